@@ -285,6 +285,7 @@ typedef struct {
     solver_rebuild_cause rebuild_cause;
     int rebuild_due; // the policy would rebuild before the next solve
     int threads;
+    int local_iterations; // on a small part of the body alone, where its strain gathers
     double energy;
     double residual;          // the 2-norm of the unbalanced force, as `force_tolerance` bounds it
     double relative_residual; // as `tolerance` bounds it

@@ -17,6 +17,12 @@ void context_init(context *ctx, int dimension, int vertex_count, const solver_ho
     }
 }
 
+void context_init_within(context *ctx, const context *outer, int vertex_count) {
+    context_init(ctx, outer->dimension, vertex_count, &outer->host);
+    ctx->workers = outer->workers;
+    ctx->pool = outer->pool;
+}
+
 void context_record(context *ctx, solver_error error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

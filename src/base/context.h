@@ -23,6 +23,8 @@ typedef struct context {
 } context;
 
 void context_init(context *ctx, int dimension, int vertex_count, const solver_host *host);
+// For a problem of another size on the threads of `outer`, which must stay as they are.
+void context_init_within(context *ctx, const context *outer, int vertex_count);
 
 // Functions that can fail return false, having recorded the cause with this.
 #define FAIL(ctx, error, ...) (context_record(ctx, error, __VA_ARGS__), false)

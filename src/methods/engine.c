@@ -21,6 +21,7 @@ bool engine_init(context *ctx, engine *e) {
 }
 
 static void release_method(engine *e) {
+    hot_spot_clear(e->ctx, &e->hot);
     basis_clear(&e->basis);
     descent_clear(e->ctx, &e->descent);
     arena_clear(e->ctx, &e->history.memory);
@@ -97,9 +98,8 @@ static bool check_held(engine *e) {
     return true;
 }
 
-static bool begin_method(engine *e) {
-    return (!engine_uses_lbfgs(e) || lbfgs_allocate(e->ctx, &e->history)) &&
-           e->method->begin(e, e->model.start);
+bool engine_begin_method(engine *e, const vec4 *x) {
+    return (!engine_uses_lbfgs(e) || lbfgs_allocate(e->ctx, &e->history)) && e->method->begin(e, x);
 }
 
 static void set_targets(engine *e) {
@@ -115,7 +115,7 @@ static void set_targets(engine *e) {
 }
 
 bool engine_open(engine *e, start_kind start) {
-    if (!begin_terms(e, start) || !check_held(e) || !begin_method(e)) {
+    if (!begin_terms(e, start) || !check_held(e) || !engine_begin_method(e, e->model.start)) {
         return false;
     }
     set_targets(e);
@@ -130,7 +130,7 @@ bool engine_prepare(engine *e) {
         return false;
     }
     e->basis.built = e->basis.too_coarse = false;
-    if (!begin_method(e) ||
+    if (!engine_begin_method(e, e->model.start) ||
         (e->method == &method_newton && !basis_build(&e->basis, e->now.x, SOLVER_REBUILD_FIRST))) {
         return false;
     }

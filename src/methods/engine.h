@@ -4,6 +4,7 @@
 
 #include "basis/policy.h"
 #include "methods/descent.h"
+#include "methods/hot_spot.h"
 #include "methods/lbfgs.h"
 
 typedef struct engine engine;
@@ -45,6 +46,8 @@ struct engine {
     policy policy;
     lbfgs history;
     descent descent;
+    hot_spot hot;
+    bool is_inner; // it solves another's hot spot
 
     // The solve under way.
     solver_stats stats;
@@ -89,6 +92,7 @@ void engine_update_stats(engine *e);
 bool engine_update_terms(engine *e, solver_phase phase, update_result *result);
 // Makes the trial the current iterate.
 void engine_accept(engine *e);
+bool engine_begin_method(engine *e, const vec4 *x);
 // Calls SOLVER_PHASE_BEGIN and gets the back-end ready. `now` becomes the start, which is evaluated
 // unless the solve is continuing.
 bool engine_open(engine *e, start_kind start);

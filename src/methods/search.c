@@ -57,12 +57,18 @@ static void forget_past(engine *e) {
     e->age = 0;
 }
 
+// A hot spot need not be solved much better than an iteration solves the rest.
+static bool settle_hot_spot(engine *e) {
+    return hot_spot_settle(e, e->now.norm * fmax(0.1, 0.5 / engine_progress(e, &e->now)));
+}
+
 // When a direction fails: forget the acceleration, then let the back-end mend itself, and at last
 // take the steepest direction.
 static bool find_step(engine *e) {
-    for (bool steepest = false, mended = false;;) {
+    for (bool steepest = false, mended = false, first = true;; first = false) {
         double limit;
-        if (!propose(e, steepest, &limit) || !line_search(e, limit)) {
+        if (!propose(e, steepest, &limit) || (first && !settle_hot_spot(e)) ||
+            !line_search(e, limit)) {
             return false;
         }
         if (e->step > 0 || steepest) {

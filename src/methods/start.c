@@ -69,6 +69,9 @@ static bool move_to_guess(engine *e, start_kind start) {
     if (arrive) {
         aim_at_targets(e);
     }
+    if (arrive && !hot_spot_settle(e, 0.3 * e->guess_norm)) {
+        return false;
+    }
     // A guess that is about as good as the last one needs no comparison with the start.
     if (start == START_CONTINUING && !try_move(e, 1, arrive && gap > 0)) {
         return false;

@@ -100,6 +100,7 @@ static bool adapt(engine *e, bool *changed) {
         basis_follow(b, e->now.x);
     }
     return policy_adapt(&e->policy, b, e->now.x, engine_progress(e, &e->now), e->step, changed) &&
+           hot_spot_review(e) &&
            (!refresh || o->block_refresh == SOLVER_BLOCKS_WITH_BASIS ||
             subspace_refresh_blocks(b, e->now.x));
 }

@@ -98,7 +98,7 @@ static culprit inspect(const element_block *b, int lane) {
                      : !isfinite(hessian)  ? "Hessian is not finite"
                                            : NULL,
                      energy == INFINITY ? SOLVER_INFEASIBLE : SOLVER_NOT_FINITE, b->t->id,
-                     b->batch.elements[lane]};
+                     term_host_element(b->t, b->batch.elements[lane])};
 }
 
 static void keep_first(culprit *first, culprit other) {

@@ -44,13 +44,22 @@ int block_evaluate(const element_block *block) {
         const size_t n = block->size, entries = 1 + n + (block->batch.hessian ? n * n : 0);
         memset(block->batch.energy, 0, entries * SOLVER_LANES * sizeof(double));
     }
-    return host->evaluate(host->user, &block->batch);
+    if (!block->t->host_elements) {
+        return host->evaluate(host->user, &block->batch);
+    }
+    solver_batch renamed = block->batch;
+    int elements[SOLVER_LANES];
+    for (int lane = 0; lane < SOLVER_LANES; lane++) {
+        elements[lane] = term_host_element(block->t, block->batch.elements[lane]);
+    }
+    renamed.elements = elements;
+    return host->evaluate(host->user, &renamed);
 }
 
 bool block_failure(model *m, const element_block *block, int code) {
     return FAIL(m->ctx, SOLVER_CALLBACK_FAILED,
                 "term %d: its callback returned %d for the batch that starts with element %d",
-                block->t->id, code, block->batch.elements[0]);
+                block->t->id, code, term_host_element(block->t, block->batch.elements[0]));
 }
 
 mat3 block_corner_hessian(const element_block *b, int lane, int row_corner, int column_corner) {

@@ -39,8 +39,9 @@ typedef struct {
     int *stencils;
     double *parameters;
     layout blocks;
-    int *slots; // [block][pair of corners][lane]: blocks of the Hessian
-    int *order; // scratch, of 2 capacity
+    int *slots;               // [block][pair of corners][lane]: blocks of the Hessian
+    int *order;               // scratch, of 2 capacity
+    const int *host_elements; // in an excerpt: the index that the host has for each
     bool laid_out;
     unsigned slots_version; // of the pattern that they point into; 0 for none
 
@@ -63,6 +64,10 @@ void layout_fill(const context *ctx, const numbering *names, const term *t, int 
 void term_lay_out(const context *ctx, const numbering *names, term *t);
 // False if the pattern lacks one of the term's pairs.
 bool term_find_slots(context *ctx, const graph *pattern, term *t);
+
+static inline int term_host_element(const term *t, int element) {
+    return t->host_elements ? t->host_elements[element] : element;
+}
 
 static inline int layout_block_count(const context *ctx, const layout *l) {
     return l->range_start[2 * ctx->parts];

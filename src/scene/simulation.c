@@ -275,6 +275,7 @@ static solver_error solve(scene_simulation *simulation, double h, double progres
     stats.iterations += total->iterations;
     stats.evaluations += total->evaluations;
     stats.factorizations += total->factorizations;
+    stats.local_iterations += total->local_iterations;
     stats.basis_updates += total->basis_updates;
     // A part of a time step that failed spoils the rest. An equilibrium stands on its own.
     const bool spoiled = h > 0 && total->status != SOLVER_CONVERGED && status == SOLVER_CONVERGED;

@@ -186,10 +186,39 @@ static void each_allocation_may_fail_in_turn(void) {
     ledger.failing = 0;
 }
 
+// Returns the step in which the solver first used a hot spot.
+static int pluck_despite_failure(problem *p, int failing_step, long failing) {
+    int step = 0;
+    problem_pluck(p, 0);
+    problem_open(p, (solver_options){0});
+    for (p->stats.local_iterations = 0; step < 20 && p->stats.local_iterations == 0; step++) {
+        ledger.failing = step == failing_step ? ledger.requests + failing : ledger.failing;
+        problem_pluck(p, step);
+        solve_despite_failure(p, PLUCKED_STEP);
+    }
+    problem_close(p);
+    expect_equal(ledger.live, 0);
+    return step - 1;
+}
+
+static void allocations_of_a_hot_spot_may_fail(void) {
+    problem *p = problem_plucked(0);
+    p->host = &counting_host;
+    const int step = pluck_despite_failure(p, -1, 0);
+    expect_between(step, 1, 18);
+    for (long failing = 1; failing < 120; failing += 1 + failing / 8) {
+        describe("allocation %ld", failing);
+        pluck_despite_failure(p, step - 1, failing);
+        expect_at_least(ledger.requests, ledger.failing);
+    }
+    ledger.failing = 0;
+}
+
 int run_memory_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST(step_without_a_rebuild_allocates_nothing),
         TEST(ten_thousand_steps_have_flat_memory),
+        TEST(allocations_of_a_hot_spot_may_fail),
         TEST(each_allocation_may_fail_in_turn),
     };
     return cmocka_run_group_tests_name("memory", tests, count_cholmod, restore_cholmod);

@@ -104,6 +104,22 @@ problem *problem_beam(int d, condense_fem_material made_of) {
     return p;
 }
 
+problem *problem_plucked(double damping) {
+    condense_fem_material made_of = rubber(1e5);
+    made_of.damping = damping;
+    problem *p = problem_cube(2, PLUCKED_CELLS, made_of);
+    problem_pin_side(p, 1, 0, ALL_AXES);
+    return p;
+}
+
+void problem_pluck(problem *p, int step) {
+    p->forces[2 * PLUCKED_VERTEX] = 600 * sin(0.5 * (step + 1));
+    p->forces[2 * PLUCKED_VERTEX + 1] = 1000 * (1 - cos(0.5 * (step + 1)));
+    if (p->solver) {
+        problem_send(p);
+    }
+}
+
 double beam_young(solver_options options) { return options.method == SOLVER_JGS2 ? 3e5 : 1e7; }
 
 static bool lies_at(const problem *p, int v, int axis, double place) {

@@ -48,6 +48,16 @@ problem *problem_cube(int d, int cells, condense_fem_material made_of);
 problem *problem_bare_beam(int d);
 problem *problem_beam(int d, condense_fem_material made_of);
 
+// A soft square that stands on a side, and whose opposite side is pulled at one vertex.
+enum {
+    PLUCKED_CELLS = 46,
+    PLUCKED_VERTEX = PLUCKED_CELLS * (PLUCKED_CELLS + 1) + PLUCKED_CELLS / 2
+};
+#define PLUCKED_STEP 0.05
+problem *problem_plucked(double damping);
+// Sets the pull for this step, and tells the solver if there is one.
+void problem_pluck(problem *p, int step);
+
 // The usual 1e7, or less for jgs2, whose iterations grow in proportion to it.
 double beam_young(solver_options options);
 

@@ -8,6 +8,7 @@ int run_callback_tests(void);
 int run_error_tests(void);
 int run_handle_tests(void);
 int run_hard_start_tests(void);
+int run_hot_spot_tests(void);
 int run_memory_tests(void);
 int run_pin_tests(void);
 int run_property_tests(void);

@@ -1,0 +1,31 @@
+// Strain often gathers in a small part of a body, such as round a pin, and outdates the basis there
+// long before it does anywhere else. A second engine then holds that part, with a basis of its own
+// that is cheap to rebuild. It solves for those vertices at the end of each move of the others, so
+// the outer iterations see a problem without them.
+#ifndef METHODS_HOT_SPOT_H
+#define METHODS_HOT_SPOT_H
+
+#include "base/arena.h"
+#include "linalg/block.h"
+
+struct engine;
+
+// All zero is empty.
+typedef struct {
+    arena memory;
+    vec4 *pose; // of the basis at the latest review
+    float *strain;
+    unsigned builds, term_version;
+    struct inner_solver *inner; // NULL while there is no hot spot
+} hot_spot;
+
+// After the basis may have been built: makes, moves or drops the hot spot.
+bool hot_spot_review(struct engine *e);
+
+// Changes the direction, so that where it ends the hot spot has an unbalanced force of at most
+// `enough`, if a few iterations get there. That never raises the energy.
+bool hot_spot_settle(struct engine *e, double enough);
+
+void hot_spot_clear(context *ctx, hot_spot *spot);
+
+#endif
