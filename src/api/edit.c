@@ -31,9 +31,10 @@ static bool set_load(model *m, const double *from, double *to, int count, int wi
         return false;
     }
     for (int k = 0; k < count * width; k++) {
-        to[k] = from ? from[k] : 0;
+        const double value = from ? from[k] : 0;
+        m->given.changed |= to[k] != value;
+        to[k] = value;
     }
-    m->given.changed = true;
     return true;
 }
 
@@ -76,10 +77,10 @@ static bool set_pins(model *m, int count, const int *vertices, const unsigned ch
     if (!check_pins(m->ctx, count, vertices, axes, targets)) {
         return false;
     }
-    memset(m->given.pins, 0, m->ctx->vertex_count);
+    unsigned char *pins = memset(m->names.tally, 0, m->ctx->vertex_count);
     for (int k = 0; k < count; k++) {
         const unsigned mask = all_axes(d) & (axes ? axes[k] : all_axes(d));
-        m->given.pins[vertices[k]] |= mask;
+        pins[vertices[k]] |= mask;
         for (int axis = 0; targets && axis < d; axis++) {
             if (mask >> axis & 1) {
                 m->given.targets[d * vertices[k] + axis] = targets[(size_t)d * k + axis];
@@ -87,7 +88,10 @@ static bool set_pins(model *m, int count, const int *vertices, const unsigned ch
         }
     }
     m->given.has_targets = targets != NULL;
-    m->given.changed = true;
+    if (memcmp(m->given.pins, pins, m->ctx->vertex_count) != 0) {
+        memcpy(m->given.pins, pins, m->ctx->vertex_count);
+        m->given.changed = true;
+    }
     return true;
 }
 

@@ -76,9 +76,9 @@ mat3 block_corner_hessian(const element_block *b, int lane, int row_corner, int 
 typedef struct {
     model *m;
     const sweep *s;
-    int first_range;
     bool thread_safe; // the kind of term that this pass takes
     atomic_bool failed;
+    atomic_bool half_done[MAX_PARTS]; // one of the range's two children is
 } sweep_pass;
 
 static bool takes(const sweep_pass *pass, const term *t) {
@@ -86,11 +86,9 @@ static bool takes(const sweep_pass *pass, const term *t) {
            pass->thread_safe == ((t->host.flags & SOLVER_TERM_THREAD_SAFE) != 0);
 }
 
-static void sweep_range(void *data, int chunk, int worker) {
-    sweep_pass *pass = data;
+static void sweep_range(sweep_pass *pass, int range, int worker) {
     model *m = pass->m;
     const sweep *s = pass->s;
-    const int range = pass->first_range + chunk;
     for (int k = 0; k < m->term_count && !atomic_load(&pass->failed); k++) {
         const term *t = &m->terms[k];
         const layout *l = s->layouts ? &s->layouts[k] : &t->blocks;
@@ -110,15 +108,22 @@ static void sweep_range(void *data, int chunk, int worker) {
     }
 }
 
+// Whichever thread finishes the second of two ranges goes on to the one that holds them.
+static void sweep_upward(void *data, int part, int worker) {
+    sweep_pass *pass = data;
+    int range = pass->m->ctx->parts + part;
+    do {
+        sweep_range(pass, range, worker);
+        range /= 2;
+    } while (range >= 1 && atomic_exchange(&pass->half_done[range], true));
+}
+
 bool sweep_run(model *m, const sweep *s) {
-    sweep_pass pass = {m, s, 0, true, false};
-    for (int ranges = m->ctx->parts; ranges >= 1; ranges /= 2) {
-        pass.first_range = ranges;
-        tasks_run(m->ctx, ranges, sweep_range, &pass);
-    }
+    sweep_pass pass = {.m = m, .s = s, .thread_safe = true};
+    tasks_run(m->ctx, m->ctx->parts, sweep_upward, &pass);
     pass.thread_safe = false;
-    for (int chunk = 0; chunk < 2 * m->ctx->parts - 1; chunk++) {
-        sweep_range(&pass, chunk, 0);
+    for (int range = 1; range < 2 * m->ctx->parts; range++) {
+        sweep_range(&pass, range, 0);
     }
     return !atomic_load(&pass.failed);
 }

@@ -328,7 +328,10 @@ solver_error scene_advance(scene_simulation *simulation, solver_stats *stats,
     if (error || stats->status == SOLVER_CANCELLED) {
         memcpy(simulation->x, simulation->saved, state_size);
     } else {
-        memcpy(simulation->previous_x, simulation->saved, state_size);
+        double *unused = simulation->previous_x;
+        simulation->previous_x = simulation->saved;
+        simulation->previous_v = simulation->saved + coordinate_count(scene);
+        simulation->saved = unused;
         simulation->step++;
     }
     stats->seconds = scene_clock() - start;
