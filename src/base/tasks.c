@@ -52,16 +52,21 @@ void tasks_wait_until(atomic_int *counter, int value) {
     }
 }
 
-// An owner takes its chunks from the front and a thief from the back. Returns -1 when none is left.
+// An owner takes its chunks from the front and a thief from the back. A thief leaves the last chunk
+// of an owner who is at work, since that chunk's data is in the owner's cache. Returns -1 when none
+// is left.
 static int claim(worker *from, bool own) {
-    uint64_t range = atomic_load(&from->unclaimed);
-    while ((uint32_t)range < range >> 32) {
-        const uint64_t rest = own ? range + 1 : range - ((uint64_t)1 << 32);
+    const uint64_t at_work = (uint64_t)1 << 63;
+    for (uint64_t range = atomic_load(&from->unclaimed);;) {
+        const int begin = (int)(uint32_t)range, end = (int)((range & ~at_work) >> 32);
+        if (end - begin <= (!own && range & at_work)) {
+            return -1;
+        }
+        const uint64_t rest = own ? (range + 1) | at_work : range - ((uint64_t)1 << 32);
         if (atomic_compare_exchange_weak(&from->unclaimed, &range, rest)) {
-            return (int)(own ? (uint32_t)range : rest >> 32);
+            return own ? begin : end - 1;
         }
     }
-    return -1;
 }
 
 static void work(task_pool *pool, int self) {

@@ -1,8 +1,6 @@
 #include "linalg/vector.h"
 #include "simd/lanes.h"
 
-typedef double loose_lanes __attribute__((vector_size(VECTOR_BYTES), aligned(16), may_alias));
-
 // Each loop takes RUN native vectors at a time, which hides the latency of its sums.
 enum { RUN = 4, RUN_VERTICES = RUN * LANE_COUNT / 4 };
 

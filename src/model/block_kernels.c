@@ -129,29 +129,69 @@ static double scatter(const element_block *block, vec4 *g) {
     return BY_DIMENSION(block, scatter_in, g);
 }
 
+// One pair of corners, for a run of elements. The matrix holds (v, u) for u <= v, and the batch its
+// entries with column <= row.
+typedef struct {
+    const double *from;
+    const int *slot, *first, *second;
+    int row, step; // strides in the batch
+    bool diagonal;
+} corner_pair;
+
+KERNEL void add_pair(int d, corner_pair p, int lane, int lane_step, double *values) {
+    const double *from = p.from + lane * lane_step;
+    double *restrict to = values + (size_t)p.slot[lane] * d * d;
+    const ptrdiff_t down = p.first[lane] >= p.second[lane] ? p.row : p.step;
+    const ptrdiff_t across = p.row + p.step - down, upper_down = p.diagonal ? across : down;
+    const ptrdiff_t upper_across = p.row + p.step - upper_down;
+    UNROLLED for (int k = 0; k < d * d; k++) {
+        const int i = k / d, j = k % d;
+        to[k] += j <= i ? from[i * down + j * across] : from[i * upper_down + j * upper_across];
+    }
+}
+
+// The same for a vector of packed elements in three dimensions: eight entries go as vectors.
+KERNEL void add_pairs(corner_pair p, int lane, double *values) {
+    typedef int ints __attribute__((vector_size(VECTOR_BYTES / 2), may_alias));
+    const lane_mask upright = __builtin_convertvector(
+        *(const ints *)(p.first + lane) >= *(const ints *)(p.second + lane), lane_mask);
+    lanes entries[9];
+    UNROLLED for (int k = 0; k < 9; k++) {
+        const lanes own = *(const lanes *)(p.from + k / 3 * p.row + k % 3 * p.step + lane);
+        const lanes mirrored = *(const lanes *)(p.from + k % 3 * p.row + k / 3 * p.step + lane);
+        entries[k] = !p.diagonal      ? lanes_select(upright, own, mirrored)
+                     : k % 3 <= k / 3 ? own
+                                      : mirrored;
+    }
+    UNROLLED for (int k = 0; k < 8; k += LANE_COUNT) { lanes_transpose(entries + k); }
+    UNROLLED for (int e = 0; e < LANE_COUNT; e++) {
+        double *to = values + (size_t)p.slot[lane + e] * 9;
+        UNROLLED for (int k = 0; k < 8; k += LANE_COUNT) {
+            *(loose_lanes *)(to + k) += entries[k + e];
+        }
+        to[8] += p.from[2 * (p.row + p.step) + lane + e];
+    }
+}
+
 KERNEL void assemble_in(int d, const element_block *block, int step, double *values) {
     const int arity = block->t->host.arity, count = block->batch.count, row = block->size * step;
+    const int lane_step = block->hessian_lane_step;
     const int *slot = block->t->slots + (size_t)block->index * corner_pairs(arity) * SOLVER_LANES;
-    const int ahead =
-        corner_pairs(arity) * SOLVER_LANES; // the next block's slots, which always exist
     for (int a = 0; a < arity; a++) {
         for (int b = 0; b <= a; b++, slot += SOLVER_LANES) {
-            const double *from = block->batch.hessian + d * (a * row + b * step);
-            const int *first = block->vertices + a * SOLVER_LANES,
-                      *second = block->vertices + b * SOLVER_LANES;
-            for (int lane = 0; lane < count; lane++, from += block->hessian_lane_step) {
-                __builtin_prefetch(values + (size_t)slot[ahead + lane] * d * d + d * d / 2, 1);
-                double *restrict to = values + (size_t)slot[lane] * d * d;
-                // The matrix holds (v, u) for u <= v, and the batch its entries with column <= row.
-                const ptrdiff_t down = first[lane] >= second[lane] ? row : step,
-                                across = row + step - down;
-                const ptrdiff_t upper_down = a == b ? across : down,
-                                upper_across = row + step - upper_down;
-                UNROLLED for (int k = 0; k < d * d; k++) {
-                    const int i = k / d, j = k % d;
-                    to[k] += j <= i ? from[i * down + j * across]
-                                    : from[i * upper_down + j * upper_across];
-                }
+            const corner_pair p = {block->batch.hessian + d * (a * row + b * step),
+                                   slot,
+                                   block->vertices + a * SOLVER_LANES,
+                                   block->vertices + b * SOLVER_LANES,
+                                   row,
+                                   step,
+                                   a == b};
+            int lane = 0;
+            for (; d == 3 && step > 1 && lane + LANE_COUNT <= count; lane += LANE_COUNT) {
+                add_pairs(p, lane, values);
+            }
+            for (; lane < count; lane++) {
+                add_pair(d, p, lane, lane_step, values);
             }
         }
     }

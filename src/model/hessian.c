@@ -39,13 +39,15 @@ bool hessian_update_pattern(model *m) {
 }
 
 static void record_traces(const element_block *block, float *traces) {
-    for (int lane = 0; lane < block->batch.count; lane++) {
-        const double *diagonal = block->batch.hessian + lane * block->hessian_lane_step;
-        double trace = 0;
-        for (int k = 0; k < block->size; k++) {
-            trace += fabs(diagonal[k * (block->size + 1) * block->step]);
+    double sums[SOLVER_LANES] = {0};
+    for (int k = 0; k < block->size; k++) {
+        const double *entry = block->batch.hessian + k * (block->size + 1) * block->step;
+        for (int lane = 0; lane < SOLVER_LANES; lane++) {
+            sums[lane] += fabs(entry[lane * block->hessian_lane_step]);
         }
-        traces[block->batch.elements[lane]] = (float)trace;
+    }
+    for (int lane = 0; lane < block->batch.count; lane++) {
+        traces[block->batch.elements[lane]] = (float)sums[lane];
     }
 }
 
@@ -60,6 +62,11 @@ typedef struct {
     double totals[MAX_PARTS];
 } assembly;
 
+static double *diagonal_entry(const assembly *a, int v, int axis) {
+    const graph *g = &a->m->pattern;
+    return a->values + graph_offset(g, g->diagonal[v]) + axis * (g->dimension + 1);
+}
+
 static void start_rows(void *data, int part, int begin, int end) {
     (void)part;
     const assembly *a = data;
@@ -73,8 +80,7 @@ static void start_rows(void *data, int part, int begin, int end) {
     }
     for (int v = begin; v < end; v++) {
         for (int axis = 0; a->values && axis < d; axis++) {
-            a->values[graph_offset(&m->pattern, m->pattern.diagonal[v]) + axis * (d + 1)] =
-                m->weight * m->mass[v];
+            *diagonal_entry(a, v, axis) = m->weight * m->mass[v];
         }
         if (a->diagonal) {
             a->diagonal[v] = mat3_diagonal(m->weight * m->mass[v]);
@@ -105,11 +111,9 @@ static void measure_stiffness(void *data, int part, int begin, int end) {
     const int d = m->ctx->dimension;
     double total = 0;
     for (int v = begin; v < end; v++) {
-        const mat3 H =
-            a->diagonal ? a->diagonal[v] : graph_diagonal_block(&m->pattern, a->values, v);
         double trace = 0;
         for (int axis = 0; axis < d; axis++) {
-            trace += fabs(H.m[axis][axis]);
+            trace += fabs(a->diagonal ? a->diagonal[v].m[axis][axis] : *diagonal_entry(a, v, axis));
         }
         total += m->stiffness[v] = trace / d;
     }

@@ -69,7 +69,7 @@ static bool allocate(context *ctx, const solver_term *host, bool growing, term *
     TAKE(ctx, &t->memory, t->stencils, capacity * host->arity);
     TAKE(ctx, &t->memory, t->parameters, capacity * host->parameter_count);
     TAKE(ctx, &t->memory, t->slots,
-         (block_capacity(ctx, t->capacity) + 1) * SOLVER_LANES * corner_pairs(host->arity));
+         block_capacity(ctx, t->capacity) * SOLVER_LANES * corner_pairs(host->arity));
     TAKE(ctx, &t->memory, t->order, 2 * capacity);
     TAKE(ctx, &t->memory, t->built_stiffness, capacity);
     TAKE(ctx, &t->memory, t->stiffness, capacity);

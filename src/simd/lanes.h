@@ -15,6 +15,7 @@
 enum { LANE_COUNT = VECTOR_BYTES / 8 };
 
 typedef double lanes __attribute__((vector_size(VECTOR_BYTES), may_alias));
+typedef double loose_lanes __attribute__((vector_size(VECTOR_BYTES), aligned(8), may_alias));
 typedef int64_t lane_mask __attribute__((vector_size(VECTOR_BYTES), may_alias));
 
 // With a sanitizer's checks in every copy, the unrolled kernels would take minutes to compile.
@@ -44,6 +45,26 @@ typedef int64_t lane_mask __attribute__((vector_size(VECTOR_BYTES), may_alias));
 #else
 #define SHUFFLE(mask, a, b, ...) __builtin_shuffle(a, b, (mask){__VA_ARGS__})
 #endif
+
+#if VECTOR_BYTES == 64
+#define ALTERNATE_LANES(k) (k), (k) + 2, (k) + 4, (k) + 6, (k) + 8, (k) + 10, (k) + 12, (k) + 14
+#elif VECTOR_BYTES == 32
+#define ALTERNATE_LANES(k) (k), (k) + 2, (k) + 4, (k) + 6
+#else
+#define ALTERNATE_LANES(k) (k), (k) + 2
+#endif
+
+KERNEL void lanes_transpose(lanes v[LANE_COUNT]) {
+    UNROLLED for (int level = 0; 1 << level < LANE_COUNT; level++) {
+        lanes dealt[LANE_COUNT];
+        UNROLLED for (int k = 0; k < LANE_COUNT / 2; k++) {
+            dealt[k] = SHUFFLE(lane_mask, v[2 * k], v[2 * k + 1], ALTERNATE_LANES(0));
+            dealt[LANE_COUNT / 2 + k] =
+                SHUFFLE(lane_mask, v[2 * k], v[2 * k + 1], ALTERNATE_LANES(1));
+        }
+        UNROLLED for (int k = 0; k < LANE_COUNT; k++) { v[k] = dealt[k]; }
+    }
+}
 
 KERNEL lanes lanes_of(double value) { return value - (lanes){0}; }
 
