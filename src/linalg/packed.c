@@ -2,11 +2,10 @@
 
 static int granule_floats(int width) { return GRANULE * ((width + 1) / 2); }
 
-// Panels are cut from the right, so only a supernode's first can be narrow. Returns the floats
-// needed.
-static size_t place_panels(packed *p) {
+// Panels are cut from the right, so only a supernode's first can be narrow.
+static bool place_panels(context *ctx, packed *p) {
     const int d = p->s->dimension;
-    size_t offset = 0;
+    size_t offset = 0, inverse = 0;
     for (int k = 0; k < p->s->supernode_count; k++) {
         const packed_node *node = &p->nodes[k];
         const int end = node->lead + d * p->s->supernodes[k].width;
@@ -14,12 +13,13 @@ static size_t place_panels(packed *p) {
             const int right = end - (node->panel_count - 1 - j) * PANEL_WIDTH;
             const int first = MAX(node->lead, right - PANEL_WIDTH), width = right - first;
             const int granules = node->granules - right / GRANULE;
-            const int header = round_up(width * (width + 1) + (granules + 1) / 2, GRANULE);
-            p->panels[node->first_panel + j] = (panel){offset, first, width, header, 0};
+            const int header = round_up(width + (granules + 1) / 2, GRANULE);
+            p->panels[node->first_panel + j] = (panel){offset, inverse, first, width, header, 0};
+            inverse += (size_t)width * width;
             offset += header + (size_t)granules * granule_floats(width);
         }
     }
-    return offset;
+    return TAKE(ctx, &p->memory, p->inverses, inverse) && TAKE(ctx, &p->memory, p->numbers, offset);
 }
 
 // Parents come first, because a branch looks its rows up in its parent.
@@ -74,8 +74,7 @@ bool packed_create(context *ctx, const symbolic *s, packed *p) {
     int *slot_of = arena_take(ctx, &p->memory, (size_t)s->row_total + slot_count, sizeof *slot_of);
     TAKE(ctx, &p->memory, p->y, slot_count);
     TAKE(ctx, &p->memory, p->scratch, p->stride * (PANEL_WIDTH + 1) * ctx->workers);
-    if (!TAKE(ctx, &p->memory, p->panels, panel_count) ||
-        !TAKE(ctx, &p->memory, p->numbers, place_panels(p))) {
+    if (!TAKE(ctx, &p->memory, p->panels, panel_count) || !place_panels(ctx, p)) {
         return false;
     }
     int *free_ints = slot_of + s->size;
@@ -112,7 +111,8 @@ double packed_bytes(const packed *p) {
     for (const packed_node *node = p->nodes; node < p->nodes + p->s->supernode_count; node++) {
         for (int j = 0; j < node->panel_count; j++) {
             const panel *own = &p->panels[node->first_panel + j];
-            floats += own->granule_offset + own->kept * granule_floats(own->width);
+            floats += 2.0 * (own->granule_offset + own->kept * granule_floats(own->width)) +
+                      own->width * own->width;
         }
     }
     return floats * sizeof(float);

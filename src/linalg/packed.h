@@ -16,7 +16,8 @@ typedef float float4 __attribute__((vector_size(16), may_alias));
 // Rows and columns are places in the supernode's work vector, which starts `lead` places early so
 // that the rows below its columns begin at a granule.
 typedef struct {
-    size_t offset; // of its numbers: scales, the inverse, granule numbers, then granules
+    size_t offset;  // of its numbers: scales, granule numbers, then granules
+    size_t inverse; // in `inverses`, which only the upward pass reads
     int first, width;
     int granule_offset; // from `offset`
     int kept;
@@ -42,7 +43,7 @@ typedef struct packed {
     packed_branch *branches;
     packed_node *nodes;
     panel *panels;
-    float *numbers;
+    float *numbers, *inverses;
     float4 *y;
     size_t stride; // of a column in a worker's scratch, which holds PANEL_WIDTH of them
     float *scratch;
@@ -67,7 +68,7 @@ void packed_store_panel(packed *p, int supernode_index, int panel_index, column_
 // Sets x = S (L L')^-1 S b on the factor's vertices.
 void packed_solve(context *ctx, packed *p, const vec4 *scale, const vec4 *b, vec4 *x);
 
-// What one pass of the solve reads of the factor.
+// What a solve reads of the factor.
 double packed_bytes(const packed *p);
 
 typedef struct packed_kernels {

@@ -16,7 +16,7 @@ KERNEL floats first_of(words pair) { return __builtin_convertvector(pair, floats
 KERNEL floats second_of(words pair) { return first_of((words)((unsigned_words)pair << 16)); }
 
 KERNEL granule_number *granule_numbers(float *header, int width) {
-    return (granule_number *)(header + width * (width + 1));
+    return (granule_number *)(header + width);
 }
 
 // Instantiates a function for each number of column pairs, so that its loops unroll.
@@ -93,7 +93,7 @@ KERNEL void store_pairs(int pairs, const packed *p, panel *into, int granules, f
     float *header = p->numbers + into->offset, to_integer[PANEL_WIDTH];
     _Alignas(64) float inverse[PANEL_WIDTH][GRANULE];
     memset(inverse[2 * pairs - 1], 0, sizeof inverse[0]);
-    invert_triangle(columns + into->first, p->stride, width, inverse, header + width);
+    invert_triangle(columns + into->first, p->stride, width, inverse, p->inverses + into->inverse);
 
     // L21 L11^-1 replaces L21.
     floats *column = (floats *)columns, largest[PANEL_WIDTH] = {0};
@@ -145,16 +145,18 @@ static void store(const packed *p, panel *into, int granules, float *columns) {
 // ---- Solving ----
 
 // work[below] -= L21 L11^-1 work[columns], and then work[columns] = (L11 L11')^-1 work[columns].
-KERNEL void eliminate(int pairs, float *header, const panel *own, float *work) {
+KERNEL void eliminate(int pairs, float *header, const float *inverse, const panel *own,
+                      float *work) {
     const int width = own->width;
     float weight[PANEL_WIDTH];
     floats solved[GRANULE_VECTORS] = {0};
     UNROLLED for (int j = 0; j < 2 * pairs; j++) {
         const bool real = j < 2 * pairs - 1 || j < width;
         const float value = real ? work[own->first + j] : 0;
-        weight[j] = value * header[j];
+        weight[j] = real ? value * header[j] : 0;
+        __builtin_prefetch(inverse + PREFETCH_FLOATS / 4 + j * 2 * pairs);
         UNROLLED for (int v = 0; v * FLOAT_COUNT < 2 * pairs; v++) {
-            solved[v] += value * ((const loose_floats *)(header + width * (real ? j + 1 : j)))[v];
+            solved[v] += value * ((const loose_floats *)(inverse + width * (real ? j : j - 1)))[v];
         }
     }
     const granule_number *numbers = granule_numbers(header, width);
@@ -223,7 +225,8 @@ KERNEL void solve_supernode(bool upward, const packed *p, int k, float *work) {
             __builtin_prefetch(p->numbers + own->offset + line + ahead * PREFETCH_FLOATS);
         }
         if (upward) {
-            BY_PAIRS(own->width, eliminate, p->numbers + own->offset, own, work)
+            BY_PAIRS(own->width, eliminate, p->numbers + own->offset, p->inverses + own->inverse,
+                     own, work)
         } else {
             BY_PAIRS(own->width, substitute, p->numbers + own->offset, own, work)
         }

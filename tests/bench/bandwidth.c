@@ -76,8 +76,8 @@ static void measure(void *data) {
     }
     probe p = {.ctx = e->ctx, .f = &e->basis.factor, .b = e->now.g, .x = e->spare};
     seconds = least_seconds(solve, &p);
-    // A solve passes over the factor twice.
-    const double bytes = packed_bytes(&p.f->narrow), rate = 2 * bytes / seconds;
+    // A solve passes twice over nearly all of the factor.
+    const double bytes = packed_bytes(&p.f->narrow) / 2, rate = 2 * bytes / seconds;
     const double same = reading_rate(&p, (size_t)bytes), large = reading_rate(&p, LARGE_BUFFER);
     printf("| %s | %.1f | %.2f | %.1f | %.1f | %.1f | %.0f%% | %.0f%% |\n", j->c->name, bytes / 1e6,
            1e3 * seconds, rate / 1e9, same / 1e9, large / 1e9, 100 * rate / same,
