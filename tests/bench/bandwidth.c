@@ -6,15 +6,14 @@
 
 #include <stdlib.h>
 
-enum { REPEATS = 15, CHUNKS = 16, LARGE_BUFFER = 1 << 30 };
+enum { REPEATS = 41, CHUNKS = 16, LARGE_BUFFER = 1 << 30 };
 
 typedef struct {
     context *ctx;
     factor *f;
     const vec4 *b;
     vec4 *x;
-    const char *buffer; // all ones
-    size_t chunk_bytes;
+    char *buffer; // all ones
     int streams;
     atomic_int found;
 } probe;
@@ -23,8 +22,8 @@ typedef struct {
 static void read_chunk(void *data, int chunk, int worker) {
     (void)worker;
     probe *p = data;
-    const size_t half = p->chunk_bytes / 2;
-    const char *first = p->buffer + chunk * p->chunk_bytes;
+    const size_t half = LARGE_BUFFER / CHUNKS / 2;
+    const char *first = p->buffer + 2 * half * chunk;
     p->found += p->streams == 1 ? memchr(first, 0, 2 * half) != NULL
                                 : memcmp(first, first + half, half) != 0;
 }
@@ -37,26 +36,31 @@ static void solve(probe *p) {
     }
 }
 
-static double least_seconds(void (*work)(probe *p), probe *p) {
-    double least = INFINITY;
-    for (int k = 0; k < REPEATS; k++) {
-        const double start = scene_clock();
-        work(p);
-        least = fmin(least, scene_clock() - start);
-    }
-    return least;
+// The second of two runs, so that it finds the caches as it leaves them.
+static double seconds_of(void (*work)(probe *p), probe *p) {
+    work(p);
+    const double start = scene_clock();
+    work(p);
+    return scene_clock() - start;
 }
 
-static double reading_rate(probe *p, size_t bytes) {
-    char *buffer = memset(bench_allocate(bytes, 1), 1, bytes);
+static double reading_rate(probe *p) {
     double seconds = INFINITY;
-    p->buffer = buffer;
-    p->chunk_bytes = bytes / CHUNKS / 128 * 128;
     for (p->streams = 1; p->streams <= 2; p->streams++) {
-        seconds = fmin(seconds, least_seconds(read_buffer, p));
+        seconds = fmin(seconds, seconds_of(read_buffer, p));
     }
-    free(buffer);
-    return (double)(CHUNKS * p->chunk_bytes) / seconds;
+    return LARGE_BUFFER / seconds;
+}
+
+// Bytes a second.
+typedef struct {
+    double solving, reading;
+} rates;
+
+static double percent_of(const rates *r) { return 100 * r->solving / r->reading; }
+
+static int by_percent(const void *a, const void *b) {
+    return (percent_of(a) > percent_of(b)) - (percent_of(a) < percent_of(b));
 }
 
 typedef struct {
@@ -74,15 +78,26 @@ static void measure(void *data) {
     if (scene_prepare(&simulation, &seconds, &message) || !e->basis.factor.is_packed) {
         bench_die("%s has no packed factor", j->c->name);
     }
-    probe p = {.ctx = e->ctx, .f = &e->basis.factor, .b = e->now.g, .x = e->spare};
-    seconds = least_seconds(solve, &p);
-    // A solve passes twice over nearly all of the factor.
-    const double bytes = packed_bytes(&p.f->narrow) / 2, rate = 2 * bytes / seconds;
-    const double same = reading_rate(&p, (size_t)bytes), large = reading_rate(&p, LARGE_BUFFER);
-    printf("| %s | %.1f | %.2f | %.1f | %.1f | %.1f | %.0f%% | %.0f%% |\n", j->c->name, bytes / 1e6,
-           1e3 * seconds, rate / 1e9, same / 1e9, large / 1e9, 100 * rate / same,
-           100 * rate / large);
-    fprintf(j->csv, "%s,%.0f,%g,%g,%g,%g\n", j->c->name, bytes, seconds, rate, same, large);
+    probe p = {.ctx = e->ctx,
+               .f = &e->basis.factor,
+               .b = e->now.g,
+               .x = e->spare,
+               .buffer = memset(bench_allocate(LARGE_BUFFER, 1), 1, LARGE_BUFFER)};
+    const double bytes = packed_bytes(&p.f->narrow);
+    // A virtual machine's bandwidth changes as its cores move, so the two are measured by turns.
+    rates pairs[REPEATS];
+    for (rates *r = pairs; r < pairs + REPEATS; r++) {
+        r->solving = bytes / seconds_of(solve, &p);
+        r->reading = reading_rate(&p);
+        fprintf(j->csv, "%s,%.0f,%g,%g\n", j->c->name, bytes, r->solving, r->reading);
+    }
+    qsort(pairs, REPEATS, sizeof *pairs, by_percent);
+    const rates *median = &pairs[REPEATS / 2];
+    printf("| %s | %.0f | %.2f | %.1f | %.1f | %.0f%% (%.0f to %.0f) |\n", j->c->name, bytes / 1e6,
+           1e3 * bytes / median->solving, median->solving / 1e9, median->reading / 1e9,
+           percent_of(median), percent_of(pairs + REPEATS / 4),
+           percent_of(pairs + 3 * REPEATS / 4));
+    free(p.buffer);
 }
 
 static void measure_apart(const bench_case *c, void *csv) {
@@ -91,11 +106,12 @@ static void measure_apart(const bench_case *c, void *csv) {
 
 void suite_bandwidth(const bench_plan *plan) {
     FILE *csv = bench_create(bench_format("%s/bandwidth.csv", plan->folder).text);
-    fputs("case,factor_bytes,solve_seconds,solve_rate,same_size_rate,large_rate\n", csv);
-    puts("| Case | Factor (MB) | Solve (ms) | Solve (GB/s) | Reading as much (GB/s) | "
-         "Reading 1 GiB (GB/s) | Share of the first | Share of the second |\n"
-         "|---|--:|--:|--:|--:|--:|--:|--:|");
+    fputs("case,solve_bytes,solve_rate,reading_rate\n", csv);
+    puts(
+        "| Case | A solve reads (MB) | Solve (ms) | Solve (GB/s) | Reading 1 GiB (GB/s) | Share |\n"
+        "|---|--:|--:|--:|--:|--:|");
     cases_visit(plan, measure_apart, csv);
-    printf("\nEach time is the least of %d.\n", REPEATS);
+    printf("\nEach row is the median of %d pairs of measurements, with their quartiles.\n",
+           REPEATS);
     bench_close(csv);
 }
