@@ -2,24 +2,29 @@
 
 static int granule_floats(int width) { return GRANULE * ((width + 1) / 2); }
 
+static int header_floats(int width, int granules) { return width + (granules + 1) / 2; }
+
 // Panels are cut from the right, so only a supernode's first can be narrow.
 static bool place_panels(context *ctx, packed *p) {
     const int d = p->s->dimension;
-    size_t offset = 0, inverse = 0;
+    panel next = {0};
     for (int k = 0; k < p->s->supernode_count; k++) {
         const packed_node *node = &p->nodes[k];
         const int end = node->lead + d * p->s->supernodes[k].width;
         for (int j = 0; j < node->panel_count; j++) {
             const int right = end - (node->panel_count - 1 - j) * PANEL_WIDTH;
-            const int first = MAX(node->lead, right - PANEL_WIDTH), width = right - first;
             const int granules = node->granules - right / GRANULE;
-            const int header = round_up(width + (granules + 1) / 2, GRANULE);
-            p->panels[node->first_panel + j] = (panel){offset, inverse, first, width, header, 0};
-            inverse += (size_t)width * width;
-            offset += header + (size_t)granules * granule_floats(width);
+            next.first = MAX(node->lead, right - PANEL_WIDTH);
+            next.width = right - next.first;
+            p->panels[node->first_panel + j] = next;
+            next.header += header_floats(next.width, granules);
+            next.inverse += (size_t)next.width * next.width;
+            next.granules += (size_t)granules * granule_floats(next.width);
         }
     }
-    return TAKE(ctx, &p->memory, p->inverses, inverse) && TAKE(ctx, &p->memory, p->numbers, offset);
+    TAKE(ctx, &p->memory, p->headers, next.header);
+    TAKE(ctx, &p->memory, p->inverses, next.inverse);
+    return TAKE(ctx, &p->memory, p->granules, next.granules) != NULL;
 }
 
 // Parents come first, because a branch looks its rows up in its parent.
@@ -111,7 +116,8 @@ double packed_bytes(const packed *p) {
     for (const packed_node *node = p->nodes; node < p->nodes + p->s->supernode_count; node++) {
         for (int j = 0; j < node->panel_count; j++) {
             const panel *own = &p->panels[node->first_panel + j];
-            floats += 2.0 * (own->granule_offset + own->kept * granule_floats(own->width)) +
+            floats += 2.0 * (header_floats(own->width, own->kept) +
+                             own->kept * granule_floats(own->width)) +
                       own->width * own->width;
         }
     }

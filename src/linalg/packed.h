@@ -16,10 +16,11 @@ typedef float float4 __attribute__((vector_size(16), may_alias));
 // Rows and columns are places in the supernode's work vector, which starts `lead` places early so
 // that the rows below its columns begin at a granule.
 typedef struct {
-    size_t offset;  // of its numbers: scales, granule numbers, then granules
-    size_t inverse; // in `inverses`, which only the upward pass reads
+    // Each kind of number is a stream of its own, which the solve reads in order.
+    size_t header;  // its columns' scales, and then the numbers of its granules
+    size_t inverse; // which only the upward pass reads
+    size_t granules;
     int first, width;
-    int granule_offset; // from `offset`
     int kept;
 } panel;
 
@@ -43,7 +44,7 @@ typedef struct packed {
     packed_branch *branches;
     packed_node *nodes;
     panel *panels;
-    float *numbers, *inverses;
+    float *headers, *inverses, *granules;
     float4 *y;
     size_t stride; // of a column in a worker's scratch, which holds PANEL_WIDTH of them
     float *scratch;

@@ -90,7 +90,7 @@ KERNEL words nearest_integer(floats value) {
 KERNEL void store_pairs(int pairs, const packed *p, panel *into, int granules, float *columns) {
     const int width = into->width, below = into->first + width;
     const size_t stride = p->stride / FLOAT_COUNT;
-    float *header = p->numbers + into->offset, to_integer[PANEL_WIDTH];
+    float *header = p->headers + into->header, to_integer[PANEL_WIDTH];
     _Alignas(64) float inverse[PANEL_WIDTH][GRANULE];
     memset(inverse[2 * pairs - 1], 0, sizeof inverse[0]);
     invert_triangle(columns + into->first, p->stride, width, inverse, p->inverses + into->inverse);
@@ -116,7 +116,7 @@ KERNEL void store_pairs(int pairs, const packed *p, panel *into, int granules, f
         }
     }
 
-    words *out = (words *)(header + into->granule_offset);
+    words *out = (words *)(p->granules + into->granules);
     into->kept = 0;
     for (int g = below / GRANULE; g < granules; g++) {
         floats size = {0};
@@ -145,10 +145,10 @@ static void store(const packed *p, panel *into, int granules, float *columns) {
 // ---- Solving ----
 
 // work[below] -= L21 L11^-1 work[columns], and then work[columns] = (L11 L11')^-1 work[columns].
-KERNEL void eliminate(int pairs, float *header, const float *inverse, const panel *own,
-                      float *work) {
+KERNEL void eliminate(int pairs, const packed *p, const panel *own, float *work) {
     const int width = own->width;
-    float weight[PANEL_WIDTH];
+    float weight[PANEL_WIDTH], *header = p->headers + own->header;
+    const float *inverse = p->inverses + own->inverse;
     floats solved[GRANULE_VECTORS] = {0};
     UNROLLED for (int j = 0; j < 2 * pairs; j++) {
         const bool real = j < 2 * pairs - 1 || j < width;
@@ -160,7 +160,7 @@ KERNEL void eliminate(int pairs, float *header, const float *inverse, const pane
         }
     }
     const granule_number *numbers = granule_numbers(header, width);
-    const words *in = (const words *)(header + own->granule_offset);
+    const words *in = (const words *)(p->granules + own->granules);
     for (int g = 0; g < own->kept; g++) {
         floats *rows = (floats *)(work + GRANULE * numbers[g]);
         UNROLLED for (int k = 0; k < pairs; k++) {
@@ -180,12 +180,13 @@ KERNEL void eliminate(int pairs, float *header, const float *inverse, const pane
 }
 
 // work[columns] -= (L21 L11^-1)' work[below], reading the factor backwards.
-KERNEL void substitute(int pairs, float *header, const panel *own, float *work) {
+KERNEL void substitute(int pairs, const packed *p, const panel *own, float *work) {
+    float *header = p->headers + own->header;
     const granule_number *numbers = granule_numbers(header, own->width);
     floats sums[GRANULE] = {0};
     for (int g = own->kept - 1; g >= 0; g--) {
         const floats *rows = (const floats *)(work + GRANULE * numbers[g]);
-        const float *granule = header + own->granule_offset + g * pairs * GRANULE;
+        const float *granule = p->granules + own->granules + g * pairs * GRANULE;
         UNROLLED for (int k = pairs - 1; k >= 0; k--) {
             __builtin_prefetch(granule - PREFETCH_FLOATS + k * GRANULE);
         }
@@ -197,7 +198,8 @@ KERNEL void substitute(int pairs, float *header, const panel *own, float *work) 
     }
     UNROLLED for (int v = 0; v * FLOAT_COUNT < 2 * pairs; v++) {
         const words real = (words)(floats_lane_numbers() + v * FLOAT_COUNT < own->width);
-        const floats change = floats_sums(sums + v * FLOAT_COUNT) * ((const floats *)header)[v];
+        const floats change =
+            floats_sums(sums + v * FLOAT_COUNT) * ((const loose_floats *)header)[v];
         ((loose_floats *)(work + own->first))[v] -= (floats)(real & (words)change);
     }
 }
@@ -221,14 +223,12 @@ KERNEL void solve_supernode(bool upward, const packed *p, int k, float *work) {
     for (int j = 0; j < node.panel_count; j++) {
         const panel *own = &p->panels[node.first_panel + (upward ? j : node.panel_count - 1 - j)];
         __builtin_prefetch(own + ahead * 16);
-        for (int line = 0; line < own->granule_offset; line += GRANULE) {
-            __builtin_prefetch(p->numbers + own->offset + line + ahead * PREFETCH_FLOATS);
-        }
+        __builtin_prefetch(p->headers + own->header + ahead * PREFETCH_FLOATS / 8);
+        __builtin_prefetch(p->headers + own->header + ahead * PREFETCH_FLOATS / 8 + GRANULE);
         if (upward) {
-            BY_PAIRS(own->width, eliminate, p->numbers + own->offset, p->inverses + own->inverse,
-                     own, work)
+            BY_PAIRS(own->width, eliminate, p, own, work)
         } else {
-            BY_PAIRS(own->width, substitute, p->numbers + own->offset, own, work)
+            BY_PAIRS(own->width, substitute, p, own, work)
         }
     }
     const int changed = upward ? height : p->s->supernodes[k].width;
