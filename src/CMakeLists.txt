@@ -15,7 +15,7 @@ condense_library(solver
     model/update.c
     linalg/block.c linalg/branches.c linalg/cholesky.c linalg/factor.c linalg/foreign.c
     linalg/frontal.c linalg/graph.c linalg/packed.c linalg/selected_inverse.c linalg/symbolic.c
-    linalg/vector.c
+    linalg/turning.c linalg/vector.c
     base/arena.c base/context.c base/tasks.c
   KERNELS
     basis/rotation_kernels.c model/block_kernels.c model/energy_kernels.c

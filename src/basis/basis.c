@@ -151,6 +151,9 @@ void basis_from_frame(const basis *b, const vec4 *from, vec4 *to) {
 }
 
 bool basis_respond(basis *b, const vec4 *q, vec4 *z) {
+    if (b->rotated && b->factor.is_packed && b->patch.count == 0) {
+        return factor_solve_turned(b->m->ctx, &b->factor, q, z);
+    }
     basis_to_frame(b, q, z);
     if (!factor_solve(b->m->ctx, &b->factor, z, z)) {
         return false;

@@ -52,8 +52,8 @@ void basis_follow(basis *b, const vec4 *x);
 void basis_to_frame(const basis *b, const vec4 *from, vec4 *to);
 void basis_from_frame(const basis *b, const vec4 *from, vec4 *to);
 
-// z = R G R' q, with the low-rank update in G. `z` may be `q`. An axis that was fixed
-// after the basis was built is not quite zero in it.
+// z = R G R' q, with the low-rank update in G, or else a packed factor's better way to turn. `z`
+// may be `q`. An axis that was fixed after the basis was built is not quite zero in it.
 bool basis_respond(basis *b, const vec4 *q, vec4 *z);
 
 // Whether cc's loop over coordinates is just basis_respond.

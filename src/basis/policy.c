@@ -16,10 +16,10 @@ static double rebuild_cost(const basis *b) {
         const double size = t->host.arity * m->ctx->dimension;
         const bool vectorised = t->host.flags & SOLVER_TERM_PACKED;
         gradient += t->host.count * size * (vectorised ? 0.6 : 2);
-        hessian += t->host.count * size * size * (vectorised ? 0.5 : 1);
+        hessian += t->host.count * size * size * (vectorised ? 0.25 : 1);
     }
     const bool narrow = b->factor.is_packed;
-    double iteration = gradient + 25.0 * m->ctx->vertex_count + s->nonzeros * (narrow ? 0.14 : 1.5);
+    double iteration = gradient + 15.0 * m->ctx->vertex_count + s->nonzeros * (narrow ? 0.12 : 1.5);
     double rebuild =
         hessian + s->nonzeros * (narrow ? 1.5 : 6) + s->flops * (narrow ? 0.004 : 0.02);
     if (!basis_has_closed_form(b)) {

@@ -93,6 +93,7 @@ bool repair_and_factor(basis *b, const vec4 *x, factor_request *request) {
     request->pattern_version = m->pattern_version;
     request->values = m->hessian;
     request->fixed = m->fixed;
+    request->pose = x;
     request->shift = 0;
     bool definite;
     b->stats->factorizations++;

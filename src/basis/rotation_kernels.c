@@ -35,6 +35,9 @@ static void fit(void *data, int part, int begin, int end) {
             UNROLLED for (int k = 0; k < 9; k++) {
                 b->rotations[first + lane].m[k / 3][k % 3] = R[k / 3][k % 3][lane];
             }
+            if (b->factor.is_packed && b->factor.s.size > 0) {
+                turning_set(&b->factor.narrow.turned, first + lane, &b->rotations[first + lane]);
+            }
         }
     }
 }

@@ -78,9 +78,11 @@ static bool compute(context *ctx, factor *f, const factor_request *request, bool
     const bool by_cholmod = !request->pack || (!f->seeded && f->s.nonzeros <= seed_entry_limit);
     if (!request->pack) {
         drop_packed(ctx, f);
-    } else if (!f->narrow.memory.newest && !(packed_create(ctx, &f->s, &f->narrow) &&
+    } else if (!f->narrow.memory.newest && !(packed_create(ctx, &f->s, request->pose, &f->narrow) &&
                                              frontal_create(ctx, &f->narrow, &f->refresh))) {
         return false;
+    } else {
+        turning_reset(&f->narrow.turned, f->scale);
     }
     if (!by_cholmod) {
         drop_exact(ctx, f);
@@ -113,15 +115,23 @@ bool factor_compute(context *ctx, factor *f, const factor_request *request, bool
     return true;
 }
 
-bool factor_solve(context *ctx, factor *f, const vec4 *b, vec4 *x) {
+static bool solve(context *ctx, factor *f, bool rotated, const vec4 *b, vec4 *x) {
     for (int k = f->s.size; k < ctx->vertex_count; k++) {
         x[f->s.order[k]] = (vec4){0};
     }
     if (f->s.size > 0 && f->is_packed) {
-        packed_solve(ctx, &f->narrow, f->scale, b, x);
+        packed_solve(ctx, &f->narrow, rotated, b, x);
         return true;
     }
     return f->s.size == 0 || cholesky_solve(ctx, f->exact, f->scale, b, x);
+}
+
+bool factor_solve(context *ctx, factor *f, const vec4 *b, vec4 *x) {
+    return solve(ctx, f, false, b, x);
+}
+
+bool factor_solve_turned(context *ctx, factor *f, const vec4 *b, vec4 *x) {
+    return solve(ctx, f, true, b, x);
 }
 
 bool factor_selected_inverse(context *ctx, const factor *f, double *values) {

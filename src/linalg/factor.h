@@ -24,6 +24,7 @@ typedef struct {
     const double *values;
     const unsigned char *fixed; // axes that the inverse leaves out
     double shift;               // a share of the diagonal, added to it
+    const vec4 *pose;           // the vertices' positions, for a packed factor
     bool pack;
     int blas_threads;
 } factor_request;
@@ -32,6 +33,8 @@ typedef struct {
 bool factor_compute(context *ctx, factor *f, const factor_request *request, bool *definite);
 // x = A^-1 b, zero on fixed axes. `x` may be `b`.
 bool factor_solve(context *ctx, factor *f, const vec4 *b, vec4 *x);
+// The same from a packed factor, once turning_set has given it each vertex's rotation.
+bool factor_solve_turned(context *ctx, factor *f, const vec4 *b, vec4 *x);
 // The blocks of A^-1 where A has blocks, from a factor that is not packed. Leaves fixed vertices'
 // alone.
 bool factor_selected_inverse(context *ctx, const factor *f, double *values);

@@ -52,12 +52,13 @@ static void assign_slots(packed *p, int b, int *slot_of, int **free_ints) {
     }
 }
 
-bool packed_create(context *ctx, const symbolic *s, packed *p) {
+bool packed_create(context *ctx, const symbolic *s, const vec4 *pose, packed *p) {
     const int d = s->dimension;
     *p = (packed){.s = s, .kernels = ISA_SELECT(packed_kernels, ctx->isa)};
     TAKE(ctx, &p->memory, p->nodes, s->supernode_count);
     // The cut sets the order of sums, so it must not depend on the threads.
     if (!branches_cut(ctx, &p->memory, s, ctx->parts, false, &p->tree) ||
+        !turning_create(ctx, &p->memory, s, pose, &p->turned) ||
         !TAKE(ctx, &p->memory, p->branches, p->tree.count)) {
         return false;
     }
@@ -104,8 +105,8 @@ void packed_store_panel(packed *p, int supernode_index, int panel_index, column_
     p->kernels->store(p, into, node->granules, columns);
 }
 
-void packed_solve(context *ctx, packed *p, const vec4 *scale, const vec4 *b, vec4 *x) {
-    p->scale = scale;
+void packed_solve(context *ctx, packed *p, bool rotated, const vec4 *b, vec4 *x) {
+    p->rotated = rotated;
     p->b = b;
     p->x = x;
     branches_traverse(ctx, &p->tree, p->kernels->solve, p);

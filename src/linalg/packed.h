@@ -8,10 +8,9 @@
 #define LINALG_PACKED_H
 
 #include "linalg/branches.h"
+#include "linalg/turning.h"
 
 enum { PANEL_WIDTH = 12, GRANULE = 16 };
-
-typedef float float4 __attribute__((vector_size(16), may_alias));
 
 // Rows and columns are places in the supernode's work vector, which starts `lead` places early so
 // that the rows below its columns begin at a granule.
@@ -41,6 +40,7 @@ typedef struct packed {
     const symbolic *s;
     const struct packed_kernels *kernels;
     branches tree;
+    turning turned;
     packed_branch *branches;
     packed_node *nodes;
     panel *panels;
@@ -49,12 +49,13 @@ typedef struct packed {
     size_t stride; // of a column in a worker's scratch, which holds PANEL_WIDTH of them
     float *scratch;
     // The solve under way.
-    const vec4 *scale, *b;
+    bool rotated;
+    const vec4 *b;
     vec4 *x;
 } packed;
 
 // Borrows `s`.
-bool packed_create(context *ctx, const symbolic *s, packed *p);
+bool packed_create(context *ctx, const symbolic *s, const vec4 *pose, packed *p);
 
 static inline float *packed_scratch(const packed *p, int worker) {
     return p->scratch + p->stride * (PANEL_WIDTH + 1) * worker + GRANULE;
@@ -66,8 +67,9 @@ typedef void column_reader(const void *source, int column, int row, int height, 
 void packed_store_panel(packed *p, int supernode_index, int panel_index, column_reader *read,
                         const void *source, int worker);
 
-// Sets x = S (L L')^-1 S b on the factor's vertices.
-void packed_solve(context *ctx, packed *p, const vec4 *scale, const vec4 *b, vec4 *x);
+// Sets x = S (L L')^-1 S b on the factor's vertices. If `rotated`, both are for the body as
+// `turned` has it.
+void packed_solve(context *ctx, packed *p, bool rotated, const vec4 *b, vec4 *x);
 
 // What a solve reads of the factor.
 double packed_bytes(const packed *p);

@@ -1,6 +1,7 @@
 // A 32-bit word holds one row's entries in two neighbouring columns. Converting the word as it is
 // gives the first, and shifting it left gives the second: no instruction set needs more than that.
 #include "linalg/floats.h"
+#include "linalg/node_rows.h"
 #include "linalg/packed.h"
 
 enum { GRANULE_VECTORS = GRANULE / FLOAT_COUNT, PREFETCH_FLOATS = 2048 };
@@ -8,7 +9,6 @@ enum { GRANULE_VECTORS = GRANULE / FLOAT_COUNT, PREFETCH_FLOATS = 2048 };
 // About what rounding to 16 bits loses anyway. Dropping more costs iterations.
 static const float negligible = 2e-5F;
 
-typedef float loose_float4 __attribute__((vector_size(16), aligned(4), may_alias));
 typedef uint16_t granule_number __attribute__((may_alias));
 
 KERNEL floats first_of(words pair) { return __builtin_convertvector(pair, floats); }
@@ -204,22 +204,25 @@ KERNEL void substitute(int pairs, const packed *p, const panel *own, float *work
     }
 }
 
-KERNEL void solve_supernode(bool upward, const packed *p, int k, float *work) {
-    const packed_node node = p->nodes[k];
-    const int d = p->s->dimension, height = p->s->supernodes[k].height;
-    float4 *y = p->y;
-    float *rows = work + node.lead;
-    const ptrdiff_t ahead = upward ? 1 : -1;
+// Everything that a solve reads comes in streams, in the order of the supernodes.
+KERNEL void prefetch_rows(ptrdiff_t ahead, const packed *p, int k, const node_rows *n) {
     __builtin_prefetch(p->nodes + k + ahead * 8);
+    __builtin_prefetch(p->turned.nodes + k + ahead * 8);
     __builtin_prefetch(p->s->supernodes + k + ahead * 8);
-    for (int r = 0; r < height; r += 16) {
-        __builtin_prefetch(node.slots + r + ahead * 256);
+    for (int r = 0; r < n->height; r += 16) {
+        __builtin_prefetch(n->slots + r + ahead * 256);
+        __builtin_prefetch(n->columns + r + ahead * 256);
+        __builtin_prefetch(p->turned.nodes[k].weights + r + ahead * 256);
     }
-    memset(work, 0, GRANULE * sizeof *work);
-    memset(work + (node.granules - 1) * GRANULE, 0, GRANULE * sizeof *work);
-    for (int r = 0; r < height; r++) {
-        *(loose_float4 *)(rows + d * r) = y[node.slots[r]];
+    for (int c = n->first - 64; ahead < 0 && c < n->first - 64 + n->width; c++) {
+        __builtin_prefetch(n->frames + c);
+        __builtin_prefetch(n->scales + c);
+        __builtin_prefetch(n->y + c);
     }
+}
+
+KERNEL void solve_panels(bool upward, const packed *p, packed_node node, float *work) {
+    const ptrdiff_t ahead = upward ? 1 : -1;
     for (int j = 0; j < node.panel_count; j++) {
         const panel *own = &p->panels[node.first_panel + (upward ? j : node.panel_count - 1 - j)];
         __builtin_prefetch(own + ahead * 16);
@@ -231,16 +234,49 @@ KERNEL void solve_supernode(bool upward, const packed *p, int k, float *work) {
             BY_PAIRS(own->width, substitute, p, own, work)
         }
     }
-    const int changed = upward ? height : p->s->supernodes[k].width;
-    for (int r = 0; r < changed; r++) {
-        y[node.slots[r]] = *(const loose_float4 *)(rows + d * r);
+}
+
+KERNEL void solve_supernode(bool upward, const packed *p, int k, float *work) {
+    const packed_node node = p->nodes[k];
+    const supernode *shape = &p->s->supernodes[k];
+    node_frame *frame = &p->turned.nodes[k];
+    const node_rows n = {.d = p->s->dimension,
+                         .first = shape->first,
+                         .width = shape->width,
+                         .height = shape->height,
+                         .slots = node.slots,
+                         .columns = shape->rows,
+                         .y = p->y,
+                         .rows = work + node.lead,
+                         .scales = p->turned.scales,
+                         .frames = p->turned.columns,
+                         .weights = p->rotated && frame->turns ? frame->weights : NULL,
+                         .rotation = frame->rotation};
+    prefetch_rows(upward ? 1 : -1, p, k, &n);
+    memset(work, 0, GRANULE * sizeof *work);
+    if (upward) {
+        const net_force kept = load_forces(&n);
+        for (int v = (node.lead + n.d * n.width) / FLOAT_COUNT; v < node.granules * GRANULE_VECTORS;
+             v++) {
+            ((floats *)work)[v] = (floats){0};
+        }
+        solve_panels(true, p, node, work);
+        store_forces(&n, kept);
+    } else {
+        memset(work + (node.granules - 1) * GRANULE, 0, GRANULE * sizeof *work);
+        const translation moved = load_displacements(&n);
+        solve_panels(false, p, node, work);
+        store_displacements(&n, moved);
     }
 }
 
 static void solve_upward(const packed *p, int b, int begin, int end, float *work) {
     const branch *own = &p->tree.list[b];
+    const turning t = p->turned;
     for (int c = begin; c < end; c++) {
-        p->y[c] = __builtin_convertvector(p->scale[c] * p->b[p->s->order[c]], float4);
+        const float4 force = float4_where(
+            t.scales[c] > 0, __builtin_convertvector(t.unit * p->b[p->s->order[c]], float4));
+        p->y[c] = p->rotated ? rotate_back(t.columns[c].rotation, force) : force;
     }
     memset(p->y + p->branches[b].first_slot, 0, p->branches[b].slot_count * sizeof *p->y);
     for (int child = own->first_child; child >= 0; child = p->tree.list[child].next_sibling) {
@@ -257,15 +293,17 @@ static void solve_upward(const packed *p, int b, int begin, int end, float *work
 static void solve_downward(const packed *p, int b, int begin, int end, float *work) {
     const branch *own = &p->tree.list[b];
     const packed_branch *slots = &p->branches[b];
+    const turning t = p->turned;
     for (int r = 0; r < slots->slot_count; r++) {
         p->y[slots->first_slot + r] = p->y[slots->parent_slots[r]];
     }
     for (int k = own->last; k >= own->first; k--) {
         solve_supernode(false, p, k, work);
     }
-    // Spare entries of y hold neighbours' values, and the scale is zero there.
     for (int c = begin; c < end; c++) {
-        p->x[p->s->order[c]] = p->scale[c] * __builtin_convertvector(p->y[c], vec4);
+        const float4 moved = p->rotated ? rotate(t.columns[c].rotation, p->y[c]) : p->y[c];
+        p->x[p->s->order[c]] =
+            t.unit * __builtin_convertvector(float4_where(t.scales[c] > 0, moved), vec4);
     }
 }
 

@@ -3,11 +3,13 @@
 #include "api/handle.h"
 #include "base/tasks.h"
 #include "core/reference.h"
+#include "linalg/vector.h"
 
-typedef enum { LONE, CHAIN, STAR, CLIQUE, ISLANDS, TANGLE, LATTICE } shape;
+typedef enum { LONE, CHAIN, STAR, CLIQUE, ISLANDS, TANGLE, LATTICE, BAND } shape;
 
 typedef struct {
     context ctx;
+    arena memory;
     graph pattern;
     factor f;
     factor_request request;
@@ -18,6 +20,7 @@ typedef struct {
 static void release_matrix(void *thing) {
     matrix *m = thing;
     factor_clear(&m->ctx, &m->f);
+    arena_clear(&m->ctx, &m->memory);
     arena_clear(&m->ctx, &m->pattern.memory);
     tasks_stop(&m->ctx);
 }
@@ -38,6 +41,8 @@ static bool coupled(shape kind, int n, int u, int v) {
         return random_below(n) < 4;
     case LATTICE:
         return gap == 1 || gap == side || gap == side + 1 || gap == side * side;
+    case BAND:
+        return gap <= 6;
     default:
         return false;
     }
@@ -73,6 +78,15 @@ static void fill_values(matrix *m) {
     }
 }
 
+// Vertex v's is (v, 0, 0).
+static vec4 *vectors_of(matrix *m) {
+    vec4 *x = arena_take(&m->ctx, &m->memory, m->ctx.vertex_count, sizeof *x);
+    for (int v = 0; v < m->ctx.vertex_count; v++) {
+        x[v][0] = v;
+    }
+    return x;
+}
+
 static matrix *random_matrix(shape kind, int d, int n, isa_level isa, int threads) {
     matrix *m = scratch(1, sizeof *m);
     int *pairs = scratch((size_t)n * MIN(n, 100), sizeof *pairs), count = 0;
@@ -100,6 +114,7 @@ static matrix *random_matrix(shape kind, int d, int n, isa_level isa, int thread
                                   .pattern_version = 1,
                                   .values = m->values,
                                   .fixed = m->fixed,
+                                  .pose = vectors_of(m),
                                   .blas_threads = 1};
     fill_values(m);
     return m;
@@ -162,8 +177,7 @@ static bool compute(matrix *m) {
 static double solve_error(matrix *m) {
     const int d = m->ctx.dimension;
     double *known = numbers(size_of(m)), *error = numbers(size_of(m));
-    arena memory = {0};
-    vec4 *x = arena_take(&m->ctx, &memory, m->ctx.vertex_count, sizeof *x);
+    vec4 *x = vectors_of(m);
     for (int k = 0; k < size_of(m); k++) {
         const double *block = m->values + graph_offset(&m->pattern, m->pattern.diagonal[k / d]);
         known[k] = is_fixed(m, k) ? 0 : random_between(0, 1) / sqrt(block[k % d * (d + 1)]);
@@ -177,7 +191,6 @@ static double solve_error(matrix *m) {
         error[k] = x[k / d][k % d] - known[k];
         expect(!is_fixed(m, k) || error[k] == 0);
     }
-    arena_clear(&m->ctx, &memory);
     return energy_norm(m, error) / fmax(energy_norm(m, known), 1e-300);
 }
 
@@ -197,6 +210,77 @@ static void double_factor_solves_to_round_off(void) {
         expect(compute(m));
         expect_at_most(solve_error(m), 1e-12);
         tasks_stop(&m->ctx);
+    }
+}
+
+static mat3 turn_by(double angle) {
+    return (mat3){{{cos(angle), -sin(angle), 0}, {sin(angle), cos(angle), 0}, {0, 0, 1}}};
+}
+
+static vec4 *solve_turned(matrix *m, const vec4 *b) {
+    vec4 *x = vectors_of(m);
+    expect(factor_solve_turned(&m->ctx, &m->f, b, x));
+    return x;
+}
+
+static vec4 *random_vectors(matrix *m) {
+    vec4 *x = vectors_of(m);
+    for (int k = 0; k < size_of(m); k++) {
+        x[k / m->ctx.dimension][k % m->ctx.dimension] = random_between(-1, 1);
+    }
+    return x;
+}
+
+static void turned_solve_is_symmetric_and_positive(void) {
+    for (int k = 0; k < 2 * COUNT(cases); k++) {
+        matrix *m = random_matrix(cases[k / 2].kind, k % 2 + 2, cases[k / 2].n, isa_detect(), 2);
+        m->request.pack = true;
+        expect(compute(m));
+        for (int v = 0; v < m->ctx.vertex_count && m->f.s.size > 0; v++) {
+            const mat3 R = turn_by(m->fixed[v] ? 0 : random_between(-1, 1));
+            turning_set(&m->f.narrow.turned, v, &R);
+        }
+        const vec4 *a = random_vectors(m), *b = random_vectors(m);
+        const vec4 *Ga = solve_turned(m, a), *Gb = solve_turned(m, b);
+        const double size = sqrt(vector_dot(&m->ctx, a, Ga) * vector_dot(&m->ctx, b, Gb));
+        expect(vector_dot(&m->ctx, a, Ga) > 0);
+        expect_at_most(fabs(vector_dot(&m->ctx, b, Ga) - vector_dot(&m->ctx, a, Gb)), 1e-5 * size);
+        for (int v = 0; v < m->ctx.vertex_count; v++) {
+            expect_equal(vec4_length(vec4_only(Ga[v], m->fixed[v])), 0);
+        }
+        tasks_stop(&m->ctx);
+    }
+}
+
+// Isotropic springs and light masses have the same matrix in any pose, and their weight moves them
+// all alike. Turning vertex by vertex would miss that by most of the move.
+static void turned_solve_translates_a_bent_body(void) {
+    const double mass = 1e-3;
+    for (int isa = 0; isa <= (int)isa_detect(); isa++) {
+        matrix *m = random_matrix(BAND, 3, 200, isa, 1);
+        const graph *g = &m->pattern;
+        vec4 *weight = vectors_of(m);
+        memset(m->fixed, 0, m->ctx.vertex_count);
+        for (int v = 0; v < m->ctx.vertex_count; v++) {
+            weight[v] = (vec4){mass};
+            for (int edge = g->start[v]; edge < g->start[v + 1]; edge++) {
+                const int springs = g->start[v + 1] - g->start[v] - 1;
+                const mat3 block = mat3_diagonal(g->neighbour[edge] == v ? springs + mass : -1);
+                memcpy(m->values + graph_offset(g, g->block[edge]), &block, sizeof block);
+            }
+        }
+        m->request.pack = true;
+        expect(compute(m));
+        for (int v = 0; v < m->ctx.vertex_count; v++) {
+            const mat3 R = turn_by(0.01 * v);
+            turning_set(&m->f.narrow.turned, v, &R);
+        }
+        const vec4 *x = solve_turned(m, weight);
+        double worst = 0;
+        for (int v = 0; v < m->ctx.vertex_count; v++) {
+            worst = fmax(worst, vec4_length(x[v] - (vec4){1}));
+        }
+        expect_at_most(worst, 0.15);
     }
 }
 
@@ -299,6 +383,8 @@ static void explicit_basis_solves_its_defining_equation(void) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(double_factor_solves_to_round_off),
+        TEST(turned_solve_is_symmetric_and_positive),
+        TEST(turned_solve_translates_a_bent_body),
         TEST(packed_factor_solves_to_sixteen_bits_on_any_threads),
         TEST(every_factor_notices_an_indefinite_matrix_and_recovers),
         TEST(selected_inverse_equals_the_dense_one),
