@@ -72,6 +72,7 @@ static bool compute_factor(basis *b, const vec4 *x, solver_rebuild_cause cause) 
     b->too_coarse &= cause != SOLVER_REBUILD_EDIT;
     factor_request request = {.pack = o->method != SOLVER_NEWTON && basis_has_closed_form(b) &&
                                       o->precision == SOLVER_PRECISION_AUTO && !b->too_coarse,
+                              .skips_seed = b->is_inner,
                               .blas_threads =
                                   o->method == SOLVER_NEWTON ? MAX(o->blas_threads, 1) : 1};
     if (!repair_and_factor(b, x, &request)) {

@@ -14,6 +14,7 @@ typedef struct basis {
     const solver_options *options;
     solver_stats *stats; // of the solve under way
     arena memory;
+    bool is_inner; // of a hot spot in another problem
 
     factor factor;
     bool built;

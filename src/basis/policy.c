@@ -6,9 +6,8 @@ static bool is_adaptive(const basis *b) {
 
 bool policy_may_rebuild(const basis *b) { return is_adaptive(b) && !b->options->defer_rebuilds; }
 
-// A rebuild's cost in iterations. The weights are measured nanoseconds on one core, of which only
-// the ratios matter.
-static double rebuild_cost(const basis *b) {
+// The weights are measured nanoseconds on one core, of which only the ratios matter.
+double policy_rebuild_cost(const basis *b) {
     const model *m = b->m;
     const symbolic *s = &b->factor.s;
     double gradient = 0, hessian = 0;
@@ -62,7 +61,7 @@ static bool survey(basis *b, const vec4 *x, survey_scope scope, bool *needs_rebu
     }
     // Each stiff vertex that the basis lacks costs about an iteration.
     *needs_rebuild =
-        report.softened || (!report.fits && (edited || report.missing >= rebuild_cost(b)));
+        report.softened || (!report.fits && (edited || report.missing >= policy_rebuild_cost(b)));
     for (term *t = m->terms; t < m->terms + m->term_count; t++) {
         t->edited &= t->patched || *needs_rebuild;
     }
@@ -120,7 +119,7 @@ static void record(policy *p, basis *b, double progress) {
 // once a good part of a rebuild's cost has been spent, which bounds the loss where a rebuild does
 // not help.
 static bool too_slow(const policy *p, const basis *b) {
-    const double cost = rebuild_cost(b), digits = p->log_residuals[0];
+    const double cost = policy_rebuild_cost(b), digits = p->log_residuals[0];
     const double remaining = digits / fmax(-log10(b->stats->contraction), 1e-9);
     // In doubles a basis saves little over Newton's method, so a hard solve becomes that.
     if (b->too_coarse && b->stats->factorizations >= 2 && p->iterations >= 1) {
@@ -176,7 +175,7 @@ void policy_end(policy *p, basis *b, double progress) {
     record(p, b, progress);
     p->solves++;
     if (is_adaptive(b) && p->solve_work > 0) {
-        const double cost = rebuild_cost(b), pace = p->solve_work / fmax(p->solve_digits, 1);
+        const double cost = policy_rebuild_cost(b), pace = p->solve_work / fmax(p->solve_digits, 1);
         p->work += p->solve_work;
         p->digits += fmax(p->solve_digits, 1);
         p->best_pace = p->best_pace > 0 ? fmin(1.01 * p->best_pace, pace) : pace;

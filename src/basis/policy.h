@@ -33,5 +33,7 @@ bool policy_recover(policy *p, basis *b, const vec4 *x, bool *changed);
 void policy_end(policy *p, basis *b, double progress);
 
 bool policy_may_rebuild(const basis *b);
+// In iterations.
+double policy_rebuild_cost(const basis *b);
 
 #endif

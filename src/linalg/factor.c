@@ -75,7 +75,8 @@ static void pack_exact(void *data, int k, int worker) {
 
 static bool compute(context *ctx, factor *f, const factor_request *request, bool *definite) {
     const scaled_matrix A = {request->values, f->scale, request->shift};
-    const bool by_cholmod = !request->pack || (!f->seeded && f->s.nonzeros <= seed_entry_limit);
+    const bool by_cholmod =
+        !request->pack || (!f->seeded && !request->skips_seed && f->s.nonzeros <= seed_entry_limit);
     if (!request->pack) {
         drop_packed(ctx, f);
     } else if (!f->narrow.memory.newest && !(packed_create(ctx, &f->s, request->pose, &f->narrow) &&

@@ -26,6 +26,7 @@ typedef struct {
     double shift;               // a share of the diagonal, added to it
     const vec4 *pose;           // the vertices' positions, for a packed factor
     bool pack;
+    bool skips_seed; // the first packed factor is otherwise CHOLMOD's
     int blas_threads;
 } factor_request;
 

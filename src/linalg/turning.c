@@ -3,6 +3,13 @@
 // Too many rows span so much of the body that one mean does not describe them.
 enum { LEAST_ROWS = 3, MOST_ROWS = 100 };
 
+// In a body under eight times as long as it is thick, the mismatch is too small to repay its cost.
+// The factor's mean column, weighted by its entries, is about 1.3 cross-sections long.
+static bool is_slender(const symbolic *s) {
+    const double d = s->dimension, section = s->flops / s->nonzeros / (1.3 * d);
+    return d > 1 && s->size > 8 * pow(section, d / (d - 1));
+}
+
 // Weights fall with the fourth power of the distance, but not so near that one row has them all.
 static void weigh_rows(const symbolic *s, const supernode *node, const vec4 *pose, float *weights) {
     const int count = node->height - node->width;
@@ -26,6 +33,7 @@ static void weigh_rows(const symbolic *s, const supernode *node, const vec4 *pos
 }
 
 bool turning_create(context *ctx, arena *memory, const symbolic *s, const vec4 *pose, turning *t) {
+    const bool slender = is_slender(s);
     *t = (turning){.s = s};
     float *weights = arena_take(ctx, memory, s->row_total - s->size, sizeof *weights);
     TAKE(ctx, memory, t->columns, s->size);
@@ -36,7 +44,7 @@ bool turning_create(context *ctx, arena *memory, const symbolic *s, const vec4 *
     for (int k = 0; k < s->supernode_count; k++) {
         const int count = s->supernodes[k].height - s->supernodes[k].width;
         t->nodes[k].weights = weights;
-        t->nodes[k].turns = count >= LEAST_ROWS && count <= MOST_ROWS;
+        t->nodes[k].turns = slender && count >= LEAST_ROWS && count <= MOST_ROWS;
         if (t->nodes[k].turns) {
             weigh_rows(s, &s->supernodes[k], pose, weights);
             weights += count;

@@ -47,7 +47,6 @@ struct engine {
     lbfgs history;
     descent descent;
     hot_spot hot;
-    bool is_inner; // it solves another's hot spot
 
     // The solve under way.
     solver_stats stats;

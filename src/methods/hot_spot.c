@@ -3,8 +3,9 @@
 #include "model/excerpt.h"
 #include "model/strain.h"
 
-// A smaller body's own basis is cheap enough to rebuild.
-enum { LEAST_VERTICES = 2000, SIZE_RATIO = 10, MOST_ITERATIONS = 20 };
+// A small or slender body's own basis is cheap enough to rebuild. The cost is in iterations.
+enum { LEAST_VERTICES = 1000, LEAST_REBUILD_COST = 15 };
+enum { SIZE_RATIO = 10, MOST_ITERATIONS = 20 };
 
 // The squared strain in a hot spot is at least this many times that outside it.
 static const float contrast = 4;
@@ -56,7 +57,7 @@ static bool make_inner(engine *e, float least) {
         return give_up(e);
     }
     engine_configure(&inner->e, &e->options);
-    inner->e.is_inner = true;
+    inner->e.basis.is_inner = true;
     return true;
 }
 
@@ -67,7 +68,7 @@ static bool holds_residual(const engine *e, float level) {
     for (int v = 0; v < e->ctx->vertex_count; v++) {
         missed += e->hot.strain[v] > level ? 0 : vec4_dot(e->now.g[v], e->now.g[v]);
     }
-    return sqrt(missed) < 0.1 * e->now.norm;
+    return sqrt(missed) < 0.2 * e->now.norm;
 }
 
 static bool choose_inner(engine *e) {
@@ -89,10 +90,11 @@ static bool choose_inner(engine *e) {
 }
 
 static bool may_have_one(const engine *e) {
-    return e->options.method == SOLVER_CC && !e->is_inner && engine_uses_lbfgs(e) &&
+    return e->options.method == SOLVER_CC && !e->basis.is_inner && engine_uses_lbfgs(e) &&
            !e->options.no_line_search && policy_may_rebuild(&e->basis) &&
            basis_has_closed_form(&e->basis) && !e->model.watched &&
-           e->ctx->vertex_count >= LEAST_VERTICES;
+           e->ctx->vertex_count >= LEAST_VERTICES &&
+           policy_rebuild_cost(&e->basis) >= LEAST_REBUILD_COST;
 }
 
 bool hot_spot_review(engine *e) {

@@ -4,7 +4,7 @@
 #include "core/terms.h"
 #include <stdio.h>
 
-enum { STEPS = 20 };
+enum { STEPS = 10 };
 
 static void take_step(problem *p, double h) {
     expect_equal(problem_solve(p, h), SOLVER_CONVERGED);
@@ -97,7 +97,7 @@ static void hot_spot_follows_edits(void) {
         for (int step = 0; step < 3; step++) {
             take_step(p, edit == 4 ? 5 * PLUCKED_STEP : PLUCKED_STEP);
         }
-        expect(edit != 0 || p->x[2 * inside] == p->rest[2 * inside]);
+        expect(edit != 0 || p->x[3 * inside] == p->rest[3 * inside]);
     }
 }
 

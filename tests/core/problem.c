@@ -107,14 +107,14 @@ problem *problem_beam(int d, condense_fem_material made_of) {
 problem *problem_plucked(double damping) {
     condense_fem_material made_of = rubber(1e5);
     made_of.damping = damping;
-    problem *p = problem_cube(2, PLUCKED_CELLS, made_of);
-    problem_pin_side(p, 1, 0, ALL_AXES);
+    problem *p = problem_cube(3, PLUCKED_CELLS, made_of);
+    problem_pin_side(p, 2, 0, ALL_AXES);
     return p;
 }
 
 void problem_pluck(problem *p, int step) {
-    p->forces[2 * PLUCKED_VERTEX] = 600 * sin(0.5 * (step + 1));
-    p->forces[2 * PLUCKED_VERTEX + 1] = 1000 * (1 - cos(0.5 * (step + 1)));
+    p->forces[3 * PLUCKED_VERTEX] = 600 * sin(0.8 * (step + 1));
+    p->forces[3 * PLUCKED_VERTEX + 2] = 1000 * (1 - cos(0.8 * (step + 1)));
     if (p->solver) {
         problem_send(p);
     }

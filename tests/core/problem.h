@@ -48,11 +48,8 @@ problem *problem_cube(int d, int cells, condense_fem_material made_of);
 problem *problem_bare_beam(int d);
 problem *problem_beam(int d, condense_fem_material made_of);
 
-// A soft square that stands on a side, and whose opposite side is pulled at one vertex.
-enum {
-    PLUCKED_CELLS = 46,
-    PLUCKED_VERTEX = PLUCKED_CELLS * (PLUCKED_CELLS + 1) + PLUCKED_CELLS / 2
-};
+// A soft cube that stands on a face, and whose opposite face is pulled at its middle vertex.
+enum { PLUCKED_CELLS = 12, PLUCKED_VERTEX = 13 * 13 * 12 + 13 * 6 + 6 };
 #define PLUCKED_STEP 0.05
 problem *problem_plucked(double damping);
 // Sets the pull for this step, and tells the solver if there is one.
