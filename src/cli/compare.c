@@ -56,7 +56,8 @@ static solver_error race(compare_entry *entry, const scene_description *scene, d
     watch watching = {.entry = entry};
     solver_error error = scene_start(&simulation, scene, &options, message);
     error = error ? error : solver_set_trace(simulation.solver, watch_iteration, &watching, 0);
-    error = error ? error : scene_prepare(&simulation, &entry->setup_seconds, message);
+    error = error ? error : scene_prepare(&simulation, message);
+    entry->setup_seconds = simulation.setup_seconds;
     watching.start = scene_clock();
     watching.deadline = watching.start + seconds;
     entry->status = solver_status_name(SOLVER_CONVERGED);

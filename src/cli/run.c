@@ -60,7 +60,8 @@ static solver_error set_up(run *self, const scene_description *scene, scene_mess
     }
     if (simulation->step < scene->steps) {
         solver_stats stats = {.size = sizeof stats};
-        error = scene_prepare(simulation, &self->kept.log.setup_seconds, message);
+        error = scene_prepare(simulation, message);
+        self->kept.log.setup_seconds = simulation->setup_seconds;
         solver_get_stats(simulation->solver, &stats);
         self->kept.log.threads = stats.threads;
     }

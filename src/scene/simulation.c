@@ -167,6 +167,7 @@ static void set_starting_state(scene_simulation *simulation) {
 solver_error scene_start(scene_simulation *simulation, const scene_description *scene,
                          const solver_options *options, scene_message *message) {
     enum { VECTORS = 8 };
+    const double start = scene_clock();
     const size_t size = coordinate_count(scene);
     double *vectors = calloc(VECTORS * size, sizeof *vectors);
     *simulation = (scene_simulation){
@@ -194,6 +195,7 @@ solver_error scene_start(scene_simulation *simulation, const scene_description *
     error = error ? error : solver_set_options(simulation->solver, options);
     error = error ? error : condense_fem_install(simulation->fem, simulation->solver);
     error = error ? error : apply_loads(simulation, 0);
+    simulation->setup_seconds = scene_clock() - start;
     return from_solver(simulation, error, message);
 }
 
@@ -224,7 +226,7 @@ static solver_error recall_history(scene_simulation *simulation) {
                : SOLVER_OK;
 }
 
-solver_error scene_prepare(scene_simulation *simulation, double *seconds, scene_message *message) {
+solver_error scene_prepare(scene_simulation *simulation, scene_message *message) {
     const scene_description *scene = simulation->scene;
     const double start = scene_clock();
     solver_error error = add_due_springs(simulation, message);
@@ -236,7 +238,7 @@ solver_error scene_prepare(scene_simulation *simulation, double *seconds, scene_
                   : solver_prepare(simulation->solver, scene->dt / solves_in_a_step(scene),
                                    simulation->x);
     error = error ? error : recall_history(simulation);
-    *seconds = scene_clock() - start;
+    simulation->setup_seconds += scene_clock() - start;
     return from_solver(simulation, error, message);
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     scene_reaction *reactions;       // of each entry of "pins", after the latest step
     double *scratch;                 // a vector over the vertices
     double *saved;                   // x and v while a step is under way
+    double setup_seconds;            // of scene_start and scene_prepare
     int springs_through;             // springs up to this from_step have been added
 } scene_simulation;
 
@@ -32,7 +33,7 @@ void scene_stop(scene_simulation *simulation);
 
 // Builds the basis, so that the next step does not. To go on from a saved state, first set `step`,
 // `x`, `v` and, for BDF2, `previous_x` and `previous_v`.
-solver_error scene_prepare(scene_simulation *simulation, double *seconds, scene_message *message);
+solver_error scene_prepare(scene_simulation *simulation, scene_message *message);
 
 // Takes a step. The counts and `seconds` in `stats` cover all its solves, and the rest is from the
 // last one. After an error or SOLVER_CANCELLED, `step` and the state are as they were.

@@ -72,10 +72,9 @@ static void measure(void *data) {
     const job *j = data;
     scene_simulation simulation;
     scene_message message;
-    double seconds;
     case_start(j->c, (solver_options){0}, &simulation);
     engine *e = &simulation.solver->engine;
-    if (scene_prepare(&simulation, &seconds, &message) || !e->basis.factor.is_packed) {
+    if (scene_prepare(&simulation, &message) || !e->basis.factor.is_packed) {
         bench_die("%s has no packed factor", j->c->name);
     }
     probe p = {.ctx = e->ctx,

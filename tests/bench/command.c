@@ -2,6 +2,7 @@
 #include "cases.h"
 #include "suites.h"
 
+#include <glob.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -15,6 +16,7 @@ typedef struct {
 
 typedef struct {
     double wall, setup, steps;
+    double idle; // the wall time of a command that only starts and exits
 } timing;
 
 static void run_command(void *data) {
@@ -25,10 +27,30 @@ static void run_command(void *data) {
     bench_die("%s could not be started", COMMAND);
 }
 
+static void run_idly(void *data) {
+    (void)data;
+    if (freopen("/dev/null", "w", stdout)) {
+        execl(COMMAND, COMMAND, "--version", NULL);
+    }
+}
+
+static void remove_frames(const job *j) {
+    glob_t frames;
+    if (glob(bench_format("%s/frame_*.vtu", j->folder.text).text, 0, NULL, &frames) == 0) {
+        for (size_t k = 0; k < frames.gl_pathc; k++) {
+            unlink(frames.gl_pathv[k]);
+        }
+        globfree(&frames);
+    }
+}
+
 static timing time_command(job *j) {
+    remove_frames(j);
+    const double idle_start = scene_clock();
+    bench_isolate(run_idly, NULL);
     const double start = scene_clock();
     const bool converged = bench_isolate(run_command, j);
-    timing t = {.wall = scene_clock() - start};
+    timing t = {.wall = scene_clock() - start, .idle = start - idle_start};
     json_t *summary = json_load_file(bench_format("%s/summary.json", j->folder.text).text, 0, NULL);
     if (!converged || !summary) {
         bench_die("condense run failed on %s", j->scene);
@@ -42,7 +64,9 @@ static timing time_command(job *j) {
     return t;
 }
 
-static double percent_added(const timing *t) { return 100 * (t->wall / (t->setup + t->steps) - 1); }
+static double percent_added(const timing *t) {
+    return 100 * ((t->wall - t->idle) / (t->setup + t->steps) - 1);
+}
 
 static int by_added(const void *a, const void *b) {
     return (percent_added(a) > percent_added(b)) - (percent_added(a) < percent_added(b));
@@ -56,20 +80,21 @@ static void measure(const bench_case *c, void *data) {
     j->folder = bench_format("%s/frames", j->plan->folder);
     for (timing *t = times; t < times + runs; t++) {
         *t = time_command(j);
-        fprintf(j->csv, "%s,%g,%g,%g\n", c->name, t->wall, t->setup, t->steps);
+        fprintf(j->csv, "%s,%g,%g,%g,%g\n", c->name, t->wall, t->idle, t->setup, t->steps);
     }
     qsort(times, runs, sizeof *times, by_added);
     const timing *median = &times[(runs - 1) / 2];
-    printf("| %s | %.2f | %.2f | %.2f | %.0f%% (%.0f to %.0f) |\n", c->name, median->wall,
-           median->setup, median->steps, percent_added(median), percent_added(times),
-           percent_added(times + runs - 1));
+    printf("| %s | %.0f | %.0f | %.0f | %.0f | %.0f%% (%.0f to %.0f) |\n", c->name,
+           1e3 * median->wall, 1e3 * median->idle, 1e3 * median->setup, 1e3 * median->steps,
+           percent_added(median), percent_added(times), percent_added(times + runs - 1));
 }
 
 void suite_command(const bench_plan *plan) {
     job j = {plan, .csv = bench_create(bench_format("%s/command.csv", plan->folder).text)};
-    fputs("case,wall_seconds,setup_seconds,step_seconds\n", j.csv);
-    puts("| Case | Wall time (s) | Solver's set-up (s) | Solver's steps (s) | Added |\n"
-         "|---|--:|--:|--:|--:|");
+    fputs("case,wall_seconds,idle_seconds,setup_seconds,step_seconds\n", j.csv);
+    puts("| Case | Wall time (ms) | Starting and exiting (ms) | Solver's set-up (ms) | Solver's "
+         "steps (ms) | The rest adds |\n"
+         "|---|--:|--:|--:|--:|--:|");
     cases_visit(plan, measure, &j);
     bench_close(j.csv);
 }

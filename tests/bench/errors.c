@@ -35,7 +35,6 @@ static int trace(void *data, const solver_stats *stats, const double *x) {
 static void run(const bench_case *c, solver_options options, curve *line, scene_simulation *s) {
     scene_message message = {"the options were refused"};
     solver_stats stats;
-    double seconds;
     solver_error error = SOLVER_OK;
     case_start(c, (solver_options){0}, s);
     while (!error && s->step < c->steps - 1) {
@@ -44,7 +43,7 @@ static void run(const bench_case *c, solver_options options, curve *line, scene_
     options.size = sizeof options;
     error = error ? error : solver_set_options(s->solver, &options);
     if (!error && options.method != SOLVER_CC) {
-        error = scene_prepare(s, &seconds, &message);
+        error = scene_prepare(s, &message);
     }
     error = error ? error : solver_set_trace(s->solver, line ? trace : NULL, line, 1);
     if (error || scene_advance(s, &stats, &message)) {

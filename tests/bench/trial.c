@@ -28,7 +28,6 @@ static void require(solver_error error, const trial_request *request, const scen
 // Returns PETSc's solver, where that is the one asked for.
 static snes_peer *set_up(const trial_request *request, scene_simulation *simulation) {
     scene_message message;
-    double seconds;
     snes_peer *petsc = NULL;
     if (request->solver.snes) {
         snes_initialize();
@@ -41,7 +40,7 @@ static snes_peer *set_up(const trial_request *request, scene_simulation *simulat
     if (request->solver.snes) {
         petsc = snes_create(request, simulation);
     } else {
-        require(scene_prepare(simulation, &seconds, &message), request, &message);
+        require(scene_prepare(simulation, &message), request, &message);
     }
     progress->setup_seconds = scene_clock() - start;
     return petsc;
