@@ -107,14 +107,6 @@ static void print_row(table *t, const bench_case *c, const entrant *e) {
     printf("\n");
     const bool good = trial_succeeded(own), both = good && trial_succeeded(cc);
     record(t, solver->family, c, good ? trial_mean(own) : NAN, both ? ratio : NAN);
-    if (solver->snes) {
-        const double share = fmin(1, e->bound / trial_mean(own));
-        record(t, "petsc-halved", c, NAN, both ? share * ratio : NAN);
-        if (good && share < 1) {
-            printf("| | | `petsc-halved` | | %.1f | | | | | %.1f |%s\n", 1e3 * e->bound,
-                   share * ratio, t->sizes ? " | |" : "");
-        }
-    }
 }
 
 static void compare_on(const bench_case *c, void *data) {

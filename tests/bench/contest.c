@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A set-up is stopped at these multiples of the leader's time. CG's time may yet be halved, and a
-// short pilot flatters a lagged factor, as the first one is part of the set-up.
+// A set-up is stopped at these multiples of the leader's time. A short pilot flatters a lagged
+// factor, as the first one is part of the set-up.
 static const double DIRECT_SLACK = 1.5, CG_SLACK = 2, JACOBI_PILOT_SLACK = 3;
 static const double LONG_STEP = 1; // in seconds; threaded BLAS is then sure to win
 static const double PATIENCE = 5;  // a run is stopped at this many times the budget
@@ -18,7 +18,7 @@ typedef struct {
 
 void contest_write_header(FILE *csv) {
     fputs("case,elements,tolerance,solver,blas_threads,stage,outcome,steps,converged,setup_seconds,"
-          "seconds,petsc_seconds,iterations,factorizations,worst_residual,displacement,peak_bytes,"
+          "seconds,iterations,factorizations,worst_residual,displacement,peak_bytes,"
           "factor_entries\n",
           csv);
 }
@@ -27,28 +27,26 @@ static void run(const venue *v, const char *stage, const trial_request *request,
     static const char *const outcomes[] = {"failed", "stopped", "done"};
     trial_run(request, t);
     const trial_totals total = trial_total(t, t->count);
-    fprintf(v->csv, "%s,%d,%g,%s,%d,%s,%s,%d,%d,%g,%g,%g,%d,%d,%g,%g,%.0f,%.0f\n", v->c->name,
+    fprintf(v->csv, "%s,%d,%g,%s,%d,%s,%s,%d,%d,%g,%g,%d,%d,%g,%g,%.0f,%.0f\n", v->c->name,
             v->c->elements, v->c->tolerance, request->solver.name,
             request->solver.options.blas_threads, stage, outcomes[t->outcome], t->count,
-            total.converged, t->setup_seconds, total.seconds, total.foreign_seconds,
-            total.iterations, total.factorizations, t->worst_residual, t->displacement,
-            t->peak_bytes, t->factor_entries);
+            total.converged, t->setup_seconds, total.seconds, total.iterations,
+            total.factorizations, t->worst_residual, t->displacement, t->peak_bytes,
+            t->factor_entries);
 }
 
 typedef struct {
     trial_request request;
-    double seconds, bound; // a step; infinite unless every step converged
+    double seconds; // a step; infinite unless every step converged
     int steps, iterations;
 } candidate;
 
 static void score(const venue *v, const char *stage, candidate *own, trial *t) {
     run(v, stage, &own->request, t);
     const bool good = trial_succeeded(t);
-    const double halved = trial_total(t, t->count).foreign_seconds / 2 / t->count;
     own->steps = t->count;
     own->iterations = trial_total(t, t->count).iterations;
     own->seconds = good ? trial_mean(t) : INFINITY;
-    own->bound = good && own->request.solver.traits & PEER_CG ? own->seconds - halved : INFINITY;
 }
 
 // Later candidates take as many steps as the leader, and are stopped once they are hopeless.
@@ -120,7 +118,6 @@ static bool is_finalist(const candidate *field, int place) {
 static void run_final(const venue *v, const candidate *field, int count, entrant *e,
                       trial *scratch) {
     candidate leader = {.seconds = INFINITY};
-    e->bound = INFINITY;
     for (int k = 0; k < count; k++) {
         candidate own = field[k];
         if (isfinite(leader.seconds) && !is_finalist(field, k)) {
@@ -128,7 +125,6 @@ static void run_final(const venue *v, const candidate *field, int count, entrant
         }
         chase(&leader, false, &own);
         score(v, "run", &own, scratch);
-        e->bound = fmin(e->bound, own.bound);
         if (k == 0 || own.seconds < leader.seconds) {
             leader = own;
             e->request = own.request;
@@ -145,7 +141,7 @@ static trial_request request_for(const venue *v, const peer *solver, const trial
         request.budget = INFINITY;
         request.cap = 3600;
     } else if (solver->options.method == SOLVER_CD) {
-        request.steps = (int)fmin(cc->count, CONTEST_CD_STEPS);
+        request.steps = cc->count;
         request.cap = CONTEST_CD_RATIO * trial_total(cc, request.steps).seconds;
     }
     return request;

@@ -5,13 +5,12 @@
 #include "trial.h"
 
 // cd is stopped at this many times cc's first run, which leaves 50 times its median run.
-enum { CONTEST_CD_RATIO = 75, CONTEST_CD_STEPS = 3 };
+enum { CONTEST_CD_RATIO = 75 };
 
 typedef struct {
     trial_request request;
     int run_count;
     trial runs[BENCH_MAX_RUNS];
-    double bound; // the least time a step of any CG set-up, with PETSc's own part halved
 } entrant;
 
 typedef struct {

@@ -51,15 +51,13 @@ static const char HELP[] =
     "  --list         the suites, solvers and cases\n\n"
     "Every solver stops at the same bound on the unbalanced force. The benchmark recomputes each\n"
     "step's residual, and shows the worst as a share of that bound. A step's time is the median\n"
-    "run's, with the range of the runs, and includes rebuilds. A ratio is over the steps that "
-    "both\n"
-    "solvers took. cd takes three steps, and is stopped past 50 times cc's time for them.\n\n"
+    "run's, with the range of the runs, and includes rebuilds. A ratio is over the steps that\n"
+    "both solvers took. cd is stopped at 75 times cc's time for the whole run.\n\n"
     "The pilot drops a set-up at 1.5 times the leader's time (CG: 2, with Jacobi: 3). Its first\n"
     "two and the first of each kind run in full, and the rest if those fail. The CSV has each "
     "run.\n"
-    "PETSc runs on one MPI rank, with threaded kernels and BLAS, and on no case with contact. As "
-    "a\n"
-    "bound on two ranks, `petsc-halved` is the best CG set-up with all time inside PETSc halved.\n";
+    "PETSc runs as one process, and on no case with contact. Its element kernels, its BLAS and,\n"
+    "except under multigrid, CG's products and vector operations use every core.\n";
 
 static void list(void) {
     puts("Suites, and their peers:");

@@ -2,6 +2,7 @@
 
 #include "api/handle.h"
 #include "petsc_matrix.h"
+#include "petsc_threads.h"
 
 #include <cblas.h>
 #include <petscsnes.h>
@@ -22,11 +23,11 @@ struct snes_peer {
     SNES snes;
     Vec x;
     vec4 *pose;
-    bool evaluated;                             // the engine's `now` is at `pose`
-    bool repair;                                // the next Hessian is made positive definite
-    int hessians;                               // since the latest failure
-    double allowed;                             // for the step
-    double deadline, own_seconds, free_seconds; // of the solve under way
+    bool evaluated;                // the engine's `now` is at `pose`
+    bool repair;                   // the next Hessian is made positive definite
+    int hessians;                  // since the latest failure
+    double allowed;                // for the step
+    double deadline, free_seconds; // of the solve under way
     trial_step step;
 };
 
@@ -64,11 +65,9 @@ static void store(const snes_peer *p, const vec4 *from, Vec to) {
 static PetscErrorCode objective(SNES snes, Vec x, PetscReal *energy, void *data) {
     (void)snes;
     snes_peer *p = data;
-    const double start = scene_clock();
     move_to(p, x);
     p->evaluated = p->evaluated || energy_evaluate(&p->e->model, p->pose, 0, NULL, &p->e->now);
     *energy = p->evaluated ? p->e->now.energy : INFINITY;
-    p->own_seconds += scene_clock() - start;
     return 0;
 }
 
@@ -93,13 +92,11 @@ static bool load_hessian(snes_peer *p, bool repaired, bool renew) {
     if (repaired) {
         repair_for_nothing(p);
     }
-    const double start = scene_clock();
     require_library(p, repaired || hessian_assemble(&p->e->model, p->pose, false));
     petsc_matrix_fill(&p->A);
     if (renew && p->P.mat != p->A.mat) {
         petsc_matrix_fill(&p->P);
     }
-    p->own_seconds += scene_clock() - start;
     if (!renew || !(p->request->solver.traits & PEER_CHOLMOD)) {
         return true;
     }
@@ -161,15 +158,13 @@ static int take_over(void *data, const solver_stats *stats, const double *x) {
     memcpy(p->pose, p->e->now.x, p->e->ctx->vertex_count * sizeof *p->pose);
     store(p, p->pose, p->x);
     p->evaluated = true;
-    p->own_seconds = p->free_seconds = 0;
+    p->free_seconds = 0;
     const double allowed = p->allowed - p->step.seconds, start = scene_clock();
     p->deadline = start + allowed;
     bench_watchdog(fmax(allowed, 1e-5));
     p->step.converged = solve(p);
     bench_watchdog(0);
-    const double seconds = scene_clock() - start - p->free_seconds;
-    p->step.seconds += seconds;
-    p->step.foreign_seconds += seconds - p->own_seconds;
+    p->step.seconds += scene_clock() - start - p->free_seconds;
     p->e->basis.built = false; // so that the next response to the pins is exact
     return !p->step.converged;
 }
@@ -261,5 +256,8 @@ snes_peer *snes_create(const trial_request *request, scene_simulation *simulatio
     REQUIRE(SNESSetFromOptions(p->snes));
     REQUIRE(jacobian(p->snes, p->x, p->A.mat, p->P.mat, p));
     REQUIRE(SNESGetKSP(p->snes, &ksp) || KSPSetOperators(ksp, p->A.mat, p->P.mat) || KSPSetUp(ksp));
+    if ((solver->traits & (PEER_CG | PEER_MULTIGRID)) == PEER_CG) {
+        petsc_share_out(m->ctx, p->A.mat, ksp);
+    }
     return p;
 }

@@ -53,7 +53,7 @@ static trial_step advance(const trial_request *request, scene_simulation *simula
     bench_watchdog(allowed);
     require(scene_advance(simulation, &stats, &message), request, &message);
     bench_watchdog(0);
-    return (trial_step){stats.seconds, 0, stats.iterations, stats.factorizations,
+    return (trial_step){stats.seconds, stats.iterations, stats.factorizations,
                         stats.status == SOLVER_CONVERGED};
 }
 
@@ -99,7 +99,6 @@ trial_totals trial_total(const trial *t, int count) {
     trial_totals total = {0};
     for (const trial_step *step = t->steps; step < t->steps + count; step++) {
         total.seconds += step->seconds;
-        total.foreign_seconds += step->foreign_seconds;
         total.iterations += step->iterations;
         total.factorizations += step->factorizations;
         total.converged += step->converged;

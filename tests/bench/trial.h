@@ -7,7 +7,6 @@
 
 typedef struct {
     double seconds;
-    double foreign_seconds; // the part spent in PETSc's own code
     int iterations, factorizations;
     bool converged; // by the solver's word, and by the recomputed residual
 } trial_step;
@@ -35,7 +34,7 @@ typedef struct {
 void trial_run(const trial_request *request, trial *result);
 
 typedef struct {
-    double seconds, foreign_seconds;
+    double seconds;
     int iterations, factorizations, converged;
 } trial_totals;
 
