@@ -101,6 +101,7 @@ bool basis_build(basis *b, const vec4 *x, solver_rebuild_cause cause) {
     b->weight = m->weight;
     b->softenings = m->softenings;
     b->pattern_version = m->pattern_version;
+    b->term_version = m->term_version;
     b->rotated = false;
     for (term *t = m->terms; t < m->terms + m->term_count; t++) {
         t->lost_elements = t->edited = t->patched = false;

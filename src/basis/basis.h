@@ -27,7 +27,7 @@ typedef struct basis {
     vec4 *pose;
     unsigned char *fixed;
     double weight;
-    unsigned softenings, pattern_version;
+    unsigned softenings, pattern_version, term_version;
 
     mat3 *rotations;
     bool rotated; // else they are all the identity

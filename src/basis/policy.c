@@ -29,10 +29,14 @@ double policy_rebuild_cost(const basis *b) {
     return (b->options->method == SOLVER_JGS2 ? 100 : 1) * rebuild / (iteration + 1);
 }
 
+static void start_books(policy *p, const basis *b) {
+    *p = (policy){.builds = b->builds, .best_pace = p->best_pace};
+}
+
 // Starts the books afresh if the basis is not the one that they are about.
 static void notice_build(policy *p, const basis *b) {
     if (p->builds != b->builds) {
-        *p = (policy){.builds = b->builds, .best_pace = p->best_pace};
+        start_books(p, b);
     }
 }
 
@@ -128,7 +132,8 @@ static bool too_slow(const policy *p, const basis *b) {
     return p->spent >= fmax(0.3 * cost, 2) && remaining > 0.7 * cost + 1.5 * digits;
 }
 
-bool policy_adapt(policy *p, basis *b, const vec4 *x, double progress, double step, bool *changed) {
+bool policy_adapt(policy *p, basis *b, const vec4 *x, double progress, double step,
+                  policy_verdict *verdict) {
     notice_build(p, b);
     record(p, b, progress);
     p->spent = p->iterations == 0 ? 0 : p->spent + 1 + log2(1 / fmax(step, 1e-9));
@@ -142,23 +147,27 @@ bool policy_adapt(policy *p, basis *b, const vec4 *x, double progress, double st
         !survey(b, x, unseen ? SURVEY_ALL : SURVEY_CHANGING, &needs_rebuild)) {
         return false;
     }
-    *changed = b->stats->basis_updates > updates;
+    const bool patched = b->stats->basis_updates > updates;
     p->surveyed_all |= slow;
-    needs_rebuild |= slow && !(unseen && *changed);
+    needs_rebuild |= slow && !(unseen && patched);
     p->due |= needs_rebuild;
-    if (needs_rebuild && policy_may_rebuild(b)) {
-        *changed = true;
-        if (!rebuild(p, b, x, drifted ? SOLVER_REBUILD_DRIFT : SOLVER_REBUILD_SLOW)) {
-            return false;
-        }
+    const bool rebuilds = needs_rebuild && policy_may_rebuild(b);
+    *verdict = (policy_verdict){patched || rebuilds, !rebuilds ? SOLVER_REBUILD_NONE
+                                                     : drifted ? SOLVER_REBUILD_DRIFT
+                                                               : SOLVER_REBUILD_SLOW};
+    return true;
+}
+
+void policy_proceed(policy *p, basis *b, double progress, policy_verdict verdict) {
+    if (verdict.rebuild != SOLVER_REBUILD_NONE) {
+        start_books(p, b);
     }
-    if (*changed) {
+    if (verdict.changed) {
         p->iterations = 0;
         p->spent = 0;
         record(p, b, progress);
     }
     p->iterations++;
-    return true;
 }
 
 bool policy_recover(policy *p, basis *b, const vec4 *x, bool *changed) {

@@ -25,9 +25,18 @@ typedef struct {
 
 // Makes the basis fit for a solve that starts at x.
 bool policy_begin(policy *p, basis *b, const vec4 *x);
-// Before each iteration. `progress` is the residual over its bound, and `step` the share of the
-// latest direction that was taken. Sets `changed` if the basis did.
-bool policy_adapt(policy *p, basis *b, const vec4 *x, double progress, double step, bool *changed);
+
+typedef struct {
+    bool changed;                 // past iterations no longer describe the basis
+    solver_rebuild_cause rebuild; // unless this is none, the caller rebuilds or does as well
+} policy_verdict;
+
+// Before each iteration, these two come in turn. `progress` is the residual over its bound, and
+// `step` the share of the latest direction that was taken.
+bool policy_adapt(policy *p, basis *b, const vec4 *x, double progress, double step,
+                  policy_verdict *verdict);
+void policy_proceed(policy *p, basis *b, double progress, policy_verdict verdict);
+
 // After a direction has failed. Sets `changed` if there was anything left to try.
 bool policy_recover(policy *p, basis *b, const vec4 *x, bool *changed);
 void policy_end(policy *p, basis *b, double progress);

@@ -1,22 +1,49 @@
 #include "basis/basis.h"
+#include "model/vertex_lanes.h"
 #include "simd/rotation.h"
 
-// Sets A[.][.][lane] to the sum over v's edges of (edge now) (edge at the pose)', weighted so that
-// a long spring counts for no more than a short edge.
-KERNEL void add_edges(const basis *b, const vec4 *x, int v, int lane, lanes A[3][3]) {
+// Sets A to the sum over each vertex's edges of (edge now) (edge at the pose)', weighted so that a
+// long spring counts for no more than a short edge.
+KERNEL void sum_edges(const basis *b, const vec4 *x, const int vertex[LANE_COUNT], lanes A[3][3]) {
     const graph *g = &b->m->pattern;
-    const vec4 *pose = b->pose;
-    vec4 columns[3] = {0};
-    for (int edge = g->start[v]; edge < g->start[v + 1]; edge++) {
-        const vec4 before = pose[g->neighbour[edge]] - pose[v];
-        const vec4 now = (x[g->neighbour[edge]] - x[v]) * (1 / (vec4_dot(before, before) + 1e-200));
-        UNROLLED for (int j = 0; j < 3; j++) { columns[j] += now * before[j]; }
+    const int *neighbours[LANE_COUNT];
+    int degree[LANE_COUNT], most = 0;
+    UNROLLED for (int lane = 0; lane < LANE_COUNT; lane++) {
+        neighbours[lane] = g->neighbour + g->start[vertex[lane]];
+        degree[lane] = g->start[vertex[lane] + 1] - g->start[vertex[lane]];
+        most = MAX(most, degree[lane]);
     }
-    // A pinned axis must stay pinned, so the rotation may not mix it with a free one.
-    const unsigned fixed = b->fixed[v] | b->m->fixed[v];
-    UNROLLED for (int k = 0; k < 9; k++) {
-        const int i = k / 3, j = k % 3;
-        A[i][j][lane] = (fixed >> i ^ fixed >> j) & 1 ? 0 : columns[j][i];
+    lanes own_now[3], own_before[3];
+    gather_group(x, vertex, own_now);
+    gather_group(b->pose, vertex, own_before);
+    for (int k = 0; k < most; k++) {
+        int other[LANE_COUNT];
+        UNROLLED for (int lane = 0; lane < LANE_COUNT; lane++) {
+            other[lane] = *(k < degree[lane] ? &neighbours[lane][k] : &vertex[lane]);
+        }
+        lanes now[3], before[3], square = lanes_of(1e-200);
+        gather_group(x, other, now);
+        gather_group(b->pose, other, before);
+        UNROLLED for (int i = 0; i < 3; i++) {
+            before[i] -= own_before[i];
+            square += before[i] * before[i];
+        }
+        const lanes weight = 1 / square;
+        UNROLLED for (int n = 0; n < 9; n++) {
+            A[n / 3][n % 3] += weight * (now[n / 3] - own_now[n / 3]) * before[n % 3];
+        }
+    }
+}
+
+// A pinned axis must stay pinned, so the rotation may not mix it with a free one.
+KERNEL void separate_pins(const basis *b, const int vertex[LANE_COUNT], lanes A[3][3]) {
+    lane_mask fixed = {0};
+    UNROLLED for (int lane = 0; lane < LANE_COUNT; lane++) {
+        fixed[lane] = b->fixed[vertex[lane]] | b->m->fixed[vertex[lane]];
+    }
+    UNROLLED for (int n = 0; n < 9; n++) {
+        const lane_mask alike = ((fixed >> n / 3 ^ fixed >> n % 3) & 1) - 1;
+        A[n / 3][n % 3] = (lanes)(alike & (lane_mask)A[n / 3][n % 3]);
     }
 }
 
@@ -24,19 +51,22 @@ static void fit(void *data, int part, int begin, int end) {
     (void)part;
     const rotation_pass *pass = data;
     const basis *b = pass->b;
+    const bool narrow = b->factor.is_packed && b->factor.s.size > 0;
     for (int first = begin; first < end; first += LANE_COUNT) {
-        const int count = MIN(LANE_COUNT, end - first);
+        int vertex[LANE_COUNT];
         lanes A[3][3] = {0}, R[3][3];
-        for (int lane = 0; lane < count; lane++) {
-            add_edges(b, pass->from, first + lane, lane, A);
+        UNROLLED for (int lane = 0; lane < LANE_COUNT; lane++) {
+            vertex[lane] = MIN(first + lane, end - 1);
         }
-        rotation_nearest(b->m->ctx->dimension, A, b->factor.is_packed ? 1e-2 : 1e-6, R);
-        for (int lane = 0; lane < count; lane++) {
-            UNROLLED for (int k = 0; k < 9; k++) {
-                b->rotations[first + lane].m[k / 3][k % 3] = R[k / 3][k % 3][lane];
-            }
-            if (b->factor.is_packed && b->factor.s.size > 0) {
-                turning_set(&b->factor.narrow.turned, first + lane, &b->rotations[first + lane]);
+        sum_edges(b, pass->from, vertex, A);
+        separate_pins(b, vertex, A);
+        rotation_nearest(b->m->ctx->dimension, A, narrow ? 1e-2 : 1e-6, R);
+        for (int lane = 0; lane < MIN(LANE_COUNT, end - first); lane++) {
+            mat3 own;
+            UNROLLED for (int k = 0; k < 9; k++) { own.m[k / 3][k % 3] = R[k / 3][k % 3][lane]; }
+            b->rotations[first + lane] = own;
+            if (narrow) {
+                turning_set(&b->factor.narrow.turned, first + lane, &own);
             }
         }
     }

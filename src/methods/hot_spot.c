@@ -71,10 +71,10 @@ static bool holds_residual(const engine *e, float level) {
     return sqrt(missed) < 0.2 * e->now.norm;
 }
 
-static bool choose_inner(engine *e) {
+static bool choose_inner(engine *e, bool *made) {
     hot_spot *spot = &e->hot;
     const int n = e->ctx->vertex_count;
-    strain_measure(&e->model, spot->pose, e->basis.pose, spot->strain, spot->strain + n);
+    strain_measure(&e->model, e->basis.pose, e->now.x, spot->strain, spot->strain + n);
     float inside = 0, outside = 0;
     for (int v = 0; v < n; v++) {
         const bool held = spot->inner && excerpt_frees(&spot->inner->region, v);
@@ -82,11 +82,11 @@ static bool choose_inner(engine *e) {
         outside = MAX(outside, held ? 0 : spot->strain[v]);
     }
     const float level = strain_level(&e->model, spot->strain, n / SIZE_RATIO);
-    const bool better = outside > contrast * level && holds_residual(e, level);
-    if (better || inside < contrast * outside) {
+    *made = outside > contrast * level && holds_residual(e, level);
+    if (*made || inside < contrast * outside) {
         drop_inner(e->ctx, spot);
     }
-    return !better || make_inner(e, level);
+    return !*made || make_inner(e, level);
 }
 
 static bool may_have_one(const engine *e) {
@@ -97,22 +97,18 @@ static bool may_have_one(const engine *e) {
            policy_rebuild_cost(&e->basis) >= LEAST_REBUILD_COST;
 }
 
-bool hot_spot_review(engine *e) {
+bool hot_spot_review(engine *e, bool *made) {
     hot_spot *spot = &e->hot;
-    if (spot->builds == e->basis.builds || !may_have_one(e)) {
+    *made = false;
+    if (!may_have_one(e) || e->basis.term_version != e->model.term_version ||
+        basis_outdated(&e->basis)) {
         return true;
     }
-    const bool same_terms = spot->pose && spot->term_version == e->model.term_version;
-    if (!spot->pose && !(TAKE(e->ctx, &spot->memory, spot->strain, 2 * e->ctx->vertex_count) &&
-                         TAKE(e->ctx, &spot->memory, spot->pose, e->ctx->vertex_count))) {
+    if (!spot->strain && !TAKE(e->ctx, &spot->memory, spot->strain, 2 * e->ctx->vertex_count)) {
         hot_spot_clear(e->ctx, spot);
         return false;
     }
-    const bool ok = !same_terms || choose_inner(e);
-    vector_copy(e->ctx, e->basis.pose, spot->pose);
-    spot->builds = e->basis.builds;
-    spot->term_version = e->model.term_version;
-    return ok;
+    return choose_inner(e, made);
 }
 
 static bool minimize(engine *inner, double enough) {

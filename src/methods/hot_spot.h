@@ -13,14 +13,12 @@ struct engine;
 // All zero is empty.
 typedef struct {
     arena memory;
-    vec4 *pose; // of the basis at the latest review
     float *strain;
-    unsigned builds, term_version;
     struct inner_solver *inner; // NULL while there is no hot spot
 } hot_spot;
 
-// After the basis may have been built: makes, moves or drops the hot spot.
-bool hot_spot_review(struct engine *e);
+// When the basis is outdated: makes, keeps or drops the hot spot, by the strain since its pose.
+bool hot_spot_review(struct engine *e, bool *made);
 
 // Changes the direction, so that where it ends the hot spot has an unbalanced force of at most
 // `enough`, if a few iterations get there. That never raises the energy.

@@ -91,6 +91,12 @@ static bool solve(engine *e, const vec4 *q, vec4 *z) {
 
 static bool begin(engine *e, const vec4 *x) { return policy_begin(&e->policy, &e->basis, x); }
 
+// A new hot spot takes the place of a rebuild.
+static bool renew(engine *e, solver_rebuild_cause cause) {
+    bool made;
+    return hot_spot_review(e, &made) && (made || basis_build(&e->basis, e->now.x, cause));
+}
+
 static bool adapt(engine *e, bool *changed) {
     basis *b = &e->basis;
     const solver_options *o = &e->options;
@@ -99,10 +105,16 @@ static bool adapt(engine *e, bool *changed) {
     if (refresh || (e->age >= 8 && (e->age & (e->age - 1)) == 0)) {
         basis_follow(b, e->now.x);
     }
-    return policy_adapt(&e->policy, b, e->now.x, engine_progress(e, &e->now), e->step, changed) &&
-           hot_spot_review(e) &&
-           (!refresh || o->block_refresh == SOLVER_BLOCKS_WITH_BASIS ||
-            subspace_refresh_blocks(b, e->now.x));
+    const double progress = engine_progress(e, &e->now);
+    policy_verdict verdict;
+    if (!policy_adapt(&e->policy, b, e->now.x, progress, e->step, &verdict) ||
+        (verdict.rebuild != SOLVER_REBUILD_NONE && !renew(e, verdict.rebuild))) {
+        return false;
+    }
+    policy_proceed(&e->policy, b, progress, verdict);
+    *changed = verdict.changed;
+    return !refresh || o->block_refresh == SOLVER_BLOCKS_WITH_BASIS ||
+           subspace_refresh_blocks(b, e->now.x);
 }
 
 static bool recover(engine *e, bool *changed) {

@@ -113,8 +113,8 @@ problem *problem_plucked(double damping) {
 }
 
 void problem_pluck(problem *p, int step) {
-    p->forces[3 * PLUCKED_VERTEX] = 600 * sin(0.8 * (step + 1));
-    p->forces[3 * PLUCKED_VERTEX + 2] = 1000 * (1 - cos(0.8 * (step + 1)));
+    p->forces[3 * PLUCKED_VERTEX] = 2500 * sin(0.8 * (step + 1));
+    p->forces[3 * PLUCKED_VERTEX + 2] = 2000 * (1 - cos(0.8 * (step + 1)));
     if (p->solver) {
         problem_send(p);
     }
