@@ -255,9 +255,9 @@ static void turned_solve_is_symmetric_and_positive(void) {
 // Isotropic springs and light masses have the same matrix in any pose, and their weight moves them
 // all alike. Turning vertex by vertex would miss that by most of the move.
 static void turned_solve_translates_a_bent_body(void) {
-    const double mass = 1e-3;
+    const double mass = 1e-4;
     for (int isa = 0; isa <= (int)isa_detect(); isa++) {
-        matrix *m = random_matrix(BAND, 3, 200, isa, 1);
+        matrix *m = random_matrix(BAND, 3, 600, isa, 1);
         const graph *g = &m->pattern;
         vec4 *weight = vectors_of(m);
         memset(m->fixed, 0, m->ctx.vertex_count);
@@ -272,7 +272,7 @@ static void turned_solve_translates_a_bent_body(void) {
         m->request.pack = true;
         expect(compute(m));
         for (int v = 0; v < m->ctx.vertex_count; v++) {
-            const mat3 R = turn_by(0.01 * v);
+            const mat3 R = turn_by(v / 300.0);
             turning_set(&m->f.narrow.turned, v, &R);
         }
         const vec4 *x = solve_turned(m, weight);
