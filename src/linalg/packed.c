@@ -113,14 +113,19 @@ void packed_solve(context *ctx, packed *p, bool rotated, const vec4 *b, vec4 *x)
 }
 
 double packed_bytes(const packed *p) {
-    double floats = 0;
-    for (const packed_node *node = p->nodes; node < p->nodes + p->s->supernode_count; node++) {
+    const symbolic *s = p->s;
+    double inverses = 0;
+    double each_pass =
+        (double)s->size * (sizeof(column_frame) + 2 * sizeof(float4) + sizeof(vec4)) +
+        (double)s->row_total * 2 * sizeof(int);
+    for (const packed_node *node = p->nodes; node < p->nodes + s->supernode_count; node++) {
         for (int j = 0; j < node->panel_count; j++) {
             const panel *own = &p->panels[node->first_panel + j];
-            floats += 2.0 * (header_floats(own->width, own->kept) +
-                             own->kept * granule_floats(own->width)) +
-                      own->width * own->width;
+            const size_t floats = header_floats(own->width, own->kept) +
+                                  (size_t)own->kept * granule_floats(own->width);
+            each_pass += (double)(sizeof *own + floats * sizeof(float));
+            inverses += (double)sizeof(float) * own->width * own->width;
         }
     }
-    return floats * sizeof(float);
+    return 2 * each_pass + inverses;
 }

@@ -71,7 +71,7 @@ void packed_store_panel(packed *p, int supernode_index, int panel_index, column_
 // `turned` has it.
 void packed_solve(context *ctx, packed *p, bool rotated, const vec4 *b, vec4 *x);
 
-// What a solve reads of the factor.
+// What a solve reads: the factor, its indices and the vectors.
 double packed_bytes(const packed *p);
 
 typedef struct packed_kernels {
