@@ -96,38 +96,44 @@ void model_remove_term(model *m, term *t) {
     memmove(t, t + 1, (size_t)(m->terms + --m->term_count - t) * sizeof *t);
 }
 
+// Copies each vertex's numbers from the place that `source` names. The solver's padding stays zero.
 typedef struct {
-    const model *m;
-    const void *from;
-    void *to;
+    int dimension;
+    const int *source;
+    const double *from;
+    double *to;
+    size_t from_stride, to_stride;
 } transfer;
 
-static void import_part(void *data, int part, int begin, int end) {
-    (void)part;
-    const transfer *job = data;
-    const int d = job->m->ctx->dimension;
+static inline void transfer_range(int d, transfer job, int begin, int end) {
     for (int v = begin; v < end; v++) {
-        ((vec4 *)job->to)[v] =
-            vec4_load(d, (const double *)job->from + d * job->m->names.host_of[v]);
+        memcpy(job.to + job.to_stride * v, job.from + job.from_stride * job.source[v],
+               d * sizeof(double));
     }
 }
 
-static void export_part(void *data, int part, int begin, int end) {
+static void transfer_part(void *data, int part, int begin, int end) {
     (void)part;
     const transfer *job = data;
-    const int d = job->m->ctx->dimension;
-    for (int v = begin; v < end; v++) {
-        vec4_store(d, ((const vec4 *)job->from)[job->m->names.own_of[v]],
-                   (double *)job->to + d * v);
+    if (job->dimension == 3) { // a constant size is copied in line
+        transfer_range(3, *job, begin, end);
+    } else if (job->dimension == 2) {
+        transfer_range(2, *job, begin, end);
+    } else {
+        transfer_range(1, *job, begin, end);
     }
 }
 
 void model_import(const model *m, const double *from, vec4 *to) {
-    tasks_over_vertices(m->ctx, import_part, &(transfer){m, from, to});
+    const int d = m->ctx->dimension;
+    tasks_over_vertices(m->ctx, transfer_part,
+                        &(transfer){d, m->names.host_of, from, (double *)to, d, 4});
 }
 
 void model_export(const model *m, const vec4 *from, double *to) {
-    tasks_over_vertices(m->ctx, export_part, &(transfer){m, from, to});
+    const int d = m->ctx->dimension;
+    tasks_over_vertices(m->ctx, transfer_part,
+                        &(transfer){d, m->names.own_of, (const double *)from, to, 4, d});
 }
 
 static bool reserve_scratch(model *m, int arity) {
