@@ -100,8 +100,9 @@ static bool may_have_one(const engine *e) {
 bool hot_spot_review(engine *e, bool *made) {
     hot_spot *spot = &e->hot;
     *made = false;
+    // After an edit, only a rebuild will do.
     if (!may_have_one(e) || e->basis.term_version != e->model.term_version ||
-        basis_outdated(&e->basis)) {
+        basis_repinned(&e->basis) || basis_outdated(&e->basis)) {
         return true;
     }
     if (!spot->strain && !TAKE(e->ctx, &spot->memory, spot->strain, 2 * e->ctx->vertex_count)) {

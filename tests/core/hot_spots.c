@@ -118,15 +118,19 @@ static int check_indices(void *user, const solver_batch *batch) {
 static void hot_spot_names_elements_as_the_host_does(void) {
     problem *p = problem_plucked(0);
     roll_call roll = {0};
-    double *indices = numbers(p->n);
-    for (int k = 0; k < p->n; k++) {
+    // So many that a step does not begin by surveying them.
+    const int count = 2 * p->n;
+    int *vertices = random_permutation(count);
+    double *indices = numbers(count);
+    for (int k = 0; k < count; k++) {
+        vertices[k] /= 2;
         indices[k] = k;
     }
     problem_open(p, (solver_options){0});
     const solver_term term = {.size = sizeof term,
                               .arity = 1,
-                              .count = p->n,
-                              .stencils = random_permutation(p->n),
+                              .count = count,
+                              .stencils = vertices,
                               .evaluate = check_indices,
                               .user = &roll,
                               .parameter_count = 1,

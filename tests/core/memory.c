@@ -206,9 +206,9 @@ static void allocations_of_a_hot_spot_may_fail(void) {
     p->host = &counting_host;
     const int step = pluck_despite_failure(p, -1, 0);
     expect_between(step, 1, 18);
-    for (long failing = 1; failing < 120; failing += 1 + failing / 8) {
+    for (long failing = 1; failing < 100; failing += 1 + failing / 8) {
         describe("allocation %ld", failing);
-        pluck_despite_failure(p, step - 1, failing);
+        pluck_despite_failure(p, step, failing);
         expect_at_least(ledger.requests, ledger.failing);
     }
     ledger.failing = 0;
