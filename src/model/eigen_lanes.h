@@ -3,7 +3,10 @@
 #define MODEL_EIGEN_LANES_H
 
 #include "simd/lanes.h"
+#include <condense/solver.h>
 #include <stdbool.h>
+
+enum { EIGEN_LARGEST = 3 * SOLVER_MAX_ARITY };
 
 // Where A + shift I has no LDL' factorisation with positive pivots. Overwrites `work`.
 static inline lane_mask eigen_indefinite(int n, const lanes *A, lanes shift, lanes *work) {
@@ -26,23 +29,53 @@ static inline lane_mask eigen_indefinite(int n, const lanes *A, lanes shift, lan
     return indefinite;
 }
 
-// The Jacobi rotation that zeroes A[p][q]. The rows of V collect the eigenvectors.
-KERNEL void eigen_rotate(int n, int p, int q, lanes *A, lanes *V) {
+KERNEL void eigen_turn(lanes c, lanes s, lanes *first, lanes *second) {
+    const lanes a = *first, b = *second;
+    *first = c * a - s * b;
+    *second = s * a + c * b;
+}
+
+// The Jacobi rotation that zeroes A[p][q]: its cosine, sine and tangent.
+typedef struct {
+    lanes c, s, t;
+    int p, q;
+} eigen_rotation;
+
+KERNEL eigen_rotation eigen_find_rotation(int n, int p, int q, const lanes *A) {
     const lanes off = A[p * n + q], gap = 0.5 * (A[q * n + q] - A[p * n + p]);
     const lanes radius = lanes_sqrt(gap * gap + off * off) + 1e-300;
     const lanes t = off / (gap + lanes_select((lane_mask)(gap < 0), -radius, radius));
-    const lanes c = 1 / lanes_sqrt(1 + t * t), s = t * c;
-    const lanes pp = A[p * n + p] - t * off, qq = A[q * n + q] + t * off;
+    const lanes c = 1 / lanes_sqrt(1 + t * t);
+    return (eigen_rotation){c, t * c, t, p, q};
+}
+
+// Works on A's upper triangle. The rows of V collect the eigenvectors.
+KERNEL void eigen_rotate(int n, eigen_rotation r, lanes *A, lanes *V) {
+    const int p = r.p, q = r.q;
+    const lanes change = r.t * A[p * n + q], pp = A[p * n + p] - change, qq = A[q * n + q] + change;
     for (int k = 0; k < n; k++) {
-        const lanes ap = A[p * n + k], aq = A[q * n + k], vp = V[p * n + k], vq = V[q * n + k];
-        A[p * n + k] = A[k * n + p] = c * ap - s * aq;
-        A[q * n + k] = A[k * n + q] = s * ap + c * aq;
-        V[p * n + k] = c * vp - s * vq;
-        V[q * n + k] = s * vp + c * vq;
+        eigen_turn(r.c, r.s, &A[k < p ? k * n + p : p * n + k], &A[k < q ? k * n + q : q * n + k]);
+        eigen_turn(r.c, r.s, &V[p * n + k], &V[q * n + k]);
     }
     A[p * n + p] = pp;
     A[q * n + q] = qq;
-    A[p * n + q] = A[q * n + p] = lanes_of(0);
+    A[p * n + q] = lanes_of(0);
+}
+
+// Rotates the pairs whose indices add up to `sum`, modulo n. They share no index, so their angles
+// are found together, and the processor overlaps the square roots.
+KERNEL void eigen_rotate_pairs(int n, int sum, lanes *A, lanes *V) {
+    eigen_rotation rotations[EIGEN_LARGEST / 2];
+    int count = 0;
+    for (int p = 0; p < n; p++) {
+        const int q = sum - p < 0 ? sum - p + n : sum - p;
+        if (p < q) {
+            rotations[count++] = eigen_find_rotation(n, p, q, A);
+        }
+    }
+    for (int k = 0; k < count; k++) {
+        eigen_rotate(n, rotations[k], A, V);
+    }
 }
 
 static inline void eigen_diagonalise(int n, lanes size, lanes *A, lanes *V) {
@@ -59,14 +92,8 @@ static inline void eigen_diagonalise(int n, lanes size, lanes *A, lanes *V) {
         if (!lanes_any((lane_mask)(off > 1e-8 * size))) {
             return;
         }
-        // Pairs with one sum share no index, so the processor overlaps their square roots.
         for (int sum = 0; sum < n; sum++) {
-            for (int p = 0; p < n; p++) {
-                const int q = sum - p < 0 ? sum - p + n : sum - p;
-                if (p < q) {
-                    eigen_rotate(n, p, q, A, V);
-                }
-            }
+            eigen_rotate_pairs(n, sum, A, V);
         }
     }
 }

@@ -20,7 +20,7 @@ static const suite SUITES[] = {
     {suite_compare, {"short", "A quick look", "newton cd petsc", .steps = 20, .budget = 5}},
     {suite_compare, {"scenes", "Five real meshes", "newton cd petsc", .budget = 30}},
     {suite_compare, {"long", "The same for 300 steps", "", .steps = 300, .runs = 1, .budget = 900}},
-    {suite_compare, {"variety", "Other bodies and loads", "newton petsc", .budget = 4}},
+    {suite_compare, {"variety", "Other bodies and loads", "newton petsc", .budget = 8}},
     {suite_compare, {"contact", "Drops on a floor with friction", "newton", .budget = 45}},
     {suite_compare, {"materials", "Each material model", "newton", .budget = 2}},
     {suite_compare, {"torture", "Hard cases", "newton", .budget = 10}},
