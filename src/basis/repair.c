@@ -36,10 +36,10 @@ static void fill_empty_diagonal(const model *m) {
     const int d = m->ctx->dimension;
     const double mean = m->stiffness_total > 0 ? m->stiffness_total / m->ctx->vertex_count : 1;
     for (int v = 0; v < m->ctx->vertex_count; v++) {
-        double *block = m->hessian + graph_offset(&m->pattern, m->pattern.diagonal[v]);
         const double least = 1e-6 * (m->stiffness[v] > 0 ? m->stiffness[v] : mean);
         for (int axis = 0; axis < d; axis++) {
-            block[axis * (d + 1)] = fmax(block[axis * (d + 1)], least);
+            double *entry = m->hessian + graph_diagonal_entry(&m->pattern, v, axis);
+            *entry = fmax(*entry, least);
         }
     }
 }

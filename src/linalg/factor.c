@@ -48,12 +48,11 @@ static bool find_scale(factor *f, const factor_request *request) {
     bool positive = true;
     for (int c = 0; c < f->s.size; c++) {
         const int v = f->s.order[c];
-        const double *block =
-            request->values + graph_offset(request->pattern, request->pattern->diagonal[v]);
         for (int axis = 0; axis < d; axis++) {
             const bool fixed = request->fixed[v] >> axis & 1;
-            positive &= fixed || block[axis * (d + 1)] > 0;
-            f->scale[c][axis] = fixed ? 0 : 1 / sqrt(block[axis * (d + 1)]);
+            const double entry = request->values[graph_diagonal_entry(request->pattern, v, axis)];
+            positive &= fixed || entry > 0;
+            f->scale[c][axis] = fixed ? 0 : 1 / sqrt(entry);
         }
     }
     return positive;

@@ -15,15 +15,7 @@ typedef float loose_floats __attribute__((vector_size(VECTOR_BYTES), aligned(4),
 typedef int32_t words __attribute__((vector_size(VECTOR_BYTES), may_alias));
 typedef uint32_t unsigned_words __attribute__((vector_size(VECTOR_BYTES), may_alias));
 
-#if VECTOR_BYTES == 64
-#define EVERY_OTHER(k)                                                                             \
-    (k), (k) + 2, (k) + 4, (k) + 6, (k) + 8, (k) + 10, (k) + 12, (k) + 14, (k) + 16, (k) + 18,     \
-        (k) + 20, (k) + 22, (k) + 24, (k) + 26, (k) + 28, (k) + 30
-#elif VECTOR_BYTES == 32
-#define EVERY_OTHER(k) (k), (k) + 2, (k) + 4, (k) + 6, (k) + 8, (k) + 10, (k) + 12, (k) + 14
-#else
-#define EVERY_OTHER(k) (k), (k) + 2, (k) + 4, (k) + 6
-#endif
+#define EVERY_OTHER(k) ALTERNATE_LANES(k), ALTERNATE_LANES((k) + FLOAT_COUNT)
 
 // Lane k of the result is the sum of v[k]'s lanes. Overwrites v.
 KERNEL floats floats_sums(floats v[FLOAT_COUNT]) {

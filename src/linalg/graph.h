@@ -39,6 +39,11 @@ static inline size_t graph_offset(const graph *g, int block) {
     return (size_t)block * g->dimension * g->dimension;
 }
 
+// Where the matrix's values hold the diagonal entry of one of v's axes.
+static inline size_t graph_diagonal_entry(const graph *g, int v, int axis) {
+    return graph_offset(g, g->diagonal[v]) + axis * (g->dimension + 1);
+}
+
 // The block (v, neighbour) of one of v's edges.
 static inline mat3 graph_block(const graph *g, const double *values, int v, int edge) {
     const mat3 stored = mat3_load(g->dimension, values + graph_offset(g, g->block[edge]));

@@ -21,7 +21,7 @@ bool engine_init(context *ctx, engine *e) {
 }
 
 static void release_method(engine *e) {
-    hot_spot_clear(e->ctx, &e->hot);
+    hot_spot_drop(e);
     basis_clear(&e->basis);
     descent_clear(e->ctx, &e->descent);
     arena_clear(e->ctx, &e->history.memory);

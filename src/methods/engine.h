@@ -46,7 +46,7 @@ struct engine {
     policy policy;
     lbfgs history;
     descent descent;
-    hot_spot hot;
+    hot_spot *hot; // or NULL
 
     // The solve under way.
     solver_stats stats;

@@ -10,83 +10,77 @@ enum { SIZE_RATIO = 10, MOST_ITERATIONS = 20 };
 // The squared strain in a hot spot is at least this many times that outside it.
 static const float contrast = 4;
 
-typedef struct inner_solver {
+struct hot_spot {
     arena memory;
     excerpt region;
     engine e;
-} inner_solver;
+};
 
-static void drop_inner(context *ctx, hot_spot *spot) {
-    inner_solver *inner = spot->inner;
-    if (inner) {
-        if (inner->e.ctx) {
-            engine_release(&inner->e);
+void hot_spot_drop(engine *e) {
+    hot_spot *spot = e->hot;
+    if (spot) {
+        if (spot->e.ctx) {
+            engine_release(&spot->e);
         }
-        arena_clear(ctx, &inner->region.memory);
-        arena_clear(ctx, &inner->memory);
+        arena_clear(e->ctx, &spot->region.memory);
+        arena_clear(e->ctx, &spot->memory);
     }
-    spot->inner = NULL;
-}
-
-void hot_spot_clear(context *ctx, hot_spot *spot) {
-    drop_inner(ctx, spot);
-    arena_clear(ctx, &spot->memory);
-    *spot = (hot_spot){0};
+    e->hot = NULL;
 }
 
 // Passes on the inner solver's error, unless the outer one has recorded its own.
 static bool give_up(engine *e) {
-    const context *own = &e->hot.inner->region.ctx;
+    const context *own = &e->hot->region.ctx;
     if (own->error) {
         context_record(e->ctx, own->error, "%s", own->message);
     }
-    drop_inner(e->ctx, &e->hot);
+    hot_spot_drop(e);
     return false;
 }
 
-static bool make_inner(engine *e, float least) {
+static bool make(engine *e, const float *strain, float least) {
     arena memory = {0};
-    inner_solver *inner = e->hot.inner = arena_take(e->ctx, &memory, 1, sizeof *inner);
-    if (!inner) {
+    hot_spot *spot = e->hot = arena_take(e->ctx, &memory, 1, sizeof *spot);
+    if (!spot) {
         return false;
     }
-    inner->memory = memory;
-    if (!excerpt_choose(&e->model, e->hot.strain, least, &inner->region) ||
-        !engine_init(&inner->region.ctx, &inner->e) ||
-        !excerpt_fill(&inner->region, e->now.x, &inner->e.model)) {
+    spot->memory = memory;
+    if (!excerpt_choose(&e->model, strain, least, &spot->region) ||
+        !engine_init(&spot->region.ctx, &spot->e) ||
+        !excerpt_fill(&spot->region, e->now.x, &spot->e.model)) {
         return give_up(e);
     }
-    engine_configure(&inner->e, &e->options);
-    inner->e.basis.is_inner = true;
+    engine_configure(&spot->e, &e->options);
+    spot->e.basis.is_inner = true;
     return true;
 }
 
 // Whether the vertices whose strain is above `level` also have nearly all of the residual. That is
 // what the basis failed to answer, and without it an inner solver does not repay its cost.
-static bool holds_residual(const engine *e, float level) {
+static bool holds_residual(const engine *e, const float *strain, float level) {
     double missed = 0;
     for (int v = 0; v < e->ctx->vertex_count; v++) {
-        missed += e->hot.strain[v] > level ? 0 : vec4_dot(e->now.g[v], e->now.g[v]);
+        missed += strain[v] > level ? 0 : vec4_dot(e->now.g[v], e->now.g[v]);
     }
     return sqrt(missed) < 0.2 * e->now.norm;
 }
 
-static bool choose_inner(engine *e, bool *made) {
-    hot_spot *spot = &e->hot;
+// `strain` is scratch, of two numbers for each vertex.
+static bool choose(engine *e, float *strain, bool *made) {
     const int n = e->ctx->vertex_count;
-    strain_measure(&e->model, e->basis.pose, e->now.x, spot->strain, spot->strain + n);
+    strain_measure(&e->model, e->basis.pose, e->now.x, strain, strain + n);
     float inside = 0, outside = 0;
     for (int v = 0; v < n; v++) {
-        const bool held = spot->inner && excerpt_frees(&spot->inner->region, v);
-        inside = MAX(inside, held ? spot->strain[v] : 0);
-        outside = MAX(outside, held ? 0 : spot->strain[v]);
+        const bool held = e->hot && excerpt_frees(&e->hot->region, v);
+        inside = MAX(inside, held ? strain[v] : 0);
+        outside = MAX(outside, held ? 0 : strain[v]);
     }
-    const float level = strain_level(&e->model, spot->strain, n / SIZE_RATIO);
-    *made = outside > contrast * level && holds_residual(e, level);
+    const float level = strain_level(&e->model, strain, n / SIZE_RATIO);
+    *made = outside > contrast * level && holds_residual(e, strain, level);
     if (*made || inside < contrast * outside) {
-        drop_inner(e->ctx, spot);
+        hot_spot_drop(e);
     }
-    return !*made || make_inner(e, level);
+    return !*made || make(e, strain, level);
 }
 
 static bool may_have_one(const engine *e) {
@@ -98,18 +92,17 @@ static bool may_have_one(const engine *e) {
 }
 
 bool hot_spot_review(engine *e, bool *made) {
-    hot_spot *spot = &e->hot;
     *made = false;
     // After an edit, only a rebuild will do.
     if (!may_have_one(e) || e->basis.term_version != e->model.term_version ||
         basis_repinned(&e->basis) || basis_outdated(&e->basis)) {
         return true;
     }
-    if (!spot->strain && !TAKE(e->ctx, &spot->memory, spot->strain, 2 * e->ctx->vertex_count)) {
-        hot_spot_clear(e->ctx, spot);
-        return false;
-    }
-    return choose_inner(e, made);
+    arena scratch = {0};
+    float *strain = arena_take(e->ctx, &scratch, (size_t)2 * e->ctx->vertex_count, sizeof *strain);
+    const bool ok = strain && choose(e, strain, made);
+    arena_clear(e->ctx, &scratch);
+    return ok;
 }
 
 static bool minimize(engine *inner, double enough) {
@@ -137,21 +130,21 @@ static bool minimize(engine *inner, double enough) {
 }
 
 bool hot_spot_settle(engine *e, double enough) {
-    inner_solver *inner = e->hot.inner;
-    if (inner && !(may_have_one(e) && excerpt_is_current(&inner->region))) {
-        drop_inner(e->ctx, &e->hot);
+    if (e->hot && !(may_have_one(e) && excerpt_is_current(&e->hot->region))) {
+        hot_spot_drop(e);
     }
-    if (!e->hot.inner) {
+    if (!e->hot) {
         return true;
     }
-    excerpt_read(&inner->region, &inner->e.model, e->now.x, e->direction, inner->e.now.x,
-                 inner->e.direction);
-    if (!minimize(&inner->e, enough)) {
+    const excerpt *region = &e->hot->region;
+    engine *inner = &e->hot->e;
+    excerpt_read(region, &inner->model, e->now.x, e->direction, inner->now.x, inner->direction);
+    if (!minimize(inner, enough)) {
         return give_up(e);
     }
-    if (inner->e.stats.iterations > 0) {
-        excerpt_write(&inner->region, &inner->e.model, inner->e.now.x, e->now.x, e->direction);
+    if (inner->stats.iterations > 0) {
+        excerpt_write(region, &inner->model, inner->now.x, e->now.x, e->direction);
     }
-    e->stats.local_iterations += inner->e.stats.iterations;
+    e->stats.local_iterations += inner->stats.iterations;
     return true;
 }

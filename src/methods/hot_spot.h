@@ -5,17 +5,11 @@
 #ifndef METHODS_HOT_SPOT_H
 #define METHODS_HOT_SPOT_H
 
-#include "base/arena.h"
-#include "linalg/block.h"
+#include <stdbool.h>
 
 struct engine;
 
-// All zero is empty.
-typedef struct {
-    arena memory;
-    float *strain;
-    struct inner_solver *inner; // NULL while there is no hot spot
-} hot_spot;
+typedef struct hot_spot hot_spot;
 
 // When the basis is outdated: makes, keeps or drops the hot spot, by the strain since its pose.
 bool hot_spot_review(struct engine *e, bool *made);
@@ -24,6 +18,6 @@ bool hot_spot_review(struct engine *e, bool *made);
 // `enough`, if a few iterations get there. That never raises the energy.
 bool hot_spot_settle(struct engine *e, double enough);
 
-void hot_spot_clear(context *ctx, hot_spot *spot);
+void hot_spot_drop(struct engine *e);
 
 #endif

@@ -62,11 +62,6 @@ typedef struct {
     double totals[MAX_PARTS];
 } assembly;
 
-static double *diagonal_entry(const assembly *a, int v, int axis) {
-    const graph *g = &a->m->pattern;
-    return a->values + graph_offset(g, g->diagonal[v]) + axis * (g->dimension + 1);
-}
-
 static void start_rows(void *data, int part, int begin, int end) {
     (void)part;
     const assembly *a = data;
@@ -80,7 +75,7 @@ static void start_rows(void *data, int part, int begin, int end) {
     }
     for (int v = begin; v < end; v++) {
         for (int axis = 0; a->values && axis < d; axis++) {
-            *diagonal_entry(a, v, axis) = m->weight * m->mass[v];
+            a->values[graph_diagonal_entry(&m->pattern, v, axis)] = m->weight * m->mass[v];
         }
         if (a->diagonal) {
             a->diagonal[v] = mat3_diagonal(m->weight * m->mass[v]);
@@ -113,7 +108,8 @@ static void measure_stiffness(void *data, int part, int begin, int end) {
     for (int v = begin; v < end; v++) {
         double trace = 0;
         for (int axis = 0; axis < d; axis++) {
-            trace += fabs(a->diagonal ? a->diagonal[v].m[axis][axis] : *diagonal_entry(a, v, axis));
+            trace += fabs(a->diagonal ? a->diagonal[v].m[axis][axis]
+                                      : a->values[graph_diagonal_entry(&m->pattern, v, axis)]);
         }
         total += m->stiffness[v] = trace / d;
     }

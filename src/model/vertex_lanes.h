@@ -40,26 +40,15 @@ KERNEL void scatter_group(const lanes axes[3], const int *vertex, vec4 *g) {
 #elif VECTOR_BYTES == 32
 
 // A vector holds one vertex.
-KERNEL void transpose_four(const lanes from[4], lanes to[4]) {
-    UNROLLED for (int odd = 0; odd < 2; odd++) {
-        const lanes low = odd ? SHUFFLE(lane_mask, from[0], from[1], 1, 5, 3, 7)
-                              : SHUFFLE(lane_mask, from[0], from[1], 0, 4, 2, 6);
-        const lanes high = odd ? SHUFFLE(lane_mask, from[2], from[3], 1, 5, 3, 7)
-                               : SHUFFLE(lane_mask, from[2], from[3], 0, 4, 2, 6);
-        to[odd] = SHUFFLE(lane_mask, low, high, 0, 1, 4, 5);
-        to[odd + 2] = SHUFFLE(lane_mask, low, high, 2, 3, 6, 7);
-    }
-}
-
 KERNEL void gather_group(const vec4 *x, const int *vertex, lanes axes[3]) {
-    lanes all[4];
-    transpose_four((lanes[]){x[vertex[0]], x[vertex[1]], x[vertex[2]], x[vertex[3]]}, all);
+    lanes all[4] = {x[vertex[0]], x[vertex[1]], x[vertex[2]], x[vertex[3]]};
+    lanes_transpose(all);
     UNROLLED for (int axis = 0; axis < 3; axis++) { axes[axis] = all[axis]; }
 }
 
 KERNEL void scatter_group(const lanes axes[3], const int *vertex, vec4 *g) {
-    lanes each[4];
-    transpose_four((lanes[]){axes[0], axes[1], axes[2], {0}}, each);
+    lanes each[4] = {axes[0], axes[1], axes[2], {0}};
+    lanes_transpose(each);
     UNROLLED for (int k = 0; k < 4; k++) { g[vertex[k]] += each[k]; }
 }
 #else

@@ -2,7 +2,6 @@
 #include "cases.h"
 #include "suites.h"
 
-#include <glob.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@ typedef struct {
     const bench_plan *plan;
     FILE *csv;
     const char *scene;
+    int steps;
     bench_text folder;
 } job;
 
@@ -19,37 +19,23 @@ typedef struct {
     double idle; // the wall time of a command that only starts and exits
 } timing;
 
-static void run_command(void *data) {
-    const job *j = data;
+static void run_command(void *arguments) {
     if (freopen("/dev/null", "w", stdout)) {
-        execl(COMMAND, COMMAND, "run", j->scene, "--out", j->folder.text, "--quiet", NULL);
+        execv(COMMAND, arguments);
     }
     bench_die("%s could not be started", COMMAND);
 }
 
-static void run_idly(void *data) {
-    (void)data;
-    if (freopen("/dev/null", "w", stdout)) {
-        execl(COMMAND, COMMAND, "--version", NULL);
-    }
-}
-
-static void remove_frames(const job *j) {
-    glob_t frames;
-    if (glob(bench_format("%s/frame_*.vtu", j->folder.text).text, 0, NULL, &frames) == 0) {
-        for (size_t k = 0; k < frames.gl_pathc; k++) {
-            unlink(frames.gl_pathv[k]);
-        }
-        globfree(&frames);
-    }
-}
-
 static timing time_command(job *j) {
-    remove_frames(j);
+    for (int step = 0; step <= j->steps; step++) { // so that the run need not
+        unlink(bench_format("%s/frame_%04d.vtu", j->folder.text, step).text);
+    }
     const double idle_start = scene_clock();
-    bench_isolate(run_idly, NULL);
+    bench_isolate(run_command, (const char *[]){COMMAND, "--version", NULL});
     const double start = scene_clock();
-    const bool converged = bench_isolate(run_command, j);
+    const bool converged =
+        bench_isolate(run_command, (const char *[]){COMMAND, "run", j->scene, "--out",
+                                                    j->folder.text, "--quiet", NULL});
     timing t = {.wall = scene_clock() - start, .idle = start - idle_start};
     json_t *summary = json_load_file(bench_format("%s/summary.json", j->folder.text).text, 0, NULL);
     if (!converged || !summary) {
@@ -77,6 +63,7 @@ static void measure(const bench_case *c, void *data) {
     const int runs = j->plan->runs;
     timing times[BENCH_MAX_RUNS];
     j->scene = c->path.text;
+    j->steps = c->scene->steps;
     j->folder = bench_format("%s/frames", j->plan->folder);
     for (timing *t = times; t < times + runs; t++) {
         *t = time_command(j);
