@@ -4,7 +4,7 @@ include(cmake/dependencies.cmake)
 condense_library(solver
   SOURCES
     api/checks.c api/edit.c api/experimental.c api/handle.c api/solve.c
-    methods/descent.c methods/engine.c methods/forecast.c methods/hot_spot.c
+    methods/accuracy.c methods/descent.c methods/engine.c methods/forecast.c methods/hot_spot.c
     methods/integrator.c methods/lbfgs.c methods/leap.c methods/line_search.c methods/newton.c
     methods/saddle.c methods/search.c methods/start.c methods/statics.c methods/stopping.c
     methods/subspace_methods.c
@@ -12,7 +12,7 @@ condense_library(solver
     basis/subspace.c
     model/check.c model/colouring.c model/energy.c model/excerpt.c model/held.c model/hessian.c
     model/layout.c model/model.c model/numbering.c model/strain.c model/sweep.c model/term.c
-    model/update.c
+    model/balance.c model/transfer.c model/update.c
     linalg/block.c linalg/branches.c linalg/cholesky.c linalg/factor.c linalg/foreign.c
     linalg/frontal.c linalg/graph.c linalg/packed.c linalg/selected_inverse.c linalg/symbolic.c
     linalg/turning.c linalg/vector.c

@@ -21,8 +21,7 @@ typedef struct condense_fem condense_fem;
 CONDENSE_API solver_error condense_fem_create(int dimension, int vertex_count, const double *rest,
                                               condense_fem **fem);
 CONDENSE_API void condense_fem_destroy(condense_fem *fem);
-// The cause of the latest error, also of a solve that one of these terms ended with
-// SOLVER_CALLBACK_FAILED. Takes the NULL of a failed condense_fem_create.
+// The cause of the latest error. Takes the NULL of a failed condense_fem_create.
 CONDENSE_API const char *condense_fem_message(const condense_fem *fem);
 
 // ---- Solids ----
@@ -109,7 +108,7 @@ typedef struct {
 } condense_fem_obstacle;
 
 // Appends one term, which remembers its contact forces and so serves one solver at a time. A solve
-// that starts with a vertex inside the obstacle fails, and condense_fem_message names the vertex.
+// that starts with a vertex inside the obstacle fails with SOLVER_INFEASIBLE, and names it.
 CONDENSE_API solver_error condense_fem_add_obstacle(condense_fem *fem,
                                                     const condense_fem_obstacle *obstacle);
 

@@ -43,7 +43,7 @@ typedef enum {
     SOLVER_ITERATION_LIMIT,
     SOLVER_TIME_LIMIT,
     SOLVER_STALLED,         // no step lowers the energy: check the terms' derivatives
-    SOLVER_PRECISION_LIMIT, // the tolerance asks for more than doubles can give
+    SOLVER_PRECISION_LIMIT, // doubles cannot give, or cannot hold, an answer to the tolerance
     SOLVER_CANCELLED
 } solver_status;
 
@@ -113,10 +113,10 @@ typedef struct {
     solver_integrator integrator;
     int threads;        // default: the processors that this process may use
     int blas_threads;   // in Newton's factorisation; default 1. More may change the last bits
-    int max_iterations; // of one solve, or of one load increment; default 10,000
+    int max_iterations; // of one solve; default 10,000
     int no_acceleration;
     int no_line_search;
-    int no_subdivision; // statics: do not retry a failed solve in smaller load increments
+    int no_subdivision; // statics: do not retry a stalled solve in smaller load increments
     solver_sweep sweep; // cd
     solver_basis_form basis_form;
     solver_basis_policy basis_policy;
@@ -125,11 +125,11 @@ typedef struct {
     int rebuild_interval;
     int defer_rebuilds; // once there is a basis, only solver_prepare rebuilds it
     // Converged when the unbalanced forces, summed over vertices, are at most this share of the
-    // forces that act. Default 1e-5.
+    // forces that act, and no vertex is off by over 30 times this share of the forces on it or of
+    // the motion near it. Default 1e-5.
     double tolerance;
     double force_tolerance; // replaces it: a bound on the 2-norm of the unbalanced force
-    double max_seconds; // of one solve; default: none. Budgets are checked between iterations, once
-                        // the pins are on their targets
+    double max_seconds;     // of one solve, checked between iterations; default: none
 } solver_options;
 
 // Replaces all options.
@@ -149,13 +149,22 @@ enum { SOLVER_AXIS_X = 1, SOLVER_AXIS_Y = 2, SOLVER_AXIS_Z = 4 };
 // Replaces all pins. `axes` holds a mask for each pin, or is NULL for every axis. `targets` holds
 // `dimension` numbers for each pin: where the next solve leaves it, carrying the body along. With
 // NULL, pins stay where x has them. To move pins, call this again with new targets. A vertex may
-// come more than once, and an axis then takes its last target.
+// come more than once, and an axis then takes its last target. Pins that have to go in stages can
+// be left short by a budget.
 CONDENSE_API solver_error solver_set_pins(solver_handle *solver, int count, const int *vertices,
                                           const unsigned char *axes, const double *targets);
 
 // ---- Terms ----
 
 enum { SOLVER_LANES = 16, SOLVER_MAX_ARITY = 32 };
+
+// A callback that returns nonzero may first say why. The host then gets this error, and the text in
+// solver_message.
+typedef struct {
+    size_t size;
+    solver_error error; // arrives as SOLVER_CALLBACK_FAILED
+    char message[228];  // arrives empty
+} solver_failure;
 
 // Up to SOLVER_LANES elements of one term. With n = arity * dimension, an element has n positions,
 // its parameters, one energy, n gradient entries and an n x n Hessian, of which the solver reads
@@ -176,6 +185,7 @@ typedef struct {
     double *gradient;
     double *hessian;  // NULL when not wanted
     double time_step; // 0 in statics
+    solver_failure *failure;
 } solver_batch;
 
 typedef enum {
@@ -200,12 +210,16 @@ typedef struct {
     int count;
     const int *stencils; // these two arrive NULL, and are copied when the callback returns
     const double *parameters;
+    solver_failure *failure;
 } solver_update;
 
 enum {
     SOLVER_TERM_THREAD_SAFE = 1, // `evaluate` may run on several threads at once
     SOLVER_TERM_PACKED = 2,
-    SOLVER_TERM_NEEDS_START = 4 // for damping and friction
+    SOLVER_TERM_NEEDS_START = 4, // for damping and friction
+    // Shifting `x` and `start` alike changes nothing, as in any material. The term is then given
+    // positions from a nearby origin, which keeps their digits however far away the body is.
+    SOLVER_TERM_RELATIVE = 8
 };
 
 // `count` elements that join `arity` vertices each. A callback returns 0, or else fails the solve.
@@ -271,7 +285,7 @@ typedef enum {
     SOLVER_REBUILD_SCHEDULE,  // by the periodic policy, or by solver_prepare
     SOLVER_REBUILD_DRIFT,     // deformation had cost as many iterations as a rebuild does
     SOLVER_REBUILD_SLOW,      // within the solve, going on looked dearer
-    SOLVER_REBUILD_STABILITY, // statics: to tell a minimum from a saddle
+    SOLVER_REBUILD_STABILITY, // to check an answer, as to tell a minimum from a saddle
 } solver_rebuild_cause;
 
 // Of one solve, or of solver_prepare.

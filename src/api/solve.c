@@ -6,7 +6,7 @@ static bool commit(solver_handle *s, double *x, solver_status *status) {
     const engine *e = &s->engine;
     const model *m = &e->model;
     if (x) {
-        model_export(m, e->now.x, x);
+        model_export_pose(m, e->now.x, x);
     }
     s->reaction_count = 0;
     EACH_ANCHOR(m, v) {
@@ -44,7 +44,7 @@ static bool begin_predicted(engine *e, double h, bool may_be_static, const doubl
         (h > 0 && !check_vector(e->ctx, predicted, "predicted")) || !engine_begin(e, h, x)) {
         return false;
     }
-    model_import(&e->model, h > 0 ? predicted : x, e->model.predicted);
+    model_import_pose(&e->model, h > 0 ? predicted : x, e->model.predicted);
     return true;
 }
 
@@ -52,8 +52,7 @@ solver_error solver_minimize(solver_handle *solver, double h, const double *pred
                              solver_status *status) {
     return API_CALL(solver, check_present(&solver->ctx, status, "status") &&
                                 begin_predicted(&solver->engine, h, false, predicted, x) &&
-                                engine_minimize(&solver->engine, START_IN_PLACE) &&
-                                commit(solver, x, status));
+                                engine_minimize(&solver->engine) && commit(solver, x, status));
 }
 
 solver_error solver_prepare(solver_handle *solver, double h, const double *x) {

@@ -45,7 +45,7 @@ bool basis_has_closed_form(const basis *b) {
 
 // Tries the packed factor on the smooth load that it finds hardest. If it were exact, z = G q would
 // leave no residual r; the ratio r' G r / q' G q is its squared error in energy.
-static bool test_precision(basis *b, bool *good) {
+static bool test_precision(basis *b, bool *good, bool *good_everywhere) {
     const model *m = b->m;
     context *ctx = m->ctx;
     vec4 *q = b->work[0], *z = b->work[1], *r = b->work[2];
@@ -59,12 +59,27 @@ static bool test_precision(basis *b, bool *good) {
     const double size = vector_dot(ctx, q, z);
     graph_multiply(ctx, &m->pattern, m->hessian, m->fixed, z, r);
     vector_add(ctx, r, -1, q, r);
-    if (!factor_solve(ctx, &b->factor, r, z)) {
+    if (!factor_solve(ctx, &b->factor, r, q)) {
         return false;
     }
-    const double error = vector_dot(ctx, r, z);
+    const double error = vector_dot(ctx, r, q);
     *good = error <= size;
+    *good_everywhere = true;
+    for (int v = 0; v < ctx->vertex_count; v++) {
+        *good_everywhere &= vec4_dot(q[v], q[v]) <= 0.8 * vec4_dot(z[v], z[v]);
+    }
     return true;
+}
+
+// Whether inertia is lost in the round-off of the stiffness, where a small pivot shows that nothing
+// else holds the body.
+static bool has_lost_inertia(const basis *b) {
+    const model *m = b->m;
+    bool lost = false;
+    for (int v = 0; b->checked && v < m->ctx->vertex_count; v++) {
+        lost |= m->mass[v] > 0 && m->weight * m->mass[v] < 1e-14 * m->stiffness[v];
+    }
+    return lost && factor_least_pivot(&b->factor) < 1e-5;
 }
 
 static bool compute_factor(basis *b, const vec4 *x, solver_rebuild_cause cause) {
@@ -82,17 +97,22 @@ static bool compute_factor(basis *b, const vec4 *x, solver_rebuild_cause cause) 
     bool good = !request.pack || request.shift == 0;
     const bool routine = cause != SOLVER_REBUILD_FIRST && cause != SOLVER_REBUILD_EDIT;
     b->untested = routine ? (b->untested + 1) % BUILDS_BETWEEN_TESTS : 0;
-    if (good && request.pack && b->untested == 0 && !test_precision(b, &good)) {
+    bool good_everywhere = true;
+    if (good && request.pack && (b->untested == 0 || b->checked) &&
+        !test_precision(b, &good, &good_everywhere)) {
         return false;
     }
-    b->too_coarse |= !good;
+    b->too_coarse |= !good || (b->checked && !good_everywhere);
     request.pack = false;
-    return !(b->too_coarse && b->factor.is_packed) || repair_and_factor(b, x, &request);
+    const bool ok = !(b->too_coarse && b->factor.is_packed) || repair_and_factor(b, x, &request);
+    b->singular = request.shift > 0 || (ok && has_lost_inertia(b));
+    return ok;
 }
 
-bool basis_build(basis *b, const vec4 *x, solver_rebuild_cause cause) {
+static bool build(basis *b, const vec4 *x, solver_rebuild_cause cause, bool checked) {
     model *m = b->m;
     b->built = false;
+    b->checked = checked;
     if (!subspace_check_size(b) || !allocate(b) || !compute_factor(b, x, cause)) {
         return false;
     }
@@ -111,6 +131,14 @@ bool basis_build(basis *b, const vec4 *x, solver_rebuild_cause cause) {
     b->stats->rebuild_cause = cause;
     b->built = basis_has_closed_form(b) || subspace_build(b);
     return b->built;
+}
+
+bool basis_build(basis *b, const vec4 *x, solver_rebuild_cause cause) {
+    return build(b, x, cause, false);
+}
+
+bool basis_build_checked(basis *b, const vec4 *x) {
+    return build(b, x, SOLVER_REBUILD_STABILITY, true);
 }
 
 bool basis_repinned(const basis *b) {

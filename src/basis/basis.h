@@ -20,6 +20,8 @@ typedef struct basis {
     bool built;
     unsigned builds;
     int repair;      // the rung of the latest repair; 0 where the Hessian was positive definite
+    bool singular;   // to working precision
+    bool checked;    // by basis_build_checked
     int untested;    // builds since the precision was last tested
     bool too_coarse; // 16 bits have failed since the latest edit
 
@@ -41,6 +43,9 @@ void basis_init(basis *b, model *m, const solver_options *options, solver_stats 
 void basis_clear(basis *b);
 
 bool basis_build(basis *b, const vec4 *x, solver_rebuild_cause cause);
+
+// The same, in a precision that serves every vertex, however light.
+bool basis_build_checked(basis *b, const vec4 *x);
 
 // Whether the fixed axes are other than those it was built with.
 bool basis_repinned(const basis *b);

@@ -2,6 +2,7 @@
 #include "fem/contact.h"
 
 #include <float.h>
+#include <stdio.h>
 
 // The skin is a share of the springs' compression, so it is small beside the body's deformation in
 // any units and for any material. Friction's tolerances are shares of the most that it could be.
@@ -186,8 +187,7 @@ static solver_error refuse_runaway(fem_obstacle *o, const double *x) {
     return SOLVER_OK;
 }
 
-int fem_obstacle_update(void *user, solver_update *update) {
-    fem_obstacle *o = ((fem_part *)user)->obstacle;
+static solver_error run_phase(fem_obstacle *o, solver_update *update) {
     notice_retry(o, update->x);
     switch (update->phase) {
     case SOLVER_PHASE_BEGIN:
@@ -203,5 +203,15 @@ int fem_obstacle_update(void *user, solver_update *update) {
         fem_contacts_push_out(o, update->x, update->correction);
         break;
     }
-    return 0;
+    return SOLVER_OK;
+}
+
+int fem_obstacle_update(void *user, solver_update *update) {
+    fem_obstacle *o = ((fem_part *)user)->obstacle;
+    const solver_error error = run_phase(o, update);
+    if (error) {
+        update->failure->error = error;
+        snprintf(update->failure->message, sizeof update->failure->message, "%s", o->fem->message);
+    }
+    return error;
 }

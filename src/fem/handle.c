@@ -83,15 +83,16 @@ fem_part *fem_append_part(condense_fem *fem, int count, int arity, int parameter
         fem_keep_parts(fem, fem->part_count - 1);
         return NULL;
     }
-    part->term = (solver_term){.size = sizeof(solver_term),
-                               .arity = arity,
-                               .count = count,
-                               .stencils = part->stencils,
-                               .evaluate = evaluate,
-                               .user = part,
-                               .flags = SOLVER_TERM_PACKED | SOLVER_TERM_THREAD_SAFE,
-                               .parameter_count = parameter_count,
-                               .parameters = part->parameters};
+    part->term =
+        (solver_term){.size = sizeof(solver_term),
+                      .arity = arity,
+                      .count = count,
+                      .stencils = part->stencils,
+                      .evaluate = evaluate,
+                      .user = part,
+                      .flags = SOLVER_TERM_PACKED | SOLVER_TERM_THREAD_SAFE | SOLVER_TERM_RELATIVE,
+                      .parameter_count = parameter_count,
+                      .parameters = part->parameters};
     return part;
 }
 

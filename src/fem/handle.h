@@ -29,7 +29,7 @@ struct condense_fem {
     double extent;                     // the diagonal of the box round the rest positions
     unsigned char *pinned_axes;
     fem_part **parts;
-    char message[256];
+    char message[224];
 };
 
 __attribute__((format(printf, 3, 4))) solver_error fem_fail(condense_fem *fem, solver_error error,

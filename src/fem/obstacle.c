@@ -135,6 +135,7 @@ solver_error condense_fem_add_obstacle(condense_fem *fem, const condense_fem_obs
     made->part = part;
     part->obstacle = made;
     part->term.count = 0; // the update callback supplies the elements
+    part->term.flags &= ~(unsigned)SOLVER_TERM_RELATIVE;
     part->term.update = fem_obstacle_update;
     return SOLVER_OK;
 }

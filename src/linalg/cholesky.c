@@ -138,12 +138,7 @@ bool cholesky_factor(context *ctx, cholesky *c, const scaled_matrix *A, int blas
     foreign_leave_blas(token);
     *definite = c->common.status == CHOLMOD_OK && c->L->minor == c->L->n;
     // A pivot that is all round-off marks a singular matrix, whatever its sign.
-    for (int k = 0; ran && *definite && k < c->s->supernode_count; k++) {
-        const size_t d = c->s->dimension, height = d * c->s->supernodes[k].height;
-        for (size_t j = 0; j < d * c->s->supernodes[k].width; j++) {
-            *definite &= cholesky_columns(c, k)[j * height + j] > 1e-7;
-        }
-    }
+    *definite = ran && *definite && cholesky_least_pivot(c) > 1e-7;
     return (ran && c->common.status >= CHOLMOD_OK) || foreign_failure(ctx, &c->common);
 }
 
@@ -166,4 +161,16 @@ bool cholesky_solve(context *ctx, cholesky *c, const vec4 *scale, const vec4 *b,
 
 const double *cholesky_columns(const cholesky *c, int supernode_index) {
     return (const double *)c->L->x + ((const cholmod_index *)c->L->px)[supernode_index];
+}
+
+double cholesky_least_pivot(const cholesky *c) {
+    double least = 1;
+    for (int k = 0; k < c->s->supernode_count; k++) {
+        const size_t d = c->s->dimension, height = d * c->s->supernodes[k].height;
+        for (size_t j = 0; j < d * c->s->supernodes[k].width; j++) {
+            const double pivot = cholesky_columns(c, k)[j * height + j];
+            least = isnan(pivot) ? 0 : MIN(least, pivot);
+        }
+    }
+    return least;
 }

@@ -12,6 +12,7 @@ void cholesky_destroy(context *ctx, cholesky *c);
 
 bool cholesky_factor(context *ctx, cholesky *c, const scaled_matrix *A, int blas_threads,
                      bool *definite);
+double cholesky_least_pivot(const cholesky *c);
 // Sets x = S (L L')^-1 S b on the factor's vertices.
 bool cholesky_solve(context *ctx, cholesky *c, const vec4 *scale, const vec4 *b, vec4 *x);
 

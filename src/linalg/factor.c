@@ -137,3 +137,5 @@ bool factor_solve_turned(context *ctx, factor *f, const vec4 *b, vec4 *x) {
 bool factor_selected_inverse(context *ctx, const factor *f, double *values) {
     return f->s.size == 0 || cholesky_selected_inverse(ctx, f->exact, &f->s, f->scale, values);
 }
+
+double factor_least_pivot(const factor *f) { return f->exact ? cholesky_least_pivot(f->exact) : 1; }

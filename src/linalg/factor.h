@@ -39,6 +39,8 @@ bool factor_solve_turned(context *ctx, factor *f, const vec4 *b, vec4 *x);
 // The blocks of A^-1 where A has blocks, from a factor that is not packed. Leaves fixed vertices'
 // alone.
 bool factor_selected_inverse(context *ctx, const factor *f, double *values);
+// Of the matrix scaled to a unit diagonal. A packed factor has no small ones, and gives 1.
+double factor_least_pivot(const factor *f);
 void factor_clear(context *ctx, factor *f);
 
 #endif

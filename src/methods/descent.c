@@ -31,7 +31,8 @@ static bool begin(engine *e, const vec4 *x) {
         descent_clear(ctx, cd);
         return false;
     }
-    return e->method == &method_jacobi || colouring_update(&e->model, &cd->colours);
+    return e->method == &method_jacobi ? hessian_update_pattern(&e->model)
+                                       : colouring_update(&e->model, &cd->colours);
 }
 
 static void invert_blocks(void *data, int part, int begin, int end) {

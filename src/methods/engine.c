@@ -11,6 +11,9 @@ bool engine_init(context *ctx, engine *e) {
     *e = (engine){.ctx = ctx};
     const bool ok = model_init(ctx, &e->model);
     basis_init(&e->basis, &e->model, &e->options, &e->stats);
+    e->spare_options = (solver_options){.method = SOLVER_CD};
+    basis_init(&e->spare_basis, &e->model, &e->spare_options, &e->spare_stats);
+    TAKE(ctx, &e->memory, e->stress, ctx->vertex_count);
     TAKE(ctx, &e->memory, e->direction, ctx->vertex_count);
     TAKE(ctx, &e->memory, e->targets, ctx->vertex_count);
     TAKE(ctx, &e->memory, e->spare, ctx->vertex_count);
@@ -23,6 +26,7 @@ bool engine_init(context *ctx, engine *e) {
 static void release_method(engine *e) {
     hot_spot_drop(e);
     basis_clear(&e->basis);
+    basis_clear(&e->spare_basis);
     descent_clear(e->ctx, &e->descent);
     arena_clear(e->ctx, &e->history.memory);
     e->policy = (policy){0};
@@ -44,6 +48,8 @@ void engine_configure(engine *e, const solver_options *options) {
         e->basis.subspace.noise = noise;
     }
     e->options = *options;
+    // That tolerance is a promise about the positions as the host gets them.
+    e->model.keeps_origin = options->force_tolerance > 0;
     e->model.roundoff_share = fmin(1, options->tolerance / tightest_excused_tolerance);
     e->method = options->method == SOLVER_NEWTON        ? &method_newton
                 : options->method != SOLVER_CD          ? &method_subspace
@@ -53,7 +59,8 @@ void engine_configure(engine *e, const solver_options *options) {
 
 bool engine_begin(engine *e, double h, const double *x) {
     e->started = context_seconds();
-    e->tried = false;
+    e->tried = e->idle = e->cancelled = false;
+    e->shortfall = 0;
     e->leap_from = e->failed_leaps = 0;
     e->stats = (solver_stats){.size = sizeof e->stats};
     if (!tasks_start(e->ctx, e->options.threads)) {
@@ -65,15 +72,20 @@ bool engine_begin(engine *e, double h, const double *x) {
 
 bool engine_update_terms(engine *e, solver_phase phase, update_result *result) {
     const vec4 *dx = phase == SOLVER_PHASE_MOVE ? e->direction : NULL;
-    if (!model_update(&e->model, phase, e->now.x, dx, engine_progress(e, &e->now), result)) {
+    if (!model_update(&e->model, phase, e->now.x, dx, engine_progress(e), result)) {
         return false;
     }
     e->best_saved &= !result->changed;
+    e->idle &= !result->changed;
     e->leap_from = result->changed ? e->stats.factorizations : e->leap_from;
     return !result->changed || energy_evaluate_feasible(&e->model, e->now.x, &e->now);
 }
 
-void engine_accept(engine *e) { iterate_swap(&e->now, &e->trial); }
+void engine_accept(engine *e) {
+    iterate_swap(&e->now, &e->trial);
+    e->shortfall = 0;
+    e->idle = false;
+}
 
 static bool begin_terms(engine *e, start_kind start) {
     model *m = &e->model;
@@ -105,11 +117,14 @@ bool engine_begin_method(engine *e, const vec4 *x) {
 static void set_targets(engine *e) {
     const model *m = &e->model;
     const int d = e->ctx->dimension;
+    e->pins_moved = false;
     EACH_ANCHOR(m, v) {
         const int host = m->names.host_of[v];
         for (int axis = 0; axis < d; axis++) {
             const bool aimed = m->given.has_targets && m->given.pins[host] >> axis & 1;
-            e->targets[v][axis] = aimed ? m->given.targets[d * host + axis] : m->start[v][axis];
+            e->targets[v][axis] =
+                aimed ? m->given.targets[d * host + axis] - m->origin[axis] : m->start[v][axis];
+            e->pins_moved |= e->targets[v][axis] != m->start[v][axis];
         }
     }
 }
@@ -144,6 +159,7 @@ bool engine_prepare(engine *e) {
 
 bool engine_close(engine *e) {
     update_result result;
+    basis_clear(&e->spare_basis);
     if (e->stats.status != SOLVER_CONVERGED &&
         !engine_update_terms(e, SOLVER_PHASE_STOPPED, &result)) {
         return false;
@@ -156,9 +172,13 @@ bool engine_close(engine *e) {
     return true;
 }
 
-bool engine_minimize(engine *e, start_kind start) {
-    if (start == START_CONTINUING && e->model.watched) {
-        start = START_AT_GUESS; // update callbacks are told the residual
-    }
-    return engine_open(e, start) && start_move(e, start) && engine_iterate(e) && engine_close(e);
+bool engine_minimize(engine *e) {
+    return engine_open(e, START_IN_PLACE) && start_move(e, START_IN_PLACE) && engine_iterate(e) &&
+           engine_close(e);
+}
+
+bool engine_resume(engine *e) {
+    e->offset = energy_offset(&e->model);
+    return energy_evaluate_feasible(&e->model, e->now.x, &e->now) &&
+           start_move(e, START_IN_PLACE) && engine_iterate(e);
 }

@@ -43,6 +43,9 @@ struct engine {
 
     const method *method;
     basis basis;
+    basis spare_basis; // a factor at the answer, where `basis` must stay as it is
+    solver_options spare_options;
+    solver_stats spare_stats;
     policy policy;
     lbfgs history;
     descent descent;
@@ -54,8 +57,13 @@ struct engine {
     iterate now, trial, best;
     bool best_saved; // else `now` is the best
     bool tried;      // an iteration, in this solve
-    vec4 *direction; // also the first move: the starting guess less the start
-    vec4 *targets;   // on fixed axes
+    bool cancelled, pins_moved;
+    bool idle;        // `now` was judged, and no force acts but round-off
+    bool just_built;  // engine_fresh_basis, while `now` was judged
+    double shortfall; // the worst vertex's error over its bound, if `now` was judged and failed
+    double *stress;   // scratch
+    vec4 *direction;  // also the first move: the starting guess less the start
+    vec4 *targets;    // on fixed axes
     vec4 *spare;
     double guess_norm; // the residual at the latest guess, if that was taken
     int age;           // iterations since the solve began or the back-end changed
@@ -74,7 +82,7 @@ void engine_configure(engine *e, const solver_options *options);
 // Starts a solve from the host's x, as model_begin does. The caller then fills in the model's
 // `predicted`, and for a guess the `direction`. The answer is in `now`.
 bool engine_begin(engine *e, double h, const double *x);
-bool engine_minimize(engine *e, start_kind start);
+bool engine_minimize(engine *e);
 bool engine_equilibrate(engine *e);
 bool engine_prepare(engine *e);
 
@@ -85,7 +93,16 @@ static inline bool engine_uses_lbfgs(const engine *e) {
 }
 
 // The residual over its bound.
-double engine_progress(const engine *e, const iterate *it);
+double engine_progress(const engine *e);
+double accuracy_relative_residual(const engine *e);
+// Sets `met` if `now` meets the stopping rule. `exhausted` says that iterating gains no more.
+bool accuracy_judge(engine *e, bool exhausted, bool *met);
+// The basis that may be built now, to answer a question about the Hessian.
+basis *engine_fresh_basis(engine *e);
+// Shows `now` to the trace callback.
+void engine_report(engine *e);
+// The status that a budget or the trace callback ends the solve with, if any.
+solver_status engine_check_budgets(const engine *e);
 void engine_update_stats(engine *e);
 // Calls the terms' update callbacks at `now`, and evaluates it again if they changed.
 bool engine_update_terms(engine *e, solver_phase phase, update_result *result);
@@ -97,6 +114,8 @@ bool engine_begin_method(engine *e, const vec4 *x);
 bool engine_open(engine *e, start_kind start);
 // Iterates until the solve has a status.
 bool engine_iterate(engine *e);
+// Goes on from `now`, after the model's inertia or prediction has changed.
+bool engine_resume(engine *e);
 bool engine_close(engine *e);
 
 // One iteration. Sets `moved` unless no direction lowers the energy.
@@ -110,7 +129,8 @@ bool leap_if_due(engine *e, bool *landed);
 // Makes sure that the model knows its stiffness, and so its round-off.
 bool search_know_roundoff(engine *e);
 
-// Moves to the starting guess, if there is one, and brings the pins to their targets.
+// Moves to the starting guess, if there is one, and brings the pins to their targets. Sets the
+// status if a budget runs out first.
 bool start_move(engine *e, start_kind start);
 
 // If `now` is a saddle, moves downhill from it and sets `moved`.

@@ -53,3 +53,14 @@ int forecast_weights(const forecast *f, double weights[FORECAST_ORDER]) {
     }
     return n;
 }
+
+double forecast_miss(context *ctx, const forecast *f, double scale, const vec4 *after,
+                     const vec4 *before, vec4 *scratch) {
+    double weights[FORECAST_ORDER];
+    const int terms = forecast_weights(f, weights);
+    vector_combine(ctx, -scale, after, 1, (double[]){-1}, &before, scratch);
+    const double size = vector_dot(ctx, scratch, scratch);
+    vector_combine(ctx, 1, scratch, terms, weights, (const vec4 *const *)f->past, scratch);
+    const double miss = vector_dot(ctx, scratch, scratch);
+    return miss > 0 ? sqrt(miss / size) : 0;
+}

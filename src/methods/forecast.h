@@ -22,4 +22,8 @@ void forecast_append(context *ctx, forecast *f, double scale, const vec4 *after,
 // Sets a weight for each of the first vectors in `past`, and returns how many.
 int forecast_weights(const forecast *f, double weights[FORECAST_ORDER]);
 
+// How far scale (after - before) is from the forecast, over its own size. `scratch` is a vector.
+double forecast_miss(context *ctx, const forecast *f, double scale, const vec4 *after,
+                     const vec4 *before, vec4 *scratch);
+
 #endif

@@ -119,8 +119,8 @@ static bool minimize(engine *inner, double enough) {
     if (!engine_begin_method(inner, inner->now.x)) {
         return false;
     }
-    while (moved && inner->stats.iterations < MOST_ITERATIONS &&
-           engine_progress(inner, &inner->now) > 1 && inner->now.total > inner->now.roundoff) {
+    while (moved && inner->stats.iterations < MOST_ITERATIONS && engine_progress(inner) > 1 &&
+           inner->now.total > inner->now.roundoff) {
         if (!search_advance(inner, &moved)) {
             return false;
         }

@@ -79,19 +79,16 @@ bool saddle_escape(engine *e, bool *moved) {
     if (e->accepts_saddles) {
         return true;
     }
-    // A basis that is not to be rebuilt now stays, and a factor of its own answers the question.
-    const bool keep = e->method == &method_subspace && !policy_may_rebuild(&e->basis);
-    solver_options plain = {.method = SOLVER_CD};
-    solver_stats unreported = {0};
-    basis aside, *b = keep ? &aside : &e->basis;
-    basis_init(&aside, &e->model, &plain, &unreported);
+    basis *b = engine_fresh_basis(e);
     bool found = false;
-    bool ok = basis_build(b, e->now.x, SOLVER_REBUILD_STABILITY) &&
-              (b->repair == 0 || hessian_assemble(&e->model, e->now.x, false));
-    // Single precision can factor a matrix that is only just indefinite, so it proves nothing.
-    if (ok && (b->repair > 0 || b->factor.is_packed)) {
-        ok = find_negative_curvature(e, b, &found) && (!found || descend(e, moved));
+    const bool current = e->just_built;
+    if ((!current && !basis_build(b, e->now.x, SOLVER_REBUILD_STABILITY)) ||
+        (b->repair > 0 && !hessian_assemble(&e->model, e->now.x, false))) {
+        return false;
     }
-    basis_clear(&aside);
-    return ok;
+    // Single precision can factor a matrix that is only just indefinite, so it proves nothing.
+    if (b->repair == 0 && !b->factor.is_packed) {
+        return true;
+    }
+    return find_negative_curvature(e, b, &found) && (!found || descend(e, moved));
 }

@@ -59,7 +59,7 @@ static void forget_past(engine *e) {
 
 // A hot spot need not be solved much better than an iteration solves the rest.
 static bool settle_hot_spot(engine *e) {
-    return hot_spot_settle(e, e->now.norm * fmax(0.1, 0.5 / engine_progress(e, &e->now)));
+    return hot_spot_settle(e, e->now.norm * fmax(0.1, 0.5 / engine_progress(e)));
 }
 
 // When a direction fails: forget the acceleration, then let the back-end mend itself, and at last
@@ -104,12 +104,13 @@ bool search_advance(engine *e, bool *moved) {
         return false;
     }
     *moved = e->step > 0;
+    const bool fell_short = e->shortfall > 0;
     if (*moved) {
         engine_accept(e);
         e->stats.iterations++;
         e->age++;
     }
-    if (*moved && engine_uses_lbfgs(e) && engine_progress(e, &e->now) > 1) {
+    if (*moved && engine_uses_lbfgs(e) && (fell_short || engine_progress(e) > 1)) {
         lbfgs_record(e->ctx, &e->history, e->step, e->direction, e->trial.g, e->now.g);
     }
     return true;

@@ -109,8 +109,8 @@ static bool ready_to_respond(engine *e, int stage) {
 static bool find_response(engine *e, int stage) {
     const model *m = &e->model;
     vec4 *response = e->spare;
-    const double nudge =
-        fmin(1e-3, 1e-7 * fmax(m->extent, vector_largest(e->ctx, e->now.x)) / largest_gap(e));
+    const double reach = model_seen_reach(m, fmax(m->extent, vector_largest(e->ctx, e->now.x)));
+    const double nudge = reach > 0 ? fmin(1e-3, 1e-7 * reach / largest_gap(e)) : 1e-3;
     memset(e->direction, 0, e->ctx->vertex_count * sizeof *e->direction);
     aim_at_targets(e);
     if (!ready_to_respond(e, stage) ||
@@ -142,24 +142,46 @@ static bool refuse_pins(engine *e) {
         e->model.names.host_of[farthest], largest);
 }
 
+static bool within_budgets(engine *e) {
+    e->stats.status = engine_check_budgets(e);
+    return e->stats.status == SOLVER_UNFINISHED;
+}
+
+// A move that was cut short leaves the body near a barrier, so it settles before the next.
+static bool relax(engine *e) {
+    bool moved = true;
+    for (int k = 0; moved && k < RELAXATIONS && within_budgets(e); k++) {
+        if (!search_advance(e, &moved)) {
+            return false;
+        }
+        if (moved) {
+            engine_report(e);
+        }
+    }
+    return true;
+}
+
 bool start_move(engine *e, start_kind start) {
     e->age = 0;
+    e->stats.status = SOLVER_UNFINISHED;
     if (start != START_IN_PLACE && !move_to_guess(e, start)) {
         return false;
     }
-    for (int stage = 0; largest_gap(e) > 0; stage++) {
+    // The first stage is part of the start. Each later one counts as an iteration.
+    for (int stage = 0; largest_gap(e) > 0 && (stage == 0 || within_budgets(e)); stage++) {
         if (!find_response(e, stage) || !move(e, true, false, MAX_HALVINGS)) {
             return false;
         }
-        if (e->step == 0 || stage == MAX_STAGES) {
+        // A budget may have left the body against a barrier, so the first stage proves nothing.
+        if ((e->step == 0 && stage > 0) || stage == MAX_STAGES) {
             return refuse_pins(e);
         }
-        // A move that was cut short leaves the body near a barrier, so it settles before the next.
-        bool moved = e->step < 1;
-        for (int k = 0; moved && k < RELAXATIONS; k++) {
-            if (!search_advance(e, &moved)) {
-                return false;
-            }
+        if (stage > 0) {
+            e->stats.iterations++;
+            engine_report(e);
+        }
+        if (e->step < 1 && !relax(e)) {
+            return false;
         }
         e->age = 0;
     }

@@ -1,4 +1,4 @@
-// A static solve that fails is tried again in smaller increments. At the share t of the way, the
+// A static solve that stalls is tried again in smaller increments. At the share t of the way, the
 // pins have gone that share of their way, and the load is short by (1 - t) times the force that was
 // unbalanced at the start.
 #include "linalg/vector.h"
@@ -13,9 +13,7 @@ typedef struct {
     vec4 *first;   // the undivided attempt's
 } path;
 
-static bool failed(const engine *e) {
-    return e->stats.status == SOLVER_STALLED || e->stats.status == SOLVER_ITERATION_LIMIT;
-}
+static bool stalled(const engine *e) { return e->stats.status == SOLVER_STALLED; }
 
 static void set_share(engine *e, const path *p, double t) {
     model *m = &e->model;
@@ -40,7 +38,7 @@ static bool follow(engine *e, path *p, bool *arrived) {
             !engine_iterate(e)) {
             return false;
         }
-        if (failed(e)) {
+        if (stalled(e)) {
             increment /= 2;
         } else if (e->stats.status == SOLVER_CONVERGED ||
                    e->stats.status == SOLVER_PRECISION_LIMIT) {
@@ -56,7 +54,6 @@ static bool follow(engine *e, path *p, bool *arrived) {
 
 static bool subdivide(engine *e) {
     context *ctx = e->ctx;
-    const solver_status status = e->stats.status;
     path p = {0};
     bool arrived = false;
     TAKE(ctx, &p.memory, p.load, ctx->vertex_count);
@@ -72,7 +69,6 @@ static bool subdivide(engine *e) {
         vector_copy(ctx, p.load, e->model.load);
     }
     if (ok && !arrived) {
-        e->stats.status = failed(e) ? status : e->stats.status;
         ok = energy_evaluate_feasible(&e->model, p.first, &e->now);
     }
     arena_clear(ctx, &p.memory);
@@ -82,5 +78,5 @@ static bool subdivide(engine *e) {
 bool engine_equilibrate(engine *e) {
     vector_copy(e->ctx, e->model.start, e->model.predicted);
     return engine_open(e, START_IN_PLACE) && start_move(e, START_IN_PLACE) && engine_iterate(e) &&
-           (!failed(e) || e->options.no_subdivision || subdivide(e)) && engine_close(e);
+           (!stalled(e) || e->options.no_subdivision || subdivide(e)) && engine_close(e);
 }

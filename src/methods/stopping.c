@@ -1,34 +1,40 @@
-// The stopping rule that all back-ends share, and the loop that runs until it gives a status.
+// The loop that runs until the stopping rule or a budget gives a status.
 #include "linalg/vector.h"
 #include "methods/engine.h"
+#include "model/balance.h"
 
-// A smooth load can be smaller than the round-off at each vertex and still move the body far. So
-// round-off is excused only after an iteration has had the chance to answer it.
-static double relative_residual(const engine *e, const iterate *it) {
-    const double unbalanced = e->tried ? it->excess : it->total;
-    return unbalanced > 0 ? unbalanced / fmax(it->acting, it->total) : 0;
-}
-
-double engine_progress(const engine *e, const iterate *it) {
-    return e->options.force_tolerance > 0 ? it->norm / e->options.force_tolerance
-                                          : relative_residual(e, it) / e->options.tolerance;
-}
+// Iterations in a row that gain nothing: until round-off is excused, and until the solve ends.
+enum { IDLE_UNTIL_EXHAUSTED = 2, IDLE_UNTIL_LIMIT = 6 };
 
 void engine_update_stats(engine *e) {
     e->stats.evaluations = e->model.evaluations;
     e->stats.energy = e->now.energy + e->offset;
     e->stats.residual = e->now.norm;
-    e->stats.relative_residual = relative_residual(e, &e->now);
+    e->stats.relative_residual = accuracy_relative_residual(e);
     e->stats.seconds = context_seconds() - e->started;
 }
 
-static bool cancelled(engine *e) {
+void engine_report(engine *e) {
     engine_update_stats(e);
     if (e->trace_positions) {
-        model_export(&e->model, e->now.x, e->model.host_x);
+        model_export_pose(&e->model, e->now.x, e->model.host_x);
     }
-    return e->trace &&
-           e->trace(e->trace_user, &e->stats, e->trace_positions ? e->model.host_x : NULL);
+    if (e->trace) {
+        e->cancelled |=
+            e->trace(e->trace_user, &e->stats, e->trace_positions ? e->model.host_x : NULL) != 0;
+    }
+}
+
+solver_status engine_check_budgets(const engine *e) {
+    const solver_options *o = &e->options;
+    if (e->cancelled) {
+        return SOLVER_CANCELLED;
+    }
+    if (e->stats.iterations >= o->max_iterations) {
+        return SOLVER_ITERATION_LIMIT;
+    }
+    const bool late = o->max_seconds > 0 && context_seconds() - e->started >= o->max_seconds;
+    return late ? SOLVER_TIME_LIMIT : SOLVER_UNFINISHED;
 }
 
 // Energy decides, unless the difference is within its round-off.
@@ -48,16 +54,25 @@ static void track_best(engine *e) {
     }
 }
 
-// Whether the residual is down at its round-off, and has stopped falling.
+// Counts the iterations in which a residual that is down at its round-off has stopped falling.
 typedef struct {
-    double lowest;
+    double lowest_norm, lowest_shortfall;
     int idle;
 } plateau;
 
-static bool at_precision_limit(plateau *p, const iterate *it) {
-    p->idle = it->total > it->roundoff || it->norm < 0.9 * p->lowest ? 0 : p->idle + 1;
-    p->lowest = p->idle == 0 ? fmin(p->lowest, it->norm) : p->lowest;
-    return p->idle >= 6;
+static void track_plateau(plateau *p, const engine *e) {
+    const iterate *it = &e->now;
+    const bool judged = e->shortfall > 0 && e->tried;
+    const bool above_roundoff = it->total > it->roundoff;
+    const bool gained =
+        it->norm < 0.9 * p->lowest_norm || (judged && e->shortfall < 0.9 * p->lowest_shortfall);
+    if (above_roundoff) {
+        p->lowest_shortfall = INFINITY;
+    } else if (gained && judged) {
+        p->lowest_shortfall = fmin(p->lowest_shortfall, e->shortfall);
+    }
+    p->idle = above_roundoff || gained ? 0 : p->idle + 1;
+    p->lowest_norm = p->idle == 0 ? fmin(p->lowest_norm, it->norm) : p->lowest_norm;
 }
 
 // A body or a part of one that has come loose runs away, until the round-off of its positions
@@ -93,41 +108,55 @@ static bool confirm_answer(engine *e, bool *confirmed) {
     return true;
 }
 
+static bool status_of_answer(engine *e, solver_status *status) {
+    bool fits;
+    if (!balance_fits_host(&e->model, e->now.x, e->stress, &fits)) {
+        return false;
+    }
+    *status = fits ? SOLVER_CONVERGED : SOLVER_PRECISION_LIMIT;
+    return true;
+}
+
 bool engine_iterate(engine *e) {
-    const solver_options *o = &e->options;
     solver_status *status = &e->stats.status;
-    plateau flat = {.lowest = INFINITY};
-    *status = SOLVER_UNFINISHED;
-    bool stuck = false, cancel = cancelled(e);
+    plateau flat = {INFINITY, INFINITY, 0};
+    bool stuck = false;
+    e->shortfall = 0;
     e->best_saved = false;
-    for (int count = 0; *status == SOLVER_UNFINISHED; count++) {
-        bool confirmed = false, moved;
-        const bool met = engine_progress(e, &e->now) <= 1;
-        if (met && !confirm_answer(e, &confirmed)) {
+    if (*status == SOLVER_UNFINISHED) {
+        engine_report(e);
+    }
+    // Terms can send a solve on without an iteration, and must not do so for ever.
+    for (int changes = 0; *status == SOLVER_UNFINISHED;) {
+        bool met, confirmed = false, moved;
+        if (!accuracy_judge(e, stuck || flat.idle >= IDLE_UNTIL_EXHAUSTED, &met) ||
+            (met && !confirm_answer(e, &confirmed))) {
             return false;
         }
         if (confirmed) {
-            *status = SOLVER_CONVERGED;
-        } else if (cancel) {
-            *status = SOLVER_CANCELLED;
-        } else if (!met && (stuck || at_precision_limit(&flat, &e->now))) {
+            return status_of_answer(e, status);
+        }
+        track_plateau(&flat, e);
+        if (!met && !e->cancelled && (stuck || flat.idle >= IDLE_UNTIL_LIMIT)) {
             *status = e->now.total <= 8 * e->now.roundoff ? SOLVER_PRECISION_LIMIT : SOLVER_STALLED;
-        } else if (count >= o->max_iterations) {
+        } else if (met && ++changes > e->options.max_iterations) {
             *status = SOLVER_ITERATION_LIMIT;
-        } else if (o->max_seconds > 0 && context_seconds() - e->started >= o->max_seconds) {
-            *status = SOLVER_TIME_LIMIT;
-        } else if (!met || engine_progress(e, &e->now) > 1) {
-            if (!search_advance(e, &moved)) {
-                return false;
-            }
-            stuck = !moved;
-            if (moved) {
-                track_best(e);
-                cancel = cancelled(e);
-            }
+        } else {
+            *status = engine_check_budgets(e);
+        }
+        if (*status != SOLVER_UNFINISHED || (met && engine_progress(e) <= 1)) {
+            continue;
+        }
+        if (!search_advance(e, &moved)) {
+            return false;
+        }
+        stuck = !moved;
+        if (moved) {
+            track_best(e);
+            engine_report(e);
         }
     }
-    if (*status != SOLVER_CONVERGED && e->best_saved) {
+    if (e->best_saved) {
         iterate_swap(&e->now, &e->best);
         e->best_saved = false;
     }

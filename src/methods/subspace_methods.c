@@ -105,7 +105,7 @@ static bool adapt(engine *e, bool *changed) {
     if (refresh || (e->age >= 8 && (e->age & (e->age - 1)) == 0)) {
         basis_follow(b, e->now.x);
     }
-    const double progress = engine_progress(e, &e->now);
+    const double progress = engine_progress(e);
     policy_verdict verdict;
     if (!policy_adapt(&e->policy, b, e->now.x, progress, e->step, &verdict) ||
         (verdict.rebuild != SOLVER_REBUILD_NONE && !renew(e, verdict.rebuild))) {
@@ -121,6 +121,6 @@ static bool recover(engine *e, bool *changed) {
     return policy_recover(&e->policy, &e->basis, e->now.x, changed);
 }
 
-static void end(engine *e) { policy_end(&e->policy, &e->basis, engine_progress(e, &e->now)); }
+static void end(engine *e) { policy_end(&e->policy, &e->basis, engine_progress(e)); }
 
 const method method_subspace = {begin, adapt, solve, recover, end, .quasi_newton = true};

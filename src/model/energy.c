@@ -13,7 +13,7 @@ bool iterate_allocate(context *ctx, arena *memory, iterate *it) {
 
 static void scatter_block(void *data, const element_block *block, int range) {
     const evaluation *e = data;
-    e->sums[range].energy += e->kernels->scatter(block, e->g);
+    e->sums[range].stored += e->kernels->scatter(block, e->g);
 }
 
 bool energy_evaluate(model *m, const vec4 *x, double alpha, const vec4 *dx, iterate *it) {
@@ -30,27 +30,24 @@ bool energy_evaluate(model *m, const vec4 *x, double alpha, const vec4 *dx, iter
     // Rounding a position changes a force by that much times the vertex's stiffness.
     double rounding = 0;
     for (int part = 0; part < ctx->parts; part++) {
-        rounding = fmax(rounding, 2 * DBL_EPSILON * sums[part].reach);
+        rounding = fmax(rounding, 2 * DBL_EPSILON * model_seen_reach(m, sums[part].reach));
     }
     e.allowance = m->stiffness_total > 0 ? m->roundoff_share * rounding : 0;
     tasks_over_vertices(ctx, passes->finish, &e);
 
     *it = (iterate){it->x, it->g, it->reaction, .acting = m->load_total};
-    double free_acting = 0;
     for (int k = 0; k < 2 * ctx->parts; k++) {
-        free_acting += sums[k].free_acting;
+        it->stored += sums[k].stored;
         it->energy += sums[k].energy;
         it->norm += sums[k].square;
         it->total += sums[k].total;
         it->excess += sums[k].excess;
         it->acting += sums[k].acting;
     }
+    it->energy += it->stored;
     it->norm = sqrt(it->norm);
+    it->allowance = e.allowance;
     it->roundoff = rounding * m->stiffness_total + 4 * DBL_EPSILON * it->acting;
-    // Huge reactions in a stiff part must not hide the load on a soft one.
-    if (m->load_total > 0) {
-        it->acting = fmin(it->acting, 100 * (free_acting + m->load_total));
-    }
     // An element's energy is often a small difference of terms as large as its stiffness times its
     // size squared. Their errors mostly cancel in the sum.
     it->energy_roundoff = 4 * it->roundoff * m->extent / (ctx->vertex_count + 1) +
@@ -75,7 +72,13 @@ bool energy_add_gradient(model *m, const layout *layouts, const vec4 *x, vec4 *g
     return sweep_run(m, &(sweep){.x = x, .visit = scatter_block, .data = &e, .layouts = layouts});
 }
 
-double energy_offset(const model *m) { return -vector_dot(m->ctx, m->load, m->predicted); }
+double energy_offset(const model *m) {
+    double work = vector_dot(m->ctx, m->load, m->predicted);
+    for (int v = 0; m->shifted && v < m->ctx->vertex_count; v++) {
+        work += vec4_dot(m->load[v], m->origin);
+    }
+    return -work;
+}
 
 typedef struct {
     const char *fault;

@@ -9,10 +9,12 @@ typedef struct {
     vec4 *g;        // zero on fixed axes
     vec4 *reaction; // the rest of the gradient, set only at vertices with a fixed axis
     double energy;  // with the loads' work counted from `predicted`; infinite where not feasible
+    double stored;  // the terms' share of it
     double norm;    // of g
     // Sums of lengths over the vertices: of g; of what g has beyond its round-off allowance; of the
     // forces that act; and of the round-off error in g.
     double total, excess, acting, roundoff;
+    double allowance; // of a vertex, over its stiffness
     double energy_roundoff;
 } iterate;
 

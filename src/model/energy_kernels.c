@@ -21,7 +21,7 @@ static void move(void *data, int part, int begin, int end) {
 // Squared lengths, for each vertex of a run.
 typedef struct {
     _Alignas(64) double unbalanced[RUN];
-    double internal[RUN], free_internal[RUN];
+    double internal[RUN];
     double allowance[RUN]; // not squared
 } run_sizes;
 
@@ -38,11 +38,10 @@ KERNEL vec4 finish_run(const evaluation *e, int first, int count, run_sizes *siz
                    internal = gradient[k];
         vec4 g = internal + inertia - load[k];
         energy += (0.5 * inertia - load[k]) * lag;
-        sizes->internal[k] = sizes->free_internal[k] = vec4_dot(internal, internal);
+        sizes->internal[k] = vec4_dot(internal, internal);
         if (fixed[k]) {
             e->it->reaction[first + k] = vec4_only(g, fixed[k]);
             g = vec4_without(g, fixed[k]);
-            sizes->free_internal[k] = vec4_dot(vec4_without(internal, fixed[k]), internal);
         }
         gradient[k] = g;
         sizes->unbalanced[k] = vec4_dot(g, g);
@@ -54,7 +53,7 @@ KERNEL vec4 finish_run(const evaluation *e, int first, int count, run_sizes *siz
 static void finish(void *data, int part, int begin, int end) {
     const evaluation *e = data;
     vec4 energy = {0};
-    lanes squares = {0}, total = {0}, excess = {0}, acting = {0}, free_acting = {0};
+    lanes squares = {0}, total = {0}, excess = {0}, acting = {0};
     for (int first = begin; first < end; first += RUN) {
         const int count = MIN(RUN, end - first);
         run_sizes sizes;
@@ -68,16 +67,14 @@ static void finish(void *data, int part, int begin, int end) {
             total += length;
             excess += lanes_max(length - *(lanes *)(sizes.allowance + k), lanes_of(0));
             acting += lanes_sqrt(*(lanes *)(sizes.internal + k));
-            free_acting += lanes_sqrt(*(lanes *)(sizes.free_internal + k));
         }
     }
     partial_sums *sums = &e->sums[part];
-    sums->energy += energy[0] + energy[1] + energy[2];
+    sums->energy = energy[0] + energy[1] + energy[2];
     sums->square = lanes_sum(squares);
     sums->total = lanes_sum(total);
     sums->excess = lanes_sum(excess);
     sums->acting = lanes_sum(acting);
-    sums->free_acting = lanes_sum(free_acting);
 }
 
 const energy_kernels ISA_NAME(energy_kernels) = {move, finish};

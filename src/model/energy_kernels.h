@@ -7,10 +7,10 @@
 
 // A cache line each, since different threads write them.
 typedef struct {
-    _Alignas(64) double energy;
-    double reach; // the greatest distance from the origin
+    _Alignas(64) double stored;
+    double energy; // of inertia and loads
+    double reach;  // the greatest distance from the origin
     double square, total, excess, acting;
-    double free_acting; // on free axes alone
 } partial_sums;
 
 typedef struct {

@@ -86,6 +86,7 @@ bool excerpt_fill(excerpt *e, const vec4 *x, model *part) {
         part->given.pins[k] = k < e->free_count ? whole->fixed[e->source[k]] : all_axes(d);
         vec4_store(d, x[e->source[k]], part->host_x + d * k);
     }
+    part->keeps_origin = true; // it takes the whole's, when it reads
     return model_begin(part, whole->time_step, part->host_x) && model_settle(part);
 }
 
@@ -118,6 +119,8 @@ static void read_part(void *data, int index, int begin, int end) {
 
 void excerpt_read(const excerpt *e, model *part, const vec4 *x, const vec4 *dx, vec4 *own_x,
                   vec4 *own_dx) {
+    part->origin = e->whole->origin;
+    part->shifted = e->whole->shifted;
     part->weight = e->whole->weight;
     part->time_step = e->whole->time_step;
     part->softenings = e->whole->softenings;

@@ -1,7 +1,5 @@
 #include "model/model.h"
 
-#include "base/tasks.h"
-
 static bool make_room_for_term(model *m) {
     if (m->term_count < m->term_capacity) {
         return true;
@@ -34,6 +32,7 @@ bool model_init(context *ctx, model *m) {
     TAKE(ctx, &m->memory, m->names.tally, n + 2 * (size_t)MAX_PARTS + 2);
     TAKE(ctx, &m->memory, m->host_x, length);
     TAKE(ctx, &m->memory, m->host_dx, length);
+    TAKE(ctx, &m->memory, m->first_pose, n);
     TAKE(ctx, &m->memory, m->mass, n);
     TAKE(ctx, &m->memory, m->fixed, n);
     TAKE(ctx, &m->memory, m->anchors, n);
@@ -96,90 +95,23 @@ void model_remove_term(model *m, term *t) {
     memmove(t, t + 1, (size_t)(m->terms + --m->term_count - t) * sizeof *t);
 }
 
-// Copies each vertex's numbers from the place that `source` names. The solver's padding stays zero.
-typedef struct {
-    int dimension;
-    const int *source;
-    const double *from;
-    double *to;
-    size_t from_stride, to_stride;
-} transfer;
-
-static inline void transfer_range(int d, transfer job, int begin, int end) {
-    for (int v = begin; v < end; v++) {
-        memcpy(job.to + job.to_stride * v, job.from + job.from_stride * job.source[v],
-               d * sizeof(double));
-    }
-}
-
-static void transfer_part(void *data, int part, int begin, int end) {
-    (void)part;
-    const transfer *job = data;
-    if (job->dimension == 3) { // a constant size is copied in line
-        transfer_range(3, *job, begin, end);
-    } else if (job->dimension == 2) {
-        transfer_range(2, *job, begin, end);
-    } else {
-        transfer_range(1, *job, begin, end);
-    }
-}
-
-void model_import(const model *m, const double *from, vec4 *to) {
-    const int d = m->ctx->dimension;
-    tasks_over_vertices(m->ctx, transfer_part,
-                        &(transfer){d, m->names.host_of, from, (double *)to, d, 4});
-}
-
-void model_export(const model *m, const vec4 *from, double *to) {
-    const int d = m->ctx->dimension;
-    tasks_over_vertices(m->ctx, transfer_part,
-                        &(transfer){d, m->names.own_of, (const double *)from, to, 4, d});
-}
-
 static bool reserve_scratch(model *m, int arity) {
     const size_t n = (size_t)arity * m->ctx->dimension;
     const size_t size = (3 * n * n + 4 * n + 1) * SOLVER_LANES;
     if (size > m->scratch_size || m->ctx->workers > m->scratch_workers) {
         arena_clear(m->ctx, &m->scratch_memory);
-        const bool ok =
-            TAKE(m->ctx, &m->scratch_memory, m->scratch, size * m->ctx->workers) != NULL;
-        m->scratch_size = ok ? size : 0;
+        TAKE(m->ctx, &m->scratch_memory, m->scratch, size * m->ctx->workers);
+        TAKE(m->ctx, &m->scratch_memory, m->failures, m->ctx->workers);
+        m->scratch_size = m->scratch_memory.failed ? 0 : size;
         m->scratch_workers = m->ctx->workers;
-        return ok;
     }
-    return true;
-}
-
-typedef struct {
-    const vec4 *x;
-    double bounds[MAX_PARTS][6]; // the greatest of each coordinate, then of its negative
-} bounding;
-
-static void bound_part(void *data, int part, int begin, int end) {
-    bounding *job = data;
-    double bounds[6] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY, -INFINITY, -INFINITY};
-    for (int v = begin; v < end; v++) {
-        for (int axis = 0; axis < 3; axis++) {
-            bounds[axis] = MAX(bounds[axis], job->x[v][axis]);
-            bounds[3 + axis] = MAX(bounds[3 + axis], -job->x[v][axis]);
-        }
-    }
-    memcpy(job->bounds[part], bounds, sizeof bounds);
-}
-
-static double bounding_diagonal(const model *m) {
-    bounding job = {.x = m->start};
-    double *all = job.bounds[0];
-    tasks_over_vertices(m->ctx, bound_part, &job);
-    for (int k = 6; k < 6 * m->ctx->parts; k++) {
-        all[k % 6] = fmax(all[k % 6], job.bounds[k / 6][k % 6]);
-    }
-    return m->ctx->vertex_count ? vec4_length(vec4_load(3, all) + vec4_load(3, all + 3)) : 0;
+    return !m->scratch_memory.failed;
 }
 
 void model_number(model *m, const double *x) {
     if (!m->numbered) {
         numbering_choose(m->ctx, x, &m->names);
+        model_import(m, x, m->first_pose);
         m->numbered = true;
     }
 }
@@ -189,10 +121,11 @@ void model_set_inertia(model *m, double h) { m->weight = h > 0 ? 1 / (h * h) : 0
 bool model_begin(model *m, double h, const double *x) {
     model_number(m, x);
     int arity = 1;
-    m->watched = false;
+    m->watched = m->absolute = false;
     for (term *t = m->terms; t < m->terms + m->term_count; t++) {
         arity = MAX(arity, t->host.arity);
         m->watched |= t->host.update != NULL;
+        m->absolute |= !(t->host.flags & SOLVER_TERM_RELATIVE);
         if (!t->laid_out) {
             term_lay_out(m->ctx, &m->names, t);
         }
@@ -203,8 +136,7 @@ bool model_begin(model *m, double h, const double *x) {
     model_set_inertia(m, h);
     m->time_step = h;
     m->evaluations = 0;
-    model_import(m, x, m->start);
-    m->extent = bounding_diagonal(m);
+    model_set_start(m, x);
     return reserve_scratch(m, arity);
 }
 

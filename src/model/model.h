@@ -16,12 +16,20 @@ typedef struct {
 } host_settings;
 
 typedef struct {
+    // Within a solve, positions are measured from this point of the host's space.
+    vec4 origin;
+    bool shifted;      // it is not zero
+    bool keeps_origin; // at the host's own
+    bool absolute;     // some term is not relative
+
     context *ctx;
     arena memory;
     host_settings given;
     numbering names;
     bool numbered;
     double *host_x, *host_dx; // what callbacks see
+    vec4 *first_pose;         // the one that the numbering came from, in the host's space
+    double largest_motion;    // from there, as far as it has been needed
 
     arena term_memory;
     term *terms;
@@ -30,7 +38,8 @@ typedef struct {
     unsigned term_version; // changes with any term's elements
     unsigned softenings;   // counts changes of mass, and removals of terms that the basis held
     arena scratch_memory;
-    double *scratch; // for each worker, one batch of the widest term
+    double *scratch;          // for each worker, one batch of the widest term
+    solver_failure *failures; // one for each worker
     size_t scratch_size;
     int scratch_workers;
 
@@ -72,8 +81,19 @@ void model_set_inertia(model *m, double h);
 // Brings masses, loads and fixed axes up to date, after any SOLVER_PHASE_BEGIN.
 bool model_settle(model *m);
 
+// Chooses the origin, and sets `start` and `extent`.
+void model_set_start(model *m, const double *x);
 void model_import(const model *m, const double *from, vec4 *to);
 void model_export(const model *m, const vec4 *from, double *to);
+// The same for positions, to and from the host's space.
+void model_import_pose(const model *m, const double *from, vec4 *to);
+void model_export_pose(const model *m, const vec4 *from, double *to);
+
+// The distance from the origin that counts in the round-off of the positions that terms see, where
+// the solver's own are up to `reach` from its origin.
+static inline double model_seen_reach(const model *m, double reach) {
+    return reach + (m->absolute ? vec4_length(m->origin) : 0);
+}
 
 // What the terms' update callbacks answered.
 typedef struct {

@@ -1,6 +1,24 @@
 #include "model/sweep.h"
 
 #include "base/tasks.h"
+#include <stdio.h>
+
+// Gives a term that is not relative the positions as the host knows them.
+static void add_origin(const element_block *block, vec4 origin, double *positions) {
+    for (int k = 0; k < block->size; k++) {
+        for (int lane = 0; lane < SOLVER_LANES; lane++) {
+            positions[k * block->step + lane * block->lane_step] += origin[k % block->dimension];
+        }
+    }
+}
+
+static void gather_positions(const model *m, const element_block *block, const vec4 *x,
+                             double *to) {
+    ISA_SELECT(block_kernels, m->ctx->isa)->gather(block, x, to);
+    if (m->shifted && !(block->t->host.flags & SOLVER_TERM_RELATIVE)) {
+        add_origin(block, m->origin, to);
+    }
+}
 
 void block_gather(const model *m, const term *t, const layout *l, int index, const vec4 *x,
                   bool hessian, int worker, element_block *block) {
@@ -24,21 +42,22 @@ void block_gather(const model *m, const term *t, const layout *l, int index, con
                   .energy = energy,
                   .gradient = gradient,
                   .hessian = hessian ? matrix : NULL,
-                  .time_step = m->time_step},
+                  .time_step = m->time_step,
+                  .failure = &m->failures[worker]},
         .step = packed ? SOLVER_LANES : 1,
         .lane_step = packed ? 1 : n,
         .hessian_lane_step = packed ? 1 : n * n,
         .x = positions,
         .spare = matrix + n * vector};
-    const block_kernels *kernels = ISA_SELECT(block_kernels, m->ctx->isa);
     if (block->batch.start) {
-        kernels->gather(block, m->start, start);
+        gather_positions(m, block, m->start, start);
     }
-    kernels->gather(block, x, positions);
+    gather_positions(m, block, x, positions);
 }
 
 int block_evaluate(const element_block *block) {
     const solver_term *host = &block->t->host;
+    term_await_failure(block->batch.failure);
     if (!(host->flags & SOLVER_TERM_PACKED)) {
         // The three outputs lie one after another.
         const size_t n = block->size, entries = 1 + n + (block->batch.hessian ? n * n : 0);
@@ -57,9 +76,11 @@ int block_evaluate(const element_block *block) {
 }
 
 bool block_failure(model *m, const element_block *block, int code) {
-    return FAIL(m->ctx, SOLVER_CALLBACK_FAILED,
-                "term %d: its callback returned %d for the batch that starts with element %d",
-                block->t->id, code, term_host_element(block->t, block->batch.elements[0]));
+    char cause[100];
+    snprintf(cause, sizeof cause,
+             "its callback returned %d for the batch that starts with element %d", code,
+             term_host_element(block->t, block->batch.elements[0]));
+    return term_record_failure(m->ctx, block->t, block->batch.failure, cause);
 }
 
 mat3 block_corner_hessian(const element_block *b, int lane, int row_corner, int column_corner) {

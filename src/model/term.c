@@ -3,7 +3,8 @@
 enum { MAX_PARAMETERS = 1024, MAX_CORNERS = 1 << 30 };
 
 static bool check_shape(context *ctx, int id, const solver_term *host) {
-    const unsigned known = SOLVER_TERM_THREAD_SAFE | SOLVER_TERM_PACKED | SOLVER_TERM_NEEDS_START;
+    const unsigned known = SOLVER_TERM_THREAD_SAFE | SOLVER_TERM_PACKED | SOLVER_TERM_NEEDS_START |
+                           SOLVER_TERM_RELATIVE;
     if (host->arity < 1 || host->arity > SOLVER_MAX_ARITY) {
         return FAIL(ctx, SOLVER_BAD_ARGUMENT, "term %d: arity is %d, but must be from 1 to %d", id,
                     host->arity, SOLVER_MAX_ARITY);
@@ -117,6 +118,22 @@ static bool carry_stiffness(const term *old, const solver_term *host, float *car
         table[k].key = table[k].key ? claimed : 0;
     }
     return unclaimed > 0;
+}
+
+void term_await_failure(solver_failure *failure) {
+    failure->size = sizeof *failure;
+    failure->error = SOLVER_CALLBACK_FAILED;
+    failure->message[0] = '\0';
+}
+
+bool term_record_failure(context *ctx, const term *t, const solver_failure *failure,
+                         const char *by_default) {
+    const bool known = failure->error > SOLVER_OK && failure->error <= SOLVER_TOO_LARGE;
+    const solver_error error = known ? failure->error : SOLVER_CALLBACK_FAILED;
+    if (failure->message[0]) {
+        return FAIL(ctx, error, "%.*s", (int)sizeof failure->message, failure->message);
+    }
+    return FAIL(ctx, error, "term %d: %s", t->id, by_default);
 }
 
 bool term_assign(context *ctx, term *t, const solver_term *host) {

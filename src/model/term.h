@@ -57,6 +57,11 @@ typedef struct {
 // Checks `host` and makes it `t`, which keeps its id. After a failure `t` is as it was.
 bool term_assign(context *ctx, term *t, const solver_term *host);
 
+// Before a callback runs, and after it has returned nonzero. The second returns false.
+void term_await_failure(solver_failure *failure);
+bool term_record_failure(context *ctx, const term *t, const solver_failure *failure,
+                         const char *by_default);
+
 bool layout_allocate(context *ctx, arena *memory, const solver_term *host, int capacity,
                      layout *out);
 // Lays out the `count` elements in t->order, which it overwrites.

@@ -1,6 +1,8 @@
 // Calls the terms' update callbacks, and takes in their answers.
 #include "model/model.h"
 
+#include <stdio.h>
+
 static bool apply_correction(model *m, const term *t, vec4 *x) {
     const int d = m->ctx->dimension;
     for (int v = 0; v < m->ctx->vertex_count; v++) {
@@ -12,7 +14,7 @@ static bool apply_correction(model *m, const term *t, vec4 *x) {
         }
         x[v] += vec4_without(correction, m->fixed[v]);
     }
-    model_export(m, x, m->host_x);
+    model_export_pose(m, x, m->host_x);
     return true;
 }
 
@@ -34,10 +36,12 @@ static bool update_term(model *m, term *t, solver_update update, vec4 *x, update
     if (correcting) {
         memset(update.correction, 0, sizeof(double) * m->ctx->dimension * m->ctx->vertex_count);
     }
+    term_await_failure(m->failures);
     const int code = t->host.update(t->host.user, &update);
     if (code != 0) {
-        return FAIL(m->ctx, SOLVER_CALLBACK_FAILED, "term %d: its update callback returned %d",
-                    t->id, code);
+        char cause[50];
+        snprintf(cause, sizeof cause, "its update callback returned %d", code);
+        return term_record_failure(m->ctx, t, m->failures, cause);
     }
     if (!(update.fraction >= 0)) {
         return FAIL(m->ctx, SOLVER_CALLBACK_FAILED,
@@ -58,10 +62,11 @@ bool model_update(model *m, solver_phase phase, vec4 *x, const vec4 *dx, double 
                                   .correction = phase == SOLVER_PHASE_STOPPED ? m->host_dx : NULL,
                                   .time_step = m->time_step,
                                   .progress = progress,
-                                  .fraction = 1};
+                                  .fraction = 1,
+                                  .failure = m->failures};
     *result = (update_result){.fraction = 1};
     if (m->watched) {
-        model_export(m, x, m->host_x);
+        model_export_pose(m, x, m->host_x);
     }
     if (m->watched && dx) {
         model_export(m, dx, m->host_dx);

@@ -27,9 +27,7 @@ static size_t coordinate_count(const scene_description *scene) {
 
 static solver_error from_solver(const scene_simulation *simulation, solver_error error,
                                 scene_message *message) {
-    if (error == SOLVER_CALLBACK_FAILED) {
-        scene_fail(message, "%s", condense_fem_message(simulation->fem));
-    } else if (error) {
+    if (error) {
         scene_fail(message, "%s", solver_message(simulation->solver));
     }
     return error;

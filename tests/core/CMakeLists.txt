@@ -10,7 +10,7 @@ find_library(SUITESPARSE_CONFIG_LIBRARY suitesparseconfig HINTS ${cholmod_direct
 condense_test(solver
   SOURCES
     test_solver.c adaptive.c budgets.c callbacks.c errors.c handle.c hard_starts.c hot_spots.c
-    memory.c pins.c properties.c scales.c statics.c stopping.c updates.c
+    far.c impacts.c light_parts.c memory.c pins.c properties.c scales.c statics.c stopping.c updates.c
   LINK core_fixtures condense::solver ${SUITESPARSE_CONFIG_LIBRARY})
 target_include_directories(test_solver SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR})
 foreach(set baseline avx2)
@@ -19,6 +19,8 @@ foreach(set baseline avx2)
   set_tests_properties(solver_${set} solver_updates_${set} PROPERTIES ENVIRONMENT CONDENSE_ISA=${set})
   set_tests_properties(solver_${set} PROPERTIES LABELS no_sanitizer)
 endforeach()
+
+add_subdirectory(../sweep sweep)
 
 find_package(Threads REQUIRED)
 condense_test(solver_threads SOURCES test_threads.c

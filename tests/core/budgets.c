@@ -29,16 +29,28 @@ static void each_budget_returns_the_best_iterate_with_its_status(void) {
     }
 }
 
-static void pins_arrive_against_a_barrier_however_small_the_budget(void) {
+static void budgets_hold_while_pins_are_carried_against_a_barrier(void) {
     problem *p = problem_cube(2, 6, material(CONDENSE_FEM_NEO_HOOKEAN, 1e4));
+    const solver_status statuses[] = {SOLVER_ITERATION_LIMIT, SOLVER_TIME_LIMIT, SOLVER_CANCELLED};
     solver_options o;
     problem_pin_side(p, 0, 0, ALL_AXES);
     problem_shift_side(p, 0, 0, 0, 0.5);
-    for (int b = 0; backend(b, &o); b++) {
-        o.max_iterations = 3;
+    for (int b = 0; backend(b / 3, &o); b++) {
+        describe("%s", solver_status_name(statuses[b % 3]));
+        o.max_iterations = b % 3 == 0 ? 3 : 0;
+        o.max_seconds = b % 3 == 1 ? 1e-300 : 0;
         problem_open(p, o);
-        expect_equal(problem_solve(p, 0.01), SOLVER_ITERATION_LIMIT);
-        expect(p->x[0] == 0.5 && problem_least_volume(p, p->x) > 0);
+        witness_attach(p, b % 3 == 2 ? 3 : -1);
+        expect_equal(problem_solve(p, 0.01), statuses[b % 3]);
+        expect_equal(p->stats.iterations, b % 3 == 1 ? 0 : 3);
+        expect(p->x[0] > 0 && p->x[0] < 0.5 && problem_least_volume(p, p->x) > 0);
+        // Later solves bring them the rest of the way.
+        witness_attach(p, -1);
+        for (int step = 0; step < 100 && p->x[0] < 0.5; step++) {
+            memset(p->v, 0, p->size * sizeof *p->v);
+            problem_solve(p, 0.01);
+        }
+        expect(b % 3 == 1 || p->x[0] == 0.5);
     }
 }
 
@@ -153,7 +165,7 @@ int run_budget_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST(refused_prepare_keeps_the_basis),
         TEST(each_budget_returns_the_best_iterate_with_its_status),
-        TEST(pins_arrive_against_a_barrier_however_small_the_budget),
+        TEST(budgets_hold_while_pins_are_carried_against_a_barrier),
         TEST(deferred_rebuilds_wait_for_prepare),
         TEST(going_back_to_a_saved_state_repeats_the_motion),
         TEST(bdf2_is_exact_for_a_parabola_under_changing_steps),

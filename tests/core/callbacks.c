@@ -199,6 +199,43 @@ static void bad_answer_from_an_update_callback_is_an_error(void) {
     expect_refusal(p, SOLVER_NOT_FINITE, "correction");
 }
 
+static int explain(const solver_failure *given, solver_failure *failure) {
+    expect(failure->size == sizeof *failure && failure->error == SOLVER_CALLBACK_FAILED);
+    expect_equal(failure->message[0], 0);
+    *failure = *given;
+    return 1;
+}
+
+static int explain_batch(void *user, const solver_batch *batch) {
+    return explain(user, batch->failure);
+}
+
+static int explain_update(void *user, solver_update *update) {
+    return explain(user, update->failure);
+}
+
+static void callbacks_own_error_reaches_the_host(void) {
+    for (int in_update = 0; in_update < 2; in_update++) {
+        problem *p = problem_beam(3, rubber(1e6));
+        solver_failure given = {sizeof given, SOLVER_INFEASIBLE, "100%s of the table is missing"};
+        solver_term failing = ties(p, 1, p->n, random_permutation(p->n), 1);
+        failing.user = &given;
+        failing.evaluate = explain_batch;
+        failing.update = in_update ? explain_update : NULL;
+        problem_add_term(p, failing);
+        problem_open(p, (solver_options){0});
+        expect_error(p, problem_try(p, 0.01), SOLVER_INFEASIBLE, "100%s of the table is missing");
+        // A failure is never reported as a success, and its text need not be ended.
+        given.error = SOLVER_OK;
+        memset(given.message, 'x', sizeof given.message);
+        expect_error(p, problem_try(p, 0.01), SOLVER_CALLBACK_FAILED, "xxx");
+        expect_equal(strlen(solver_message(p->solver)), sizeof given.message);
+        given = (solver_failure){sizeof given, SOLVER_NO_MEMORY, ""};
+        expect_error(p, problem_try(p, 0.01), SOLVER_NO_MEMORY, "term 1: its");
+        expect(identical(p->size, p->x, p->rest));
+    }
+}
+
 // Has no energy. Each element's one parameter is its index, and it joins vertices e and e + 1.
 typedef struct {
     const problem *p;
@@ -282,6 +319,7 @@ int run_callback_tests(void) {
         TEST(term_that_never_settles_meets_the_iteration_limit),
         TEST(term_that_allows_no_move_stalls_the_solve),
         TEST(correction_of_an_unfinished_solve_reaches_x_and_v_but_no_pin),
+        TEST(callbacks_own_error_reaches_the_host),
         TEST(bad_answer_from_an_update_callback_is_an_error),
         TEST(batches_are_laid_out_as_documented),
         TEST(terms_of_every_arity_are_solved_and_pass_the_checker),

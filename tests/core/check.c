@@ -14,8 +14,8 @@ static char case_name[200];
 static int failures;
 static uint64_t random_state;
 
-static void release_belongings(void) {
-    while (belongings) {
+static void release_belongings(const belonging *kept) {
+    while (belongings != kept) {
         belonging *newest = belongings;
         belongings = newest->older;
         newest->release(newest->thing);
@@ -24,14 +24,20 @@ static void release_belongings(void) {
 }
 
 void check_run(void **state) {
-    release_belongings(); // of a test that was cut short
+    release_belongings(NULL); // of a test that was cut short
     failures = 0;
     backend_name = "";
     case_name[0] = '\0';
     random_seed(1);
     ((const test_case *)*state)->body();
-    release_belongings();
+    release_belongings(NULL);
     assert_int_equal(failures, 0);
+}
+
+void check_scoped(void (*body)(void)) {
+    const belonging *kept = belongings;
+    body();
+    release_belongings(kept);
 }
 
 void describe_backend(const char *name) { backend_name = name; }
@@ -44,7 +50,7 @@ void describe(const char *format, ...) {
 }
 
 bool check_that(bool holds, const char *file, int line, const char *format, ...) {
-    enum { MOST_SHOWN = 25 };
+    enum { MOST_SHOWN = 250 };
     if (!holds && failures++ < MOST_SHOWN) {
         va_list values;
         va_start(values, format);

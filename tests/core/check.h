@@ -25,6 +25,8 @@ typedef struct {
 #name, check_run, NULL, NULL, &(test_case) { name }                                        \
     }
 void check_run(void **state);
+// Runs part of a test, and releases what that part took.
+void check_scoped(void (*body)(void));
 
 // These two say which case a failure is about.
 void describe_backend(const char *name);

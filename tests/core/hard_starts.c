@@ -104,7 +104,7 @@ static void indefinite_hessian_is_repaired_in_silence(void) {
         expect_equal(solve_overheard(p, 1), 0);
         expect_at_most(w->worst_rise, 1e-10 * w->first_energy);
         expect_at_most(w->energy, 0.9 * w->first_energy);
-        expect(o.method > SOLVER_NEWTON || expect_solved(p));
+        expect_solved_or_slow(p, o, false);
     }
 }
 
@@ -157,9 +157,8 @@ static void nearly_incompressible_beam_is_solved_or_flagged(void) {
         problem *p = problem_beam(3, stubborn);
         o.max_iterations = 1000;
         problem_open(p, o);
-        if (problem_solve(p, 0.01) == SOLVER_CONVERGED || o.method <= SOLVER_NEWTON) {
-            expect_solved(p);
-        }
+        problem_solve(p, 0.01);
+        expect_solved_or_slow(p, o, b % 3 == 0);
     }
 }
 

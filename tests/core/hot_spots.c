@@ -12,6 +12,7 @@ static void take_step(problem *p, double h) {
 }
 
 static void advance_to_hot_spot(problem *p) {
+    p->stats.local_iterations = 0;
     for (int step = 0; step < STEPS && p->stats.local_iterations == 0; step++) {
         problem_pluck(p, step);
         take_step(p, PLUCKED_STEP);
@@ -68,13 +69,17 @@ static void hot_spot_saves_iterations(void) {
     problem_add_term(p, watcher);
     const outcome without = run(p, (solver_options){0}, PLUCKED_STEP);
     expect_equal(without.local_iterations, 0);
+    expect_at_least(with.local_iterations, 1);
     expect_at_most(with.iterations, 0.8 * without.iterations);
 }
 
 static void hot_spot_ignores_the_number_of_threads(void) {
     problem *p = problem_plucked(0);
     const outcome one = run(p, (solver_options){.threads = 1}, PLUCKED_STEP);
-    expect(identical(p->size, one.x, run(p, (solver_options){.threads = 3}, PLUCKED_STEP).x));
+    const outcome three = run(p, (solver_options){.threads = 3}, PLUCKED_STEP);
+    expect_at_least(one.local_iterations, 1);
+    expect_equal(three.local_iterations, one.local_iterations);
+    expect(identical(p->size, one.x, three.x));
 }
 
 static void hot_spot_follows_edits(void) {

@@ -65,7 +65,8 @@ static double add_element(const problem *p, const solver_term *t, int e, const d
                                 one.energy,
                                 one.gradient,
                                 H ? one.hessian : NULL,
-                                p->h};
+                                p->h,
+                                NULL};
     expect_equal(t->evaluate(t->user, &batch), 0);
     for (int i = 0; i < n; i++) {
         if (g) {
@@ -154,4 +155,14 @@ double reference_error(const problem *p) {
         }
     }
     return INFINITY;
+}
+
+bool expect_solved_or_slow(const problem *p, solver_options options, bool easy) {
+    if (easy || options.method <= SOLVER_NEWTON || p->stats.status == SOLVER_CONVERGED) {
+        return expect_solved(p);
+    }
+    expect_equal(p->stats.status, SOLVER_ITERATION_LIMIT);
+    expect_equal(p->stats.iterations, options.max_iterations);
+    expect_between(p->stats.residual / reference_residuals(p).norm, 0.99, 1.01);
+    return false;
 }

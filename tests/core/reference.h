@@ -35,4 +35,9 @@ double reference_error(const problem *p);
 // Solves, and expects that.
 #define expect_solves(p, h) (problem_solve(p, h), expect_solved(p))
 
+// The same, except that cd and jgs2 may use up their iterations on a problem that is not `easy`.
+// They must then have taken them all, and say their true residual.
+// Returns whether it converged.
+bool expect_solved_or_slow(const problem *p, solver_options options, bool easy);
+
 #endif

@@ -92,8 +92,8 @@ static void heavy_end_is_balanced_or_flagged(void) {
         problem_fill(p, 2, materials, is_heavy);
         o.max_iterations = 1000;
         problem_open(p, o);
-        if (problem_solve(p, 0.01) == SOLVER_CONVERGED || o.method <= SOLVER_NEWTON) {
-            expect_solved(p);
+        problem_solve(p, 0.01);
+        if (expect_solved_or_slow(p, o, false)) {
             expect_at_most(momentum_error(p), 1e-4);
         }
     }

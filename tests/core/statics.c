@@ -59,34 +59,46 @@ static void column_is_stable_at_every_load_and_buckles(void) {
     }
 }
 
-static void failed_solve_is_retried_in_smaller_increments(void) {
-    problem *p = problem_beam(2, rubber(3e5));
-    solver_options o = {.method = SOLVER_NEWTON, .no_subdivision = 1};
-    problem_shift_side(p, 0, 0, 1, 0.3);
-    problem_open(p, o);
-    expect_equal(problem_solve(p, 0), SOLVER_CONVERGED);
-    const double *answer = copy_of(p->size, p->x);
-    o.max_iterations = p->stats.iterations - 1;
-    problem_open(p, o);
-    expect_equal(problem_solve(p, 0), SOLVER_ITERATION_LIMIT);
-    o.no_subdivision = 0;
-    problem_open(p, o);
-    witness_attach(p, -1);
-    expect_equal(problem_solve(p, 0), SOLVER_CONVERGED);
-    expect_at_most(distance(p->size, p->x, answer), 1e-4);
-    expect_at_most(reference_residuals(p).relative, 1e-5);
+// It refuses a long move, and the steepest one that the solver then tries.
+static int refuse_long_moves(void *user, solver_update *update) {
+    bool *refused_latest = user;
+    const bool is_long = update->dx && distance(2 * 21, update->dx, NULL) > 0.04;
+    update->fraction = is_long || *refused_latest ? 0 : 1;
+    *refused_latest = is_long;
+    return 0;
+}
+
+static problem *beam_that_stalls_under_its_whole_load(void) {
+    problem *p = problem_beam(2, rubber(5e6));
+    solver_term limit = ties(p, 1, 0, (int[]){0}, 1);
+    assert_int_equal(p->n, 21);
+    limit.update = refuse_long_moves;
+    limit.user = scratch(1, sizeof(bool));
+    problem_add_term(p, limit);
+    return p;
+}
+
+static void stalled_solve_is_retried_in_smaller_increments(void) {
+    problem *p = beam_that_stalls_under_its_whole_load();
+    problem_open(p, (solver_options){.method = SOLVER_NEWTON, .no_subdivision = 1});
+    expect_equal(problem_solve(p, 0), SOLVER_STALLED);
+    problem_open(p, (solver_options){.method = SOLVER_NEWTON});
+    expect_solves(p, 0);
     expect_at_most(fabs(p->stats.energy - reference_energy(p, p->x, NULL, NULL)), 1e-8);
 }
 
-static void increments_that_fail_too_leave_an_answer_to_the_whole_load(void) {
-    problem *p = problem_beam(2, rubber(3e5));
-    problem_shift_side(p, 0, 0, 1, 0.3);
+static void budget_holds_for_all_increments_and_leaves_an_answer_to_the_whole_load(void) {
+    problem *p = beam_that_stalls_under_its_whole_load();
+    problem_open(p, (solver_options){.method = SOLVER_NEWTON});
+    problem_solve(p, 0);
+    const int budget = p->stats.iterations - 1;
     for (int cancelled = 0; cancelled < 2; cancelled++) {
-        problem_open(p, (solver_options){.method = SOLVER_NEWTON, .max_iterations = 1});
-        witness_attach(p, cancelled ? 2 : -1);
+        problem_open(
+            p, (solver_options){.method = SOLVER_NEWTON, .max_iterations = cancelled ? 0 : budget});
+        witness_attach(p, cancelled ? budget : -1);
         expect_equal(problem_solve(p, 0), cancelled ? SOLVER_CANCELLED : SOLVER_ITERATION_LIMIT);
+        expect_equal(p->stats.iterations, budget);
         expect_between(p->stats.residual / reference_residuals(p).norm, 0.999, 1.001);
-        expect_equal(p->x[1], 0.3);
     }
 }
 
@@ -212,8 +224,8 @@ int run_statics_tests(void) {
         TEST(rigid_motion_of_the_pins_carries_an_unloaded_body),
         TEST(symmetric_saddle_is_left_for_the_buckled_shape),
         TEST(column_is_stable_at_every_load_and_buckles),
-        TEST(failed_solve_is_retried_in_smaller_increments),
-        TEST(increments_that_fail_too_leave_an_answer_to_the_whole_load),
+        TEST(stalled_solve_is_retried_in_smaller_increments),
+        TEST(budget_holds_for_all_increments_and_leaves_an_answer_to_the_whole_load),
         TEST(body_that_the_pins_do_not_hold_is_named),
         TEST(every_body_must_be_held_by_a_pin_or_a_term),
     };

@@ -124,9 +124,8 @@ static void no_back_end_claims_too_much_at_a_large_stiffness_ratio(void) {
         describe("ratio %g", ratio);
         o.max_iterations = 1000;
         problem_open(p, o);
-        if (problem_solve(p, 0.01) == SOLVER_CONVERGED || o.method <= SOLVER_NEWTON) {
-            expect_solved(p);
-        }
+        problem_solve(p, 0.01);
+        expect_solved_or_slow(p, o, b % 3 == 0);
     }
 }
 
@@ -150,11 +149,10 @@ static void no_hidden_cap_keeps_a_step_from_a_distant_prediction(void) {
         p->predicted[k] = p->rest[k] + 1e4;
     }
     for (int b = 0; backend(b, &o); b++) {
-        o.max_iterations = o.method == SOLVER_NEWTON ? 3 : 100;
+        o.max_iterations = o.method == SOLVER_NEWTON ? 3 : o.method == SOLVER_CC ? 100 : 0;
         problem_open(p, o);
-        if (problem_minimize(p, 0.01) == SOLVER_CONVERGED || o.method <= SOLVER_NEWTON) {
-            expect_solved(p);
-        }
+        problem_minimize(p, 0.01);
+        expect_solved(p);
     }
 }
 

@@ -68,7 +68,8 @@ static void starting_inside_is_an_error_that_names_the_vertex(void **state) {
     body b = body_create(cube_plan(state, 1e6, 0, 0));
     b.x[3 * 17 + UP] = -1e-6 * 0.35;
     solver_status status;
-    assert_int_equal(solver_step(b.solver, STEP, b.x, b.v, &status), SOLVER_CALLBACK_FAILED);
+    assert_int_equal(solver_step(b.solver, STEP, b.x, b.v, &status), SOLVER_INFEASIBLE);
+    assert_non_null(strstr(solver_message(b.solver), "vertex 17 starts inside obstacle 0"));
     assert_message_has(b.fem, "vertex 17 starts inside obstacle 0");
     b.x[3 * 17 + UP] = -1e-17; // round-off is touching
     run(&b, 3, 0);
@@ -265,11 +266,7 @@ static void a_load_that_friction_cannot_hold_is_refused(void **state) {
     plan.gravity[0] = 0.5 * GRAVITY;
     body b = body_create(plan);
     solver_status status;
-    const solver_error error = solver_equilibrate(b.solver, b.x, &status);
-    if (error != SOLVER_NOT_HELD) {
-        assert_int_equal(error, SOLVER_CALLBACK_FAILED);
-        assert_message_has(b.fem, "obstacle 0 does not hold the body");
-    }
+    assert_int_equal(solver_equilibrate(b.solver, b.x, &status), SOLVER_NOT_HELD);
     assert_memory_equal(b.x, b.rest, 3 * sizeof(double) * b.count);
     body_destroy(&b);
 }

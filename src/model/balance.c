@@ -1,0 +1,215 @@
+#include "model/balance.h"
+
+#include "base/tasks.h"
+#include "model/hessian.h"
+#include <float.h>
+
+// The worst vertex's error may be this many times the mean that the tolerance bounds.
+static const double WORST_OVER_MEAN = 30;
+// An error in a steady motion adds up from step to step, so only this share of one counts.
+static const double STEADY_SHARE = 0.03;
+// Motion dies away ahead of a wave. Every vertex counts as having this share of the largest.
+static const double LEAST_MOTION_SHARE = 1e-5;
+// A factor needs no check where a force is within this many times its bound, or this share of the
+// stress.
+static const double NEARLY_BALANCED = 30, STRESS_SHARE = 1e-3;
+// The share of a motion that round-off may spoil, in the solve or in the host's doubles.
+static const double ROUNDOFF_SHARE = 3e-3;
+// No position is better than this share of its distance from the origin.
+static const double RESOLUTION = 8 * DBL_EPSILON;
+// A body that nothing drives is at rest, if it moves by less than this share of its distance.
+static const double STILLNESS = 1e-13;
+
+typedef struct {
+    const balance_question *q;
+    double least_motion;
+    double largest[MAX_PARTS];
+    balance_answer answers[MAX_PARTS];
+} judgement;
+
+// What this solve's forces have done to the vertex.
+static double motion_of(const balance_question *q, int v) {
+    const double moved = vec4_length(q->it->x[v] - q->m->start[v]);
+    const double deflected = vec4_length(q->it->x[v] - q->m->predicted[v]);
+    return fmin(moved, deflected + STEADY_SHARE * moved);
+}
+
+static double whole_motion_of(const balance_question *q, int v) {
+    return fmax(vec4_length(q->it->x[v] - q->m->start[v]), q->sag ? vec4_length(q->sag[v]) : 0);
+}
+
+static void find_largest_motion(void *data, int part, int begin, int end) {
+    judgement *job = data;
+    double largest = 0;
+    for (int v = begin; v < end; v++) {
+        const vec4 moved = job->q->it->x[v] - job->q->m->start[v];
+        largest = MAX(largest, vec4_dot(moved, moved));
+    }
+    job->largest[part] = sqrt(largest);
+}
+
+// A vertex on a node of a vibration has no motion of its own, so its neighbours' count too.
+static double allowed_move(const judgement *job, int v, double share, bool lenient) {
+    const balance_question *q = job->q;
+    const graph *g = &q->m->pattern;
+    double motion = job->least_motion, reach = 0;
+    for (int edge = g->start[v]; edge < g->start[v + 1]; edge++) {
+        const int u = g->neighbour[edge];
+        motion = fmax(motion, lenient ? whole_motion_of(q, u) : motion_of(q, u));
+        reach = fmax(reach, vec4_length(q->it->x[u]));
+    }
+    // Round-off turns a stiff body that is free to turn, and then that is all the motion it has.
+    const double wander = lenient && !q->driven ? q->tolerance * q->m->extent : 0;
+    return share * motion + RESOLUTION * model_seen_reach(q->m, reach) + wander;
+}
+
+static void judge_vertex(const judgement *job, int v, balance_answer *worst) {
+    const balance_question *q = job->q;
+    const model *m = q->m;
+    const double force = vec4_length(q->it->g[v]), inertia = m->weight * m->mass[v];
+    const bool noisy = force <= q->it->allowance * m->stiffness[v];
+    const bool lenient = noisy && q->exhausted;
+    const double share = fmax(WORST_OVER_MEAN * q->tolerance, lenient ? ROUNDOFF_SHARE : 0);
+    const double acting =
+        vec4_length(m->load[v]) + inertia * vec4_length(q->it->x[v] - m->predicted[v]);
+    if (force <= share * acting) {
+        return;
+    }
+    const double allowed = allowed_move(job, v, share, lenient);
+    // Inertia alone would stop a vertex within force / inertia.
+    const double by_force = force / (share * acting + inertia * allowed);
+    const double by_move = q->remaining ? vec4_length(q->remaining[v]) / allowed : INFINITY;
+    const double by_stress = q->stress ? force / (STRESS_SHARE * q->stress[v]) : INFINITY;
+    double *doubt = noisy ? &worst->noisy_doubt : &worst->doubt;
+    worst->error = fmax(worst->error, fmin(by_force, by_move));
+    *doubt = fmax(*doubt, fmin(by_force / NEARLY_BALANCED, by_stress));
+}
+
+static void judge_part(void *data, int part, int begin, int end) {
+    judgement *job = data;
+    balance_answer worst = {0};
+    for (int v = begin; v < end; v++) {
+        judge_vertex(job, v, &worst);
+    }
+    job->answers[part] = worst;
+}
+
+bool balance_judge(const balance_question *question, balance_answer *answer) {
+    model *m = question->m;
+    judgement job = {.q = question};
+    if (m->pattern_version == 0 && !hessian_update_pattern(m)) {
+        return false;
+    }
+    tasks_over_vertices(m->ctx, find_largest_motion, &job);
+    for (int part = 0; part < m->ctx->parts; part++) {
+        job.least_motion = fmax(job.least_motion, LEAST_MOTION_SHARE * job.largest[part]);
+    }
+    tasks_over_vertices(m->ctx, judge_part, &job);
+    *answer = (balance_answer){0};
+    for (int part = 0; part < m->ctx->parts; part++) {
+        answer->error = fmax(answer->error, job.answers[part].error);
+        answer->doubt = fmax(answer->doubt, job.answers[part].doubt);
+        answer->noisy_doubt = fmax(answer->noisy_doubt, job.answers[part].noisy_doubt);
+    }
+    return true;
+}
+
+static void add_stress(void *data, const element_block *block, int range) {
+    (void)range;
+    double *stress = data;
+    for (int k = 0; k < block->size; k++) {
+        const int *vertices = block->vertices + k / block->dimension * SOLVER_LANES;
+        const double *forces = block->batch.gradient + k * block->step;
+        for (int lane = 0; lane < block->batch.count; lane++) {
+            stress[vertices[lane]] += fabs(forces[lane * block->lane_step]);
+        }
+    }
+}
+
+bool balance_measure_stress(model *m, const vec4 *x, double *stress) {
+    memset(stress, 0, m->ctx->vertex_count * sizeof *stress);
+    return sweep_run(m, &(sweep){.x = x, .visit = add_stress, .data = stress});
+}
+
+// The force that the terms would have to give.
+static vec4 demand_on(const model *m, const iterate *it, int v) {
+    return m->load[v] - m->weight * m->mass[v] * (it->x[v] - m->predicted[v]);
+}
+
+bool balance_is_inertial(const model *m, const iterate *it, double tolerance) {
+    for (int v = 0; v < m->ctx->vertex_count; v++) {
+        const double still = (m->load_total > 0 ? RESOLUTION : STILLNESS) *
+                             model_seen_reach(m, m->extent + vec4_length(it->x[v]));
+        const double bound = tolerance * vec4_length(m->load[v]) + m->weight * m->mass[v] * still;
+        if (vec4_length(vec4_without(demand_on(m, it, v), m->fixed[v])) > bound) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// The force on a vertex of a displacement too small to count.
+static double still_force(const model *m, const iterate *it, int v) {
+    return STILLNESS * model_seen_reach(m, m->extent + vec4_length(it->x[v])) * m->stiffness[v];
+}
+
+// A term's own constants are rounded, so at rest its forces can exceed those of rounded positions.
+// Its elements then all have next to no stress, which cannot be said of a body that is slightly
+// bent.
+static bool is_unstressed(model *m, const iterate *it, double *stress, bool *unstressed) {
+    if (!balance_measure_stress(m, it->x, stress)) {
+        return false;
+    }
+    *unstressed = true;
+    for (int v = 0; v < m->ctx->vertex_count; v++) {
+        *unstressed &= stress[v] <= still_force(m, it, v);
+    }
+    return true;
+}
+
+bool balance_terms_are_idle(model *m, const iterate *it, double *stress, bool *idle) {
+    vec4 net = {0};
+    double net_bound = 0;
+    bool roundoff = true, small = true;
+    for (int v = 0; v < m->ctx->vertex_count && small; v++) {
+        const vec4 demand = demand_on(m, it, v), reaction = iterate_reaction(m, it, v);
+        const vec4 given = it->g[v] + reaction + demand;
+        const double summing = RESOLUTION * (vec4_length(demand) + vec4_length(reaction));
+        const double force = vec4_length(vec4_without(given, m->fixed[v])) - summing;
+        roundoff &= force <= it->allowance * m->stiffness[v];
+        small &= force <= still_force(m, it, v);
+        net += given;
+        net_bound += 1e-6 * vec4_length(given) + summing;
+    }
+    // Round-off within an element balances itself, and a term that pulls from outside does not.
+    *idle = small && vec4_length(net) <= net_bound;
+    return !*idle || roundoff || is_unstressed(m, it, stress, idle);
+}
+
+bool balance_fits_host(model *m, const vec4 *x, double *stress, bool *fits) {
+    const int n = m->ctx->vertex_count;
+    const double last_digit = DBL_EPSILON * vec4_length(m->origin);
+    double lost = 0;
+    for (int v = 0; v < n && last_digit > ROUNDOFF_SHARE * m->largest_motion; v++) {
+        const vec4 rounded = (x[v] + m->origin) - m->origin;
+        lost = fmax(lost, vec4_length(rounded - x[v]));
+    }
+    for (int v = 0; v < n && lost > 0; v++) {
+        m->largest_motion =
+            fmax(m->largest_motion, vec4_length(x[v] - (m->first_pose[v] - m->origin)));
+    }
+    // A body that only sheds the strain of its own rounding has no motion to lose.
+    const bool rests = m->load_total == 0 && m->largest_motion <= 4 * last_digit;
+    *fits = rests || lost <= ROUNDOFF_SHARE * m->largest_motion + RESOLUTION * m->extent;
+    if (*fits) {
+        return true;
+    }
+    // A body that began at its equilibrium does not move, but its strain shows the load.
+    if (!balance_measure_stress(m, x, stress)) {
+        return false;
+    }
+    for (int v = 0; v < n; v++) {
+        *fits |= m->stiffness[v] > 0 && lost * m->stiffness[v] <= ROUNDOFF_SHARE * stress[v];
+    }
+    return true;
+}
