@@ -38,6 +38,9 @@ typedef struct {
     int group_count, vertex_set_count, notice_count;
     condense_mesh_set *groups, *vertex_sets;
     char **notices; // what the reader left out or reduced, a sentence each
+    // The relative error with which the file stored the coordinates: one may differ from the
+    // intended value by precision * |value|. From 1.1e-16 for doubles to 5.1e-6 for six digits.
+    double precision;
 } condense_mesh;
 
 // Reads a Gmsh, TetGen, VTK, VTU, Medit, Abaqus or OBJ file, chosen by its extension. On failure,

@@ -6,7 +6,7 @@ endif()
 
 condense_library(mesh
   SOURCES boundary.c builder.c decimal.c errors.c faces.c file.c grid.c labels.c list.c mesh.c
-          numbering.c read.c scanner.c survey.c topology.c
+          numbering.c precision.c read.c scanner.c survey.c topology.c
           formats/abaqus.c formats/abaqus_deck.c formats/abaqus_sets.c formats/abaqus_types.c
           formats/gmsh.c formats/medit.c formats/obj.c formats/tetgen.c formats/vtk.c
           formats/vtk_attributes.c formats/vtk_cells.c formats/vtu.c formats/vtu_data.c

@@ -139,10 +139,19 @@ void mesh_add_vertex(mesh_builder *builder, int64_t number, const double positio
     }
 }
 
+double mesh_scan_coordinate(mesh_builder *builder, mesh_number_type type) {
+    mesh_scanner *in = &builder->in;
+    const double coordinate = mesh_scan_typed_real(in, type);
+    builder->precision.declared_single |= type.kind == MESH_FLOATING && type.size == 4;
+    mesh_precision_observe(&builder->precision, coordinate,
+                           in->binary ? (mesh_spelling){0} : in->spelling);
+    return coordinate;
+}
+
 void mesh_scan_vertex(mesh_builder *builder, int64_t number, int dimension, mesh_number_type type) {
     double position[3] = {0};
     for (int axis = 0; axis < dimension; axis++) {
-        position[axis] = mesh_scan_typed_real(&builder->in, type);
+        position[axis] = mesh_scan_coordinate(builder, type);
     }
     mesh_add_vertex(builder, number, position);
 }

@@ -5,6 +5,7 @@
 
 #include "mesh/list.h"
 #include "mesh/numbering.h"
+#include "mesh/precision.h"
 #include "mesh/scanner.h"
 
 #include <condense/mesh.h>
@@ -56,6 +57,7 @@ typedef struct {
     mesh_list labels;    // of mesh_label
     mesh_list notices;   // of char *
     mesh_numbering vertex_numbers, label_keys;
+    mesh_precision precision;
     int dimension;      // the highest of any cell
     int most_nodes[4];  // of a cell of each dimension
     int repeats[4];     // cells of each dimension that were listed twice in a row
@@ -88,6 +90,7 @@ void mesh_notice_open_end(mesh_builder *builder);
 int mesh_check_vertex_count(mesh_builder *builder, int64_t count);
 int mesh_check_cell_count(mesh_builder *builder, int64_t count);
 
+double mesh_scan_coordinate(mesh_builder *builder, mesh_number_type type);
 void mesh_add_vertex(mesh_builder *builder, int64_t number, const double position[3]);
 void mesh_scan_vertex(mesh_builder *builder, int64_t number, int dimension, mesh_number_type type);
 // The index of the vertex whose number was just scanned.

@@ -68,7 +68,7 @@ static const char *parse_digits(const char *at, uint64_t *digits, int *significa
     return at;
 }
 
-const char *mesh_parse_decimal(const char *text, double *value) {
+const char *mesh_parse_decimal(const char *text, double *value, mesh_spelling *spelling) {
     const char *mantissa = text + (*text == '-' || *text == '+');
     uint64_t digits = 0;
     int significant = 0;
@@ -84,5 +84,6 @@ const char *mesh_parse_decimal(const char *text, double *value) {
         *value = convert_slowly(mantissa, end, exponent);
     }
     *value = *text == '-' ? -*value : *value;
+    *spelling = (mesh_spelling){significant, -exponent};
     return after;
 }

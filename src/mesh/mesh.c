@@ -23,6 +23,7 @@ static bool lies_at_one_z(const double *positions, int count) {
 static void take_positions(mesh_builder *builder, condense_mesh *mesh) {
     double *positions = mesh->positions = builder->positions.items;
     mesh->vertex_count = builder->positions.count;
+    mesh->precision = mesh_precision_estimate(&builder->precision);
     builder->positions = (mesh_list){0};
     mesh->dimension = mesh->corners == 3 && lies_at_one_z(positions, mesh->vertex_count) ? 2 : 3;
     if (mesh->dimension == 3) {

@@ -1,7 +1,5 @@
 #include "mesh/scanner.h"
 
-#include "mesh/decimal.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -127,7 +125,8 @@ int64_t mesh_scan_integer(mesh_scanner *in) {
 
 double mesh_scan_real(mesh_scanner *in) {
     double value = 0;
-    const char *end = skip_space(in, in->by_line) ? mesh_parse_decimal(in->at, &value) : NULL;
+    const char *end =
+        skip_space(in, in->by_line) ? mesh_parse_decimal(in->at, &value, &in->spelling) : NULL;
     if (end && ends_number(in, end)) {
         in->at = end;
         return value;

@@ -5,6 +5,8 @@
 #ifndef MESH_SCANNER_H
 #define MESH_SCANNER_H
 
+#include "mesh/decimal.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -28,6 +30,7 @@ typedef struct {
     bool by_line;       // words and numbers are sought only up to the end of the line
     bool binary;        // the typed numbers below are binary, and positions are bytes
     bool big_endian;
+    mesh_spelling spelling; // of the latest real number in text
 } mesh_scanner;
 
 typedef struct {

@@ -9,7 +9,7 @@
 
 static void assert_parses_as_strtod(const char *text) {
     double value = NAN;
-    const char *end = mesh_parse_decimal(text, &value);
+    const char *end = mesh_parse_decimal(text, &value, &(mesh_spelling){0});
     const double expected = strtod(text, NULL);
     if (!end || *end || value != expected || !signbit(value) != !signbit(expected)) {
         fail_msg("%s gave %a, not %a", text, value, expected);
@@ -55,14 +55,15 @@ static void unusual_spellings_are_read(void **state) {
     static const char *const others[] = {"", ".", "-", "e5", "nan", "inf", "-.e1"};
     (void)state;
     double value = 0;
+    mesh_spelling spelling;
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         assert_parses_as_strtod(numbers[i]);
     }
     for (size_t i = 0; i < COUNT_OF(others); i++) {
-        assert_null(mesh_parse_decimal(others[i], &value));
+        assert_null(mesh_parse_decimal(others[i], &value, &spelling));
     }
-    assert_string_equal(mesh_parse_decimal("-2.5D-1,", &value), ",");
-    assert_true(value == -0.25);
+    assert_string_equal(mesh_parse_decimal("-2.5D-1,", &value, &spelling), ",");
+    assert_true(value == -0.25 && spelling.digits == 2 && spelling.decimals == 2);
 }
 
 int test_numbers(void) {

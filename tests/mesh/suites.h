@@ -8,6 +8,7 @@ int test_formats(void);
 int test_geometry(void);
 int test_memory(void);
 int test_numbers(void);
+int test_precision(void);
 int test_refusals(void);
 
 // The same two tets in each text format: element 0 is in the first group, element 1 in the second,

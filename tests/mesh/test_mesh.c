@@ -4,5 +4,7 @@ int main(void) {
     if (!enter_folder(SCRATCH_DIR)) {
         return 1;
     }
-    return test_numbers() + test_formats() + test_refusals() + test_geometry() + test_memory() > 0;
+    return test_numbers() + test_precision() + test_formats() + test_refusals() + test_geometry() +
+               test_memory() >
+           0;
 }

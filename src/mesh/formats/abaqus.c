@@ -51,11 +51,16 @@ static void read_nodes(abaqus_reader *reader, const abaqus_card *card, const pla
     *in = card->data;
     while (mesh_seek_word(in)) {
         const int64_t number = mesh_scan_integer(in);
-        double position[3];
+        double position[3] = {0};
         if (!mesh_abaqus_next_field(in)) {
             mesh_fail_expecting(in, "coordinates");
         }
-        mesh_abaqus_scan_reals(in, position, 3);
+        for (int axis = 0; axis < 3; axis++) {
+            if (!mesh_abaqus_at_blank_field(in)) {
+                position[axis] = mesh_scan_coordinate(builder, MESH_FLOAT64);
+            }
+            mesh_abaqus_next_field(in);
+        }
         place(where, position);
         if (set) {
             mesh_add_int(builder, &set->vertices, builder->positions.count);

@@ -52,6 +52,8 @@ bool mesh_abaqus_next_field(mesh_scanner *in) {
     return mesh_has_more(in);
 }
 
+bool mesh_abaqus_at_blank_field(mesh_scanner *in) { return !mesh_has_more(in) || *in->at == ','; }
+
 mesh_word mesh_abaqus_scan_field(mesh_scanner *in) {
     const char *start = in->at;
     while (in->at < in->end && *in->at != ',' && !mesh_is_line_end(*in->at)) {
@@ -62,7 +64,7 @@ mesh_word mesh_abaqus_scan_field(mesh_scanner *in) {
 
 void mesh_abaqus_scan_reals(mesh_scanner *in, double *values, int most) {
     for (int i = 0; i < most; i++) {
-        values[i] = mesh_has_more(in) && *in->at != ',' ? mesh_scan_real(in) : 0;
+        values[i] = mesh_abaqus_at_blank_field(in) ? 0 : mesh_scan_real(in);
         mesh_abaqus_next_field(in);
     }
 }

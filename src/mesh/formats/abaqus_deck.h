@@ -24,6 +24,7 @@ mesh_word mesh_abaqus_split(mesh_word *rest, char mark);
 
 // Passes the comma after a field, and tells whether another field follows on the line.
 bool mesh_abaqus_next_field(mesh_scanner *in);
+bool mesh_abaqus_at_blank_field(mesh_scanner *in);
 mesh_word mesh_abaqus_scan_field(mesh_scanner *in);
 // Scans up to `most` numbers, of which blank and missing ones are 0.
 void mesh_abaqus_scan_reals(mesh_scanner *in, double *values, int most);

@@ -10,7 +10,7 @@ typedef struct {
     mesh_builder *builder;
     mesh_scanner *in;
     bool version_4;
-    mesh_number_type size_type;
+    mesh_number_type size_type, real_type;
     mesh_numbering entities[4]; // by dimension, where each one's groups start in entity_groups
     mesh_list entity_groups;    // of int: a count, then so many physical tags, and so on
 } gmsh_reader;
@@ -82,10 +82,11 @@ static void read_format(gmsh_reader *reader) {
     }
     const bool binary = mesh_scan_integer(in) != 0;
     const int64_t size = mesh_scan_integer(in);
-    if (binary && size != 8 && !(size == 4 && reader->version_4)) {
+    if (binary && size != 8 && size != 4) {
         mesh_fail(in, "a data size of %" PRId64 " is not supported", size);
     }
     reader->size_type = (mesh_number_type){MESH_UNSIGNED, size == 4 ? 4 : 8};
+    reader->real_type = size == 4 && !reader->version_4 ? MESH_FLOAT32 : MESH_FLOAT64;
     in->binary = binary;
     mesh_start_data(in);
     in->big_endian = *in->at == 0;
@@ -117,11 +118,12 @@ static void read_nodes_2(gmsh_reader *reader, bool parametric) {
     const int count = mesh_check_vertex_count(reader->builder, mesh_scan_integer(in));
     mesh_start_data(in);
     for (int i = 0; i < count && mesh_ok(in); i++) {
-        mesh_scan_vertex(reader->builder, mesh_scan_typed_integer(in, MESH_INT32), 3, MESH_FLOAT64);
+        mesh_scan_vertex(reader->builder, mesh_scan_typed_integer(in, MESH_INT32), 3,
+                         reader->real_type);
         if (parametric) {
             const int dimension = check_dimension(in, scan_int(in));
             scan_int(in);
-            mesh_skip_numbers(in, MESH_FLOAT64, dimension % 3);
+            mesh_skip_numbers(in, reader->real_type, dimension % 3);
         }
     }
 }

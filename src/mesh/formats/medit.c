@@ -130,7 +130,7 @@ void mesh_read_medit(mesh_builder *builder) {
     memcpy(builder->format, "medit-ascii", sizeof "medit-ascii");
     in->comment = '#';
     mesh_expect(in, "MeshVersionFormatted");
-    mesh_scan_integer(in);
+    reader.real = mesh_scan_integer(in) == 1 ? MESH_FLOAT32 : MESH_FLOAT64;
     while (!reader.ended && at_keyword(in)) {
         const mesh_word keyword = mesh_scan_word(in);
         if (!read_section(&reader, keyword, 0)) {

@@ -141,7 +141,7 @@ static void read_statement(obj_reader *reader) {
         double position[3] = {0};
         for (int axis = 0; axis < 3; axis++) {
             line_has_more(in);
-            position[axis] = mesh_scan_real(in);
+            position[axis] = mesh_scan_coordinate(builder, MESH_FLOAT64);
         }
         mesh_add_vertex(builder, builder->positions.count + 1, position);
     } else if (letter == 'f') {
