@@ -43,8 +43,8 @@ typedef struct {
     double precision;
 } condense_mesh;
 
-// Reads a Gmsh, TetGen, VTK, VTU, Medit, Abaqus or OBJ file, chosen by its extension. On failure,
-// returns NULL and writes the file, the position and the cause to `message`.
+// Reads a Gmsh, TetGen, VTK, VTU, Medit, Abaqus or OBJ file, told by its extension or its content.
+// On failure, returns NULL and writes the file, the position and the cause to `message`.
 CONDENSE_API condense_mesh *condense_mesh_read(const char *path, char *message,
                                                size_t message_size);
 

@@ -6,9 +6,11 @@ endif()
 
 condense_library(mesh
   SOURCES boundary.c builder.c decimal.c errors.c faces.c file.c grid.c labels.c list.c mesh.c
-          numbering.c precision.c read.c scanner.c survey.c topology.c
-          formats/abaqus.c formats/abaqus_deck.c formats/abaqus_sets.c formats/abaqus_types.c
-          formats/gmsh.c formats/medit.c formats/obj.c formats/tetgen.c formats/vtk.c
+          numbering.c precision.c read.c recognition.c repeats.c scanner.c sets.c survey.c
+          topology.c
+          formats/abaqus.c formats/abaqus_deck.c formats/abaqus_elements.c formats/abaqus_sets.c
+          formats/abaqus_surfaces.c formats/abaqus_types.c formats/gmsh.c formats/gmsh_blocks.c
+          formats/gmsh_fields.c formats/medit.c formats/obj.c formats/tetgen.c formats/vtk.c
           formats/vtk_attributes.c formats/vtk_cells.c formats/vtu.c formats/vtu_data.c
           formats/vtu_outline.c
   LINK EXPAT::EXPAT ZLIB::ZLIB m)

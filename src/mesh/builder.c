@@ -16,10 +16,10 @@ static const struct {
     int dimension, corners;
 } families[] = {[MESH_POINT] = {"point", 0, 1},
                 [MESH_LINE] = {"line", 1, 2},
+                [MESH_CHAIN] = {"line", 1, 4},
                 [MESH_TRIANGLE] = {"triangle", 2, 3},
                 [MESH_QUADRILATERAL] = {"quadrilateral", 2, 4},
                 [MESH_POLYGON] = {"polygon", 2, 4},
-                [MESH_STRIP] = {"triangle strip", 2, 4},
                 [MESH_TETRAHEDRON] = {"tetrahedron", 3, 4},
                 [MESH_HEXAHEDRON] = {"hexahedron", 3, 8},
                 [MESH_WEDGE] = {"wedge (prism)", 3, 6},
@@ -38,6 +38,7 @@ void mesh_builder_release(mesh_builder *builder) {
     for (int i = 0; i < builder->labels.count; i++) {
         free(labels[i].cells.items);
         free(labels[i].vertices.items);
+        free(labels[i].skin.items);
     }
     free(labels);
     free(builder->positions.items);
@@ -61,6 +62,12 @@ void mesh_add_int(mesh_builder *builder, mesh_list *list, int value) {
     int *item = mesh_add_item(builder, list, sizeof *item);
     if (item) {
         *item = value;
+    }
+}
+
+void mesh_add_ints(mesh_builder *builder, mesh_list *list, const mesh_list *others) {
+    for (int i = 0; list != others && i < others->count; i++) {
+        mesh_add_int(builder, list, ((const int *)others->items)[i]);
     }
 }
 
@@ -118,20 +125,37 @@ int mesh_check_cell_count(mesh_builder *builder, int64_t count) {
     return mesh_check_count(&builder->in, count, "cells", CONDENSE_MESH_MAX_ELEMENTS, 1);
 }
 
+static void check_position(mesh_builder *builder, int64_t number, const double position[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        if (!(fabs(position[axis]) <= largest_coordinate)) {
+            mesh_fail(&builder->in, "vertex %" PRId64 " has a coordinate that is NaN or past 1e100",
+                      number);
+        }
+    }
+    mesh_notice_open_end(builder);
+}
+
+bool mesh_move_vertex(mesh_builder *builder, int64_t number, const double position[3]) {
+    double *stored = (double *)builder->positions.items +
+                     3 * (size_t)mesh_numbering_find(&builder->vertex_numbers, number);
+    check_position(builder, number, position);
+    bool moved = false;
+    for (int axis = 0; axis < 3; axis++) {
+        moved |= stored[axis] != position[axis];
+        stored[axis] = position[axis];
+    }
+    return moved;
+}
+
 void mesh_add_vertex(mesh_builder *builder, int64_t number, const double position[3]) {
     mesh_scanner *in = &builder->in;
     const int index = builder->positions.count;
-    for (int axis = 0; axis < 3; axis++) {
-        if (!(fabs(position[axis]) <= largest_coordinate)) {
-            mesh_fail(in, "vertex %" PRId64 " has a coordinate that is NaN or past 1e100", number);
-        }
-    }
+    check_position(builder, number, position);
     if (index == CONDENSE_MESH_MAX_VERTICES) {
         mesh_fail(in, "the vertices are past the limit of %d", CONDENSE_MESH_MAX_VERTICES);
     } else if (mesh_numbering_find(&builder->vertex_numbers, number) >= 0) {
         mesh_fail(in, "vertex %" PRId64 " is defined twice", number);
     }
-    mesh_notice_open_end(builder);
     double *stored = mesh_add_item(builder, &builder->positions, sizeof(double[3]));
     if (stored) {
         memcpy(stored, position, sizeof(double[3]));
@@ -236,21 +260,12 @@ int mesh_add_cell(mesh_builder *builder, mesh_shape shape, int64_t number, const
         cell.corners[i] = vertices[i < corners ? i : corners - 1];
     }
     record_shape(builder, shape, vertices);
-
-    // Gmsh 2.2 lists an element once for each of its groups, and converters keep the copies.
-    const int last = builder->cells.count - 1;
-    const mesh_cell *cells = builder->cells.items;
-    if (last >= 0 && cells[last].dimension == dimension &&
-        memcmp(cells[last].corners, cell.corners, sizeof cell.corners) == 0) {
-        builder->repeats[dimension]++;
-        return last;
-    }
     mesh_cell *stored = mesh_add_item(builder, &builder->cells, sizeof cell);
     if (!stored) {
         return -1;
     }
     *stored = cell;
-    return last + 1;
+    return builder->cells.count - 1;
 }
 
 int mesh_scan_cell(mesh_builder *builder, mesh_shape shape, int64_t number, mesh_number_type type) {

@@ -13,10 +13,10 @@
 typedef enum {
     MESH_POINT,
     MESH_LINE,
+    MESH_CHAIN, // a line whose nodes run along it, and all count as corners
     MESH_TRIANGLE,
     MESH_QUADRILATERAL,
     MESH_POLYGON,
-    MESH_STRIP,
     MESH_TETRAHEDRON,
     MESH_HEXAHEDRON,
     MESH_WEDGE,
@@ -37,14 +37,18 @@ typedef struct {
     int number, dimension;
 } mesh_cell;
 
-// The dimension of a numbered label that marks vertices, not cells.
-enum { MESH_ON_VERTICES = -1, MESH_NAMED = -2 };
+// In place of a label's dimension: it has a number and marks vertices, not cells; it has only a
+// name; it has a name, and its vertices follow from other labels. Vertex sets come in this order.
+enum { MESH_ON_VERTICES = -1, MESH_NAMED = -2, MESH_DERIVED = -3 };
 
 // What a file marks with one name, or with one number in one dimension.
 typedef struct {
     const char *name; // or NULL
     int dimension, number;
-    mesh_list cells, vertices; // of int
+    mesh_list cells, vertices;        // of int
+    mesh_list skin;                   // of int: cells whose free faces give it vertices
+    bool is_left_out;                 // an Abaqus surface whose vertices are not all known
+    bool is_node_set, is_element_set; // as which Abaqus has declared the name
 } mesh_label;
 
 typedef struct {
@@ -60,7 +64,7 @@ typedef struct {
     mesh_precision precision;
     int dimension;      // the highest of any cell
     int most_nodes[4];  // of a cell of each dimension
-    int repeats[4];     // cells of each dimension that were listed twice in a row
+    int repeats;        // cells that repeat an element
     mesh_shape refused; // the first face that is no triangle: an error unless there are tets
     mesh_scanner refused_at;
 } mesh_builder;
@@ -74,6 +78,7 @@ void *mesh_add_item(mesh_builder *builder, mesh_list *list, size_t item_size);
 void *mesh_scratch(mesh_builder *builder, size_t bytes); // lasts as long as the builder
 
 void mesh_add_int(mesh_builder *builder, mesh_list *list, int value);
+void mesh_add_ints(mesh_builder *builder, mesh_list *list, const mesh_list *others);
 // Joins two words in scratch memory. Returns "" when out of memory.
 const char *mesh_join(mesh_builder *builder, mesh_word first, mesh_word second);
 __attribute__((format(printf, 2, 3))) void mesh_notice(mesh_builder *builder, const char *format,
@@ -92,6 +97,8 @@ int mesh_check_cell_count(mesh_builder *builder, int64_t count);
 
 double mesh_scan_coordinate(mesh_builder *builder, mesh_number_type type);
 void mesh_add_vertex(mesh_builder *builder, int64_t number, const double position[3]);
+// For formats that may define a vertex again. Returns whether its position changed.
+bool mesh_move_vertex(mesh_builder *builder, int64_t number, const double position[3]);
 void mesh_scan_vertex(mesh_builder *builder, int64_t number, int dimension, mesh_number_type type);
 // The index of the vertex whose number was just scanned.
 int mesh_find_vertex(mesh_builder *builder, int64_t number);
@@ -104,12 +111,19 @@ void mesh_check_shape(mesh_builder *builder, mesh_shape shape);
 int mesh_add_cell(mesh_builder *builder, mesh_shape shape, int64_t number, const int *vertices);
 int mesh_scan_cell(mesh_builder *builder, mesh_shape shape, int64_t number, mesh_number_type type);
 
+// Gives each cell its element, or -1 if it is of a lower dimension. Returns the count of elements.
+int mesh_number_elements(mesh_builder *builder, int *element_of_cell);
+
 // ---- Labels ----
 
 // These find a label or make it. The result is NULL after an error, and valid until the next call.
 mesh_label *mesh_numbered_label(mesh_builder *builder, int dimension, int64_t number);
 mesh_label *mesh_named_label(mesh_builder *builder, mesh_word name);
-mesh_label *mesh_find_named_label(mesh_builder *builder, mesh_word name); // only finds
+// These only find one.
+mesh_label *mesh_find_numbered_label(const mesh_builder *builder, int dimension, int number);
+mesh_label *mesh_find_named_label(mesh_builder *builder, mesh_word name);
+// This makes one that cannot be found. `name` must last as long as the builder.
+mesh_label *mesh_add_derived_label(mesh_builder *builder, const char *name);
 
 void mesh_label_cell(mesh_builder *builder, int cell, int64_t number);
 void mesh_label_vertex(mesh_builder *builder, int vertex, int64_t number);

@@ -13,6 +13,16 @@ static void show(mesh_scanner *in, const char *text, size_t size) {
     in->end = text + size;
 }
 
+// Some programs end a text with a NUL or with DOS's Ctrl-Z. Returns the size without it.
+static size_t drop_end_mark(char *text, size_t size) {
+    const bool has_mark = size >= 2 && (text[size - 1] == '\0' || text[size - 1] == '\x1A') &&
+                          mesh_is_line_end(text[size - 2]) && !memchr(text, '\0', size - 1);
+    if (has_mark) {
+        text[--size] = '\0';
+    }
+    return size;
+}
+
 static void load(mesh_builder *builder, int descriptor) {
     mesh_scanner *in = &builder->in;
     struct stat status;
@@ -36,19 +46,18 @@ static void load(mesh_builder *builder, int descriptor) {
         size += got > 0 ? (size_t)got : 0;
     }
     if (text) {
-        show(in, text, size);
+        show(in, text, drop_end_mark(text, size));
     }
 }
 
-// Windows programs save UTF-16, always with a byte order mark.
-static void convert_utf16(mesh_builder *builder) {
+static void convert_utf16(mesh_builder *builder, const char *encoding) {
     mesh_scanner *in = &builder->in;
     size_t left = in->end - in->at, room = left / 2 * 3;
     char *text = mesh_scratch(builder, room + 1), *source = (char *)in->at, *target = text;
     if (!text) {
         return;
     }
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1) {
         mesh_fail(in, "cannot convert UTF-16 text: save it as UTF-8");
         return;
@@ -60,6 +69,19 @@ static void convert_utf16(mesh_builder *builder) {
         in->at = in->end;
         mesh_fail(in, "the UTF-16 text is broken");
     }
+}
+
+// Every format starts with ASCII, so without a byte order mark the first characters tell.
+static const char *utf16_encoding(const mesh_scanner *in) {
+    const char *at = in->at;
+    if (in->end - at < 4) {
+        return NULL;
+    }
+    if (memcmp(at, "\xFF\xFE", 2) == 0 || (at[0] && !at[1] && at[2] && !at[3])) {
+        return "UTF-16LE";
+    }
+    return memcmp(at, "\xFE\xFF", 2) == 0 || (!at[0] && at[1] && !at[2] && at[3]) ? "UTF-16BE"
+                                                                                  : NULL;
 }
 
 void mesh_open(mesh_builder *builder, const char *path) {
@@ -74,9 +96,11 @@ void mesh_open(mesh_builder *builder, const char *path) {
     }
     load(builder, descriptor);
     close(descriptor);
-    if (strncmp(in->at, "\xEF\xBB\xBF", 3) == 0) {
+    const char *encoding = utf16_encoding(in);
+    if (encoding) {
+        convert_utf16(builder, encoding);
+    }
+    if (mesh_ok(in) && strncmp(in->at, "\xEF\xBB\xBF", 3) == 0) {
         in->at += 3;
-    } else if (strncmp(in->at, "\xFF\xFE", 2) == 0 || strncmp(in->at, "\xFE\xFF", 2) == 0) {
-        convert_utf16(builder);
     }
 }

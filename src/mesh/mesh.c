@@ -56,9 +56,7 @@ static void take_elements(mesh_builder *builder, condense_mesh *mesh) {
     if (!element_of_cell) {
         return;
     }
-    for (int i = 0; i < builder->cells.count; i++) {
-        element_of_cell[i] = cells[i].dimension == builder->dimension ? mesh->element_count++ : -1;
-    }
+    mesh->element_count = mesh_number_elements(builder, element_of_cell);
     mesh->elements = mesh_allocate(mesh->element_count, mesh->corners * sizeof(int));
     mesh->element_numbers = mesh_allocate(mesh->element_count, sizeof(int));
     mesh->element_groups = mesh_allocate(mesh->element_count, sizeof(int));
@@ -66,11 +64,12 @@ static void take_elements(mesh_builder *builder, condense_mesh *mesh) {
         mesh_check_memory(&builder->in, false);
         return;
     }
-    for (int i = 0; i < builder->cells.count; i++) {
-        const int element = element_of_cell[i];
-        for (int k = 0; element >= 0 && k < mesh->corners; k++) {
-            mesh->elements[mesh->corners * element + k] = cells[i].corners[k];
-            mesh->element_numbers[element] = cells[i].number;
+    // An element is as its first cell has it.
+    for (int i = 0, element = 0; element < mesh->element_count; i++) {
+        if (element_of_cell[i] == element) {
+            memcpy(mesh->elements + mesh->corners * element, cells[i].corners,
+                   mesh->corners * sizeof(int));
+            mesh->element_numbers[element++] = cells[i].number;
         }
     }
     count_midside_nodes(builder, mesh);
@@ -91,9 +90,9 @@ static void describe(mesh_builder *builder, mesh_with_texts *whole) {
         mesh_notice(builder, "Elements of %d nodes were reduced to their %d corners.", nodes,
                     mesh->corners);
     }
-    if (builder->repeats[builder->dimension]) {
-        mesh_notice(builder, "%d repeats of the preceding element were merged with it.",
-                    builder->repeats[builder->dimension]);
+    if (builder->repeats) {
+        mesh_notice(builder, "%d repeats of elements were merged: each element counts once.",
+                    builder->repeats);
     }
     mesh->notices = builder->notices.items;
     mesh->notice_count = builder->notices.count;

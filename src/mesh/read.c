@@ -1,50 +1,63 @@
-// Chooses the reader for a file.
-#include "mesh/formats/formats.h"
+// Chooses the reader for a file: the one for its extension and, if that fails, for its content.
+#include "mesh/recognition.h"
 
-#include <string.h>
-
-typedef void mesh_reader(mesh_builder *builder);
-
-static mesh_reader *reader_for(const char *path) {
-    static const struct {
-        const char *extension;
-        mesh_reader *read;
-    } readers[] = {
-        {".msh", mesh_read_gmsh},   {".msh2", mesh_read_gmsh},
-        {".msh4", mesh_read_gmsh},  {".node", mesh_read_tetgen},
-        {".ele", mesh_read_tetgen}, {".vtk", mesh_read_vtk},
-        {".mesh", mesh_read_medit}, {".meshb", mesh_read_medit_binary},
-        {".vtu", mesh_read_vtu},    {".inp", mesh_read_abaqus},
-        {".obj", mesh_read_obj},
-    };
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < MESH_COUNT_OF(readers); i++) {
-        if (mesh_word_is(mesh_word_of(extension), readers[i].extension)) {
-            return readers[i].read;
-        }
+static void read_as(mesh_builder *builder, const mesh_format *format) {
+    if (format && format->read) {
+        format->read(builder);
+        return;
     }
-    return NULL;
+    builder->in.file = NULL; // no line is to blame
+    if (format) {
+        mesh_fail(&builder->in,
+                  "the format is %s, which is not read; those that are: Gmsh, TetGen, VTK, VTU, "
+                  "Medit, Abaqus and OBJ",
+                  format->name);
+    } else {
+        mesh_fail(&builder->in, "unknown kind of mesh file: neither its content nor its extension "
+                                "(.msh, .node, .ele, .vtk, .vtu, .mesh, .meshb, .inp or .obj) is "
+                                "that of a known format");
+    }
+}
+
+// Reads the file afresh, from the scanner's place.
+static condense_mesh *try_format(mesh_scanner file, const mesh_format *format) {
+    mesh_builder builder = {.in = file};
+    file.error->failed = false;
+    if (file.error->size) {
+        file.error->message[0] = '\0';
+    }
+    read_as(&builder, format);
+    condense_mesh *mesh = mesh_builder_finish(&builder);
+    mesh_builder_release(&builder);
+    return mesh;
+}
+
+// The extension has the first try, because a title or a comment may look like another format.
+static condense_mesh *read_file(mesh_scanner file) {
+    const mesh_format *named = mesh_format_of_path(file.path);
+    condense_mesh *mesh = try_format(file, named);
+    if (mesh) {
+        return mesh;
+    }
+    mesh_error unspoilt = {0};
+    mesh_scanner start = file;
+    start.error = &unspoilt;
+    const mesh_format *found = mesh_format_of_content(&start);
+    return found && found != named ? try_format(file, found) : NULL;
 }
 
 condense_mesh *condense_mesh_read(const char *path, char *message, size_t message_size) {
     mesh_error error = {.message = message, .size = message ? message_size : 0};
-    mesh_builder builder = {.in = {.error = &error, .path = path ? path : "(no path)"}};
-    if (error.size) {
-        message[0] = '\0';
+    mesh_builder loader = {.in = {.error = &error, .path = "(no path)"}};
+    if (path) {
+        mesh_open(&loader, path);
     }
-    mesh_reader *read = reader_for(builder.in.path);
-    if (!read) {
-        mesh_fail(&builder.in, "unknown kind of mesh file: expected the extension .msh, .node, "
-                               ".ele, .vtk, .vtu, .mesh, .meshb, .inp or .obj");
-        return NULL;
-    }
-    mesh_open(&builder, path);
-    if (builder.in.at == builder.in.end) {
-        mesh_fail(&builder.in, "the file is empty");
+    condense_mesh *mesh = NULL;
+    if (loader.in.at == loader.in.end) {
+        mesh_fail(&loader.in, path ? "the file is empty" : "there is no file to read");
     } else {
-        read(&builder);
+        mesh = read_file(loader.in);
     }
-    condense_mesh *mesh = mesh_builder_finish(&builder);
-    mesh_builder_release(&builder);
+    mesh_builder_release(&loader);
     return mesh;
 }

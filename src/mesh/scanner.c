@@ -17,6 +17,17 @@ mesh_word mesh_trim(mesh_word word) {
     return quoted ? (mesh_word){word.text + 1, word.length - 2} : word;
 }
 
+mesh_word mesh_split(mesh_word *rest, char mark) {
+    size_t length = 0;
+    for (bool quoted = false; length < rest->length && (quoted || rest->text[length] != mark);) {
+        quoted ^= rest->text[length++] == '"';
+    }
+    const mesh_word first = {rest->text, length};
+    length += length < rest->length;
+    *rest = (mesh_word){rest->text + length, rest->length - length};
+    return first;
+}
+
 bool mesh_same_words(mesh_word a, mesh_word b) {
     if (a.length != b.length) {
         return false;

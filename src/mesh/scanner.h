@@ -72,6 +72,8 @@ static inline char mesh_lower(char c) { return (char)(c >= 'A' && c <= 'Z' ? c -
 
 mesh_word mesh_word_of(const char *text);
 mesh_word mesh_trim(mesh_word word); // of white space, then of double quotes
+// Takes from `rest` what precedes the first `mark` outside quotes, and that mark.
+mesh_word mesh_split(mesh_word *rest, char mark);
 // These three ignore letter case.
 bool mesh_same_words(mesh_word a, mesh_word b);
 bool mesh_word_is(mesh_word word, const char *text);

@@ -1,6 +1,6 @@
 condense_test(mesh LINK condense_mesh_internal
-              SOURCES test_mesh.c formats.c geometry.c memory.c numbers.c precision.c refusals.c
-                      samples.c support.c)
+              SOURCES test_mesh.c abaqus.c cells.c formats.c geometry.c memory.c numbers.c
+                      precision.c recognition.c refusals.c samples.c support.c)
 target_link_options(test_mesh PRIVATE LINKER:--wrap=calloc,--wrap=realloc,--wrap=strdup)
 condense_test(mesh_collection SOURCES test_collection.c support.c LINK condense::mesh)
 foreach(name mesh mesh_collection)

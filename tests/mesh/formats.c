@@ -28,11 +28,13 @@ static void every_format_gives_the_same_tets_and_sets(void **state) {
 
 typedef struct {
     const char *start, *line_end, *space;
-    bool upper_case, wide, unterminated;
+    bool upper_case, unterminated;
+    bool wide, big_endian, unmarked; // UTF-16
+    const char *end_mark;            // one character, which may be the NUL
 } habit;
 
 static void write_with_habit(const sample_file *sample, habit how) {
-    char text[4096], wide[8192] = "\xFF\xFE";
+    char text[4096], wide[8192] = "";
     size_t length = (size_t)snprintf(text, sizeof text, "%s", how.start ? how.start : "");
     const bool is_xml = *sample->text == '<';
     bool is_literal = *sample->text == '#'; // VTK's first line, or a name in quotes
@@ -47,18 +49,38 @@ static void write_with_habit(const sample_file *sample, habit how) {
             text[length++] = (char)(how.upper_case && !is_xml ? toupper(*at) : *at);
         }
     }
-    for (size_t i = 0; i < length; i++) {
-        wide[2 + 2 * i] = text[i];
+    if (how.end_mark) {
+        text[length++] = *how.end_mark;
     }
-    write_bytes(sample->path, how.wide ? wide : text, how.wide ? 2 + 2 * length : length);
+    if (!how.wide) {
+        write_bytes(sample->path, text, length);
+        return;
+    }
+    wide[how.big_endian] = '\xFF';
+    wide[!how.big_endian] = '\xFE';
+    for (size_t i = 0; i < length; i++) {
+        wide[2 + 2 * i + how.big_endian] = text[i];
+    }
+    const size_t skipped = how.unmarked ? 2 : 0;
+    write_bytes(sample->path, wide + skipped, 2 + 2 * length - skipped);
 }
 
 static void editors_habits_change_nothing(void **state) {
-    static const habit habits[] = {{.line_end = "\r\n"},      {.line_end = "\r"},
-                                   {.line_end = " \t\n"},     {.line_end = "\n\n"},
-                                   {.line_end = "\n  "},      {.space = " \t "},
-                                   {.start = "\xEF\xBB\xBF"}, {.start = "\n\n"},
-                                   {.upper_case = true},      {.wide = true, .line_end = "\r\n"},
+    static const habit habits[] = {{.line_end = "\r\n"},
+                                   {.line_end = "\r"},
+                                   {.line_end = " \t\n"},
+                                   {.line_end = "\n\n"},
+                                   {.line_end = "\n  "},
+                                   {.space = " \t "},
+                                   {.start = "\xEF\xBB\xBF"},
+                                   {.start = "\n\n"},
+                                   {.upper_case = true},
+                                   {.wide = true, .line_end = "\r\n"},
+                                   {.wide = true, .big_endian = true},
+                                   {.wide = true, .unmarked = true},
+                                   {.wide = true, .big_endian = true, .unmarked = true},
+                                   {.end_mark = ""},
+                                   {.end_mark = "\x1A"},
                                    {.unterminated = true}};
     (void)state;
     write_companions();
@@ -97,8 +119,8 @@ static void abaqus_instances_are_placed_and_keep_their_own_numbers(void **state)
     assert_members(vertex_set_of(mesh, "far", 0), "5 7");
     assert_members(vertex_set_of(mesh, "whole", 0), "0 1 2 3");
     assert_members(vertex_set_of(mesh, "slope", 0), "5 6 7");
-    assert_null(vertex_set_of(mesh, "skin", 0));
-    assert_int_equal(mesh->notice_count, 2);
+    assert_members(vertex_set_of(mesh, "skin", 0), "4 5 6 7");
+    assert_int_equal(mesh->notice_count, 1);
     condense_mesh_free(mesh);
 }
 

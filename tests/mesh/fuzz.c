@@ -70,6 +70,18 @@ static void check_tetgen(const char *text, const char *end) {
     }
 }
 
+// Without a slash, *INCLUDE stays within the folder. Under another extension, a file is taken for
+// Abaqus only if it starts like none of the other formats.
+static bool may_stray(const char *extension, const char *text, const char *end) {
+    static const char vtk[] = "# vtk DataFile";
+    const size_t size = end - text;
+    const bool is_other =
+        strcmp(extension, ".inp") != 0 && size >= sizeof vtk &&
+        (*text == '$' || *text == '<' || *text == 1 || memcmp(text, vtk, sizeof vtk - 1) == 0);
+    return !is_other && memchr(text, '*', size) &&
+           (memchr(text, '/', size) || memchr(text, '\\', size));
+}
+
 static void remove_folder(void) { (void)rmdir(folder); }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -86,11 +98,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         if (size <= length || memcmp(text, extensions[k], length) != 0 || text[length] != '\n') {
             continue;
         }
-        // Without a slash, *INCLUDE stays within the folder.
-        const bool may_stray = strcmp(extensions[k], ".inp") == 0 && memchr(text, '/', size);
+        if (may_stray(extensions[k], text + length + 1, end)) {
+            break;
+        }
         if (k == 0) {
             check_tetgen(text + length + 1, end);
-        } else if (!may_stray) {
+        } else {
             save(extensions[k], text + length + 1, end);
             check_file(path_for(extensions[k]));
             (void)unlink(path_for(extensions[k]));

@@ -58,10 +58,12 @@ def write_with_gmsh(dimension):
         for version, binary in product((2.2, 4.1), (0, 1)):
             name = f"{label}{version}_{binary}.msh"
             save(order, name, "names", "names", MshFileVersion=version, Binary=binary, **options)
+        save(order, f"{label}4.0.msh", "names", "names", MshFileVersion=4.0, **options)
 
     for order in (1, 2, 3):
         script.append(f"SetOrder {order};" if order > 1 else "")
         save_msh(order, "")
+        save(order, "1.msh", "numbers", "numbers", MshFileVersion=1)
         save(order, "text.mesh", "numbers", "numbers", SaveElementTagType=2)
         if order < 3:
             save(order, "text.vtk", "numbers", "numbers")
@@ -72,6 +74,7 @@ def write_with_gmsh(dimension):
     save_msh(3, "overlapping")
     script.append("PartitionMesh 2;")
     save(3, "partitioned_0.msh", "names", "names")
+    save(3, "partitioned_4.0.msh", "names", "names", MshFileVersion=4.0)
     save(3, "partitioned_1.msh", "names", "names", Binary=1)
     Path("body.geo").write_text("\n".join(script) + "\n")
     run("gmsh", "body.geo", "-", "-v", "1")
@@ -137,6 +140,10 @@ def write_with_meshio(source, dimension, order):
         mesh = meshio.Mesh(points, [(body, source.cells_dict[body])])
         meshio.write(prefix + name, mesh, file_format, **options)
         expect(prefix + name, dimension, counts)
+    # Gmsh itself writes format 4.0 only as text.
+    mesh = meshio.Mesh(source.points, [(body, source.cells_dict[body])])
+    meshio.gmsh.write(prefix + "bare4.0.msh", mesh, "4.0", binary=True)
+    expect(prefix + "bare4.0.msh", dimension, counts)
 
 
 def write_appended(mesh, encoding, packed, header, order):

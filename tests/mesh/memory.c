@@ -45,21 +45,29 @@ static bool use_library(const char *path) {
     return succeeded;
 }
 
+static void fail_each_allocation(const char *path) {
+    long failures = 0;
+    for (until_failure = 0; !use_library(path);) {
+        until_failure = ++failures;
+    }
+    const bool last_run_had_no_failure = until_failure >= 0;
+    until_failure = -1;
+    assert_true(failures > 10 && last_run_had_no_failure);
+}
+
 static void each_allocation_may_fail(void **state) {
     (void)state;
     write_companions();
-    for (int k = 0; k <= SAMPLE_COUNT; k++) {
-        if (k < SAMPLE_COUNT) {
-            write_text(samples[k].path, samples[k].text);
-        }
-        long failures = 0;
-        for (until_failure = 0; !use_library(k < SAMPLE_COUNT ? samples[k].path : NULL);) {
-            until_failure = ++failures;
-        }
-        const bool last_run_had_no_failure = until_failure >= 0;
-        until_failure = -1;
-        assert_true(failures > 10 && last_run_had_no_failure);
+    for (int k = 0; k < SAMPLE_COUNT; k++) {
+        write_text(samples[k].path, samples[k].text);
+        fail_each_allocation(samples[k].path);
     }
+    write_text("nodes.txt", "1\n2,1\n3,0,1\n4,0,0,1\n");
+    write_text("surfaces.inp", "*NODE,NSET=A,INPUT=nodes.txt\n*ELEMENT,TYPE=C3D4\n1,1,2,3,4\n"
+                               "*ELEMENT,TYPE=S3,ELSET=A\n2,1,2,3\n*SURFACE,NAME=A\n1\n2,S1\n*"
+                               "SURFACE,NAME=B,COMBINE=UNION\nA\n");
+    fail_each_allocation("surfaces.inp");
+    fail_each_allocation(NULL);
 }
 
 #define GMSH "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n"

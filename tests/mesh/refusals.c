@@ -36,8 +36,9 @@ static void malformed_files_are_refused_at_the_fault(void **state) {
         {"old.msh", "40 999", "40 998", "line 19", "vertex 998 is not defined"},
         {"old.msh", "$Elements\n3", "$Elements\n2", "line 19", "expected $EndElements"},
         {"old.msh", "$Nodes\n5", "$Nodes\n-5", "line 8", "negative"},
-        {"old.msh", "2.2", "4", "line 2", "save as 4.1 or 2.2"},
-        {"old.msh", "$MeshFormat", "(0 \"ANSYS\")", "line 1", "of a Gmsh 2.2 or 4.1 file"},
+        {"old.msh", "2.2", "3", "line 2", "save as 4.1 or 2.2"},
+        {"old.msh", "$MeshFormat", "5 3 0", "line 1", "of a Gmsh file"},
+        {"first.msh", "9 3 1", "9 4 1", "line 11", "has 4 nodes, but its type has 3"},
         {"blocks.msh", "$Elements\n3 3", "$Elements\n3 4", "line 39", "has 3 entries, not 4"},
         {"pair.node", "5 3", "4 3", "pair.node, line 7", "more lines than the header"},
         {"pair.node", "3 0 0 1 0.5 0", "3 0 0", "line 6", "but the line ends"},
@@ -55,7 +56,6 @@ static void malformed_files_are_refused_at_the_fault(void **state) {
         {"pair.vtu", "Grid'", "Grid' compressor='vtkLZ4DataCompressor'", "line 3", "vtkLZ4"},
         {"pair.vtu", "<!-- two tets -->", "<!DOCTYPE a [<!ENTITY b 'c'>]>", "line 2", "DOCTYPE"},
         {"pair.inp", "30, 40\n", "30\n", "pair.inp, line 5", "C3D4H cannot have 3 nodes"},
-        {"pair.inp", "2, 20", "1, 20", "line 7", "element 1 is defined twice"},
         {"pair.inp", ", generate\n10", "\nmissing", "line 18", "\"missing\" is not defined"},
         {"pair.inp", "*Node Print", "*NGEN", "line 19", "*NGEN is not supported"},
         {"pair.inp", "*Node Print", "*Include, input=pair.inp", "line 19", "past the limit"},
@@ -70,7 +70,7 @@ static void other_kinds_of_element_are_refused_by_name(void **state) {
         {"old.msh", "3 4 1 2", "3 5 1 2", "line 19", "hexahedron"},
         {"blocks.msh", "3 2 4 1", "3 2 6 1", "line 39", "wedge"},
         {"pair.mesh", "Hexahedra\n0", "Pyramids\n1\n1 2 3 4 5 0", "line 23", "pyramid"},
-        {"pair.mesh", "Hexahedra", "HexahedraQ3", "line 22", "HexahedraQ3"},
+        {"pair.mesh", "Hexahedra", "HexahedraQ5", "line 22", "HexahedraQ5"},
         {"old.vtk", "5 10 10", "5 10 42", "line 21", "polyhedron"},
         {"pair.vtu", "5 10 10", "5 9 9", "line 16", "quadrilateral"},
         {"pair.inp", "c3d4", "C3D8R", "line 6", "hexahedron elements (C3D8R)"},
@@ -91,7 +91,6 @@ static void a_cut_in_the_last_number_is_not_read_as_another_vertex(void **state)
 static void what_is_no_mesh_file_is_refused(void **state) {
     (void)state;
     assert_refused("absent.msh", "absent.msh", "No such file");
-    assert_refused("body.stl", "body.stl", ".vtu");
     write_text("empty.vtk", "");
     assert_refused("empty.vtk", "empty.vtk", "empty");
     write_text("points.obj", "v 0 0 0\n");

@@ -1,12 +1,21 @@
 #include "mesh/suites.h"
 
 #define POINTS "0 0 0\n1.5 0 0\n0 1 0\n0 0 1\n1 1 1\n"
+#define NUMBERED_POINTS "5\n1 0 0 0\n2 1.5 0 0\n3 0 1 0\n4 0 0 1\n5 1 1 1\n"
+#define FIRST_ELEMENTS "$ELM\n3\n1 2 7 9 3 1 2 3\n2 4 1 9 4 1 2 3 4\n3 4 2 9 4 2 3 4 5\n$ENDELM\n"
 
 const sample_file samples[SAMPLE_COUNT] = {
     {"old.msh", "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Comments\n$Nodes\n$EndComments\n"
                 "$Nodes\n5\n10 0 0 0\n20 1.5 0 0\n7 0 1 0\n40 0 0 1\n999 1 1 1\n$EndNodes\n"
                 "$Elements\n3\n1 2 2 7 1 10 20 7\n2 4 2 1 1 10 20 7 40\n3 4 1 2 20 7 40 999\n"
                 "$EndElements\n"},
+    {"first.msh", "$NOD\n" NUMBERED_POINTS "$ENDNOD\n" FIRST_ELEMENTS},
+    {"noe.msh", "$NOE\n" NUMBERED_POINTS "$ENDNOE\n" FIRST_ELEMENTS},
+    {"fourth.msh",
+     "$MeshFormat\n4 0 8\n$EndMeshFormat\n$Nodes\n1 5\n1 3 0 " NUMBERED_POINTS "$EndNodes\n"
+     "$Elements\n3 3\n5 2 2 1\n1 1 2 3\n1 3 4 1\n2 1 2 3 4\n2 3 4 1\n3 2 3 4 5\n$EndElements\n"
+     "$Entities\n1 0 1 2\n1 0 0 0 0 0 0 0\n5 0 0 0 1 1 0 1 7 0\n1 0 0 0 1 1 1 1 1 0\n"
+     "2 0 0 0 1 1 1 1 2 0\n$EndEntities\n"},
     {"blocks.msh",
      "$MeshFormat\n4.1 0 8\n$EndMeshFormat\n"
      "$PhysicalNames\n2\n2 7 \"the base\"\n3 1 \"soft\"\n$EndPhysicalNames\n"
@@ -32,7 +41,8 @@ const sample_file samples[SAMPLE_COUNT] = {
                 "CELLS 4 11\nOFFSETS vtktypeint64\n0 3 7 11\n"
                 "CONNECTIVITY vtktypeint64\n0 1 2 0 1 2 3 1 2 3 4\nCELL_TYPES 3\n5 10 10\n"
                 "CELL_DATA 3\nFIELD FieldData 1\nMaterialIds 1 3 double\n7.0 1.0 2.0\n"},
-    {"pair.vtu", "<?xml version='1.0'?>\n<!-- two tets -->\n<VTKFile type='UnstructuredGrid'>\n"
+    {"pair.vtu", "<?xml version='1.0' encoding='UTF-16'?>\n<!-- two tets -->\n<VTKFile "
+                 "type='UnstructuredGrid'>\n"
                  "<UnstructuredGrid><Piece NumberOfPoints='5' NumberOfCells='3'>\n"
                  "<CellData><DataArray type='Int32' Name='region'>7 1 2</DataArray></CellData>\n"
                  "<Points><DataArray type='Float32' NumberOfComponents='3' format='ascii'>\n" POINTS

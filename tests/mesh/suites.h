@@ -4,11 +4,14 @@
 
 #include "mesh/support.h"
 
+int test_abaqus(void);
+int test_cells(void);
 int test_formats(void);
 int test_geometry(void);
 int test_memory(void);
 int test_numbers(void);
 int test_precision(void);
+int test_recognition(void);
 int test_refusals(void);
 
 // The same two tets in each text format: element 0 is in the first group, element 1 in the second,
@@ -16,7 +19,7 @@ int test_refusals(void);
 typedef struct {
     const char *path, *text;
 } sample_file;
-enum { SAMPLE_COUNT = 8 };
+enum { SAMPLE_COUNT = 11 };
 extern const sample_file samples[SAMPLE_COUNT];
 // Writes those that TetGen's sample needs beside it.
 void write_companions(void);

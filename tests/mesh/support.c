@@ -57,6 +57,21 @@ void assert_refused(const char *path, const char *place, const char *cause) {
     }
 }
 
+static bool has_notice(const condense_mesh *mesh, const char *words) {
+    for (int i = 0; i < mesh->notice_count; i++) {
+        if (strstr(mesh->notices[i], words)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void assert_notice(const condense_mesh *mesh, const char *words) {
+    if (!has_notice(mesh, words)) {
+        fail_msg("no notice holds \"%s\"", words);
+    }
+}
+
 bool same_geometry(const condense_mesh *a, const condense_mesh *b) {
     return a->dimension == b->dimension && a->corners == b->corners &&
            a->vertex_count == b->vertex_count && a->element_count == b->element_count &&
@@ -123,9 +138,10 @@ static bool loses_whole_lines(const char *bytes, size_t size) {
     return is_between_lines(bytes, size) || (line && line[1] == '*');
 }
 
-// A cut within the very last number looks the same as a missing line end.
-static bool doubts_last_number(const condense_mesh *mesh) {
-    return mesh->notice_count && strstr(mesh->notices[0], "last number");
+// A cut within the very last number looks the same as a missing line end, and one between Medit's
+// sections the same as a missing End.
+static bool doubts_its_end(const condense_mesh *mesh) {
+    return has_notice(mesh, "taken to be whole");
 }
 
 void assert_cuts_are_noticed(const char *path) {
@@ -147,7 +163,7 @@ void assert_cuts_are_noticed(const char *path) {
         const bool noticed =
             strstr(message, "cut.") && (strstr(message, ", line ") || strstr(message, ", byte "));
         const bool excused =
-            mesh && ((is_open_ended && loses_whole_lines(bytes, kept)) || doubts_last_number(mesh));
+            mesh && ((is_open_ended && loses_whole_lines(bytes, kept)) || doubts_its_end(mesh));
         if (mesh ? !same_geometry(mesh, whole) && !excused : !noticed) {
             fail_msg("%s cut at %zu: %s", path, kept, mesh ? "a different mesh" : message);
         }

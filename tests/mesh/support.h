@@ -28,6 +28,7 @@ condense_mesh *read_good(const char *path);
 condense_mesh *read_text(const char *path, const char *text);
 // The message must hold `place` and `cause`.
 void assert_refused(const char *path, const char *place, const char *cause);
+void assert_notice(const condense_mesh *mesh, const char *words); // some notice must hold them
 
 bool same_geometry(const condense_mesh *a, const condense_mesh *b);
 void assert_same_mesh(const condense_mesh *a, const condense_mesh *b);

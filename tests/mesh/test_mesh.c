@@ -4,7 +4,7 @@ int main(void) {
     if (!enter_folder(SCRATCH_DIR)) {
         return 1;
     }
-    return test_numbers() + test_precision() + test_formats() + test_refusals() + test_geometry() +
-               test_memory() >
+    return test_numbers() + test_precision() + test_formats() + test_abaqus() + test_cells() +
+               test_recognition() + test_refusals() + test_geometry() + test_memory() >
            0;
 }

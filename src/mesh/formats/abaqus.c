@@ -3,7 +3,6 @@
 #include "mesh/formats/formats.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,108 +11,6 @@ enum { MOST_INSTANCES = 10000 };
 typedef struct {
     const abaqus_card *first, *end;
 } card_range;
-
-// A translation, then a rotation by `degrees` about the axis from a to b.
-typedef struct {
-    double translation[3];
-    double rotation[7]; // a, b, degrees
-} placement;
-
-static void place(const placement *where, double x[3]) {
-    const double *a = where->rotation, *b = a + 3, angle = where->rotation[6] * (M_PI / 180);
-    double n[3], r[3];
-    for (int i = 0; i < 3; i++) {
-        x[i] += where->translation[i];
-        n[i] = b[i] - a[i];
-        r[i] = x[i] - a[i];
-    }
-    if (angle == 0) {
-        return;
-    }
-    // Rodrigues: r cos + (n x r) sin + n (n . r) (1 - cos), for a unit n
-    const double length = sqrt(n[0] * n[0] + n[1] * n[1] + n[2] * n[2]);
-    const double along = (n[0] * r[0] + n[1] * r[1] + n[2] * r[2]) / (length * length);
-    for (int i = 0; i < 3; i++) {
-        const int j = (i + 1) % 3, k = (i + 2) % 3;
-        x[i] = a[i] + r[i] * cos(angle) + (n[j] * r[k] - n[k] * r[j]) / length * sin(angle) +
-               n[i] * along * (1 - cos(angle));
-    }
-}
-
-static void read_nodes(abaqus_reader *reader, const abaqus_card *card, const placement *where) {
-    mesh_builder *builder = reader->builder;
-    mesh_scanner *in = reader->in;
-    const mesh_word system = mesh_abaqus_parameter(card, "system");
-    if (system.text && !mesh_word_is(system, "R")) {
-        mesh_fail(in, "only rectangular coordinates are supported");
-    }
-    mesh_label *set = mesh_abaqus_set(reader, mesh_abaqus_parameter(card, "nset"));
-    *in = card->data;
-    while (mesh_seek_word(in)) {
-        const int64_t number = mesh_scan_integer(in);
-        double position[3] = {0};
-        if (!mesh_abaqus_next_field(in)) {
-            mesh_fail_expecting(in, "coordinates");
-        }
-        for (int axis = 0; axis < 3; axis++) {
-            if (!mesh_abaqus_at_blank_field(in)) {
-                position[axis] = mesh_scan_coordinate(builder, MESH_FLOAT64);
-            }
-            mesh_abaqus_next_field(in);
-        }
-        place(where, position);
-        if (set) {
-            mesh_add_int(builder, &set->vertices, builder->positions.count);
-        }
-        mesh_add_vertex(builder, number, position);
-        mesh_scan_line(in);
-    }
-}
-
-static int scan_element(mesh_builder *builder, mesh_shape shape, int64_t number) {
-    mesh_scanner *in = &builder->in;
-    int vertices[MESH_MOST_NODES], count = 0;
-    for (; count < MESH_MOST_NODES; count++) {
-        const bool has_comma = mesh_has_more(in) && *in->at == ',';
-        if (!mesh_abaqus_next_field(in) &&
-            !(has_comma && count < shape.nodes && mesh_seek_word(in))) {
-            break;
-        }
-        // Beams and connectors may name the ground, node 0.
-        const int64_t node = mesh_scan_integer(in);
-        vertices[count] =
-            node == 0 && !shape.nodes && count ? vertices[0] : mesh_find_vertex(builder, node);
-    }
-    if (shape.nodes ? count != shape.nodes : !count) {
-        mesh_fail(in, "element %" PRId64 " of type %s cannot have %d nodes", number,
-                  mesh_quote(mesh_word_of(shape.name)).text, count);
-    }
-    shape.nodes = count;
-    return mesh_add_cell(builder, shape, number, vertices);
-}
-
-static void read_elements(abaqus_reader *reader, const abaqus_card *card) {
-    mesh_builder *builder = reader->builder;
-    mesh_scanner *in = reader->in;
-    mesh_numbering *numbers = &reader->scope->elements;
-    const mesh_shape shape = mesh_abaqus_shape(builder, card);
-    mesh_check_shape(builder, shape);
-    mesh_label *set = mesh_abaqus_set(reader, mesh_abaqus_parameter(card, "elset"));
-    *in = card->data;
-    while (mesh_seek_word(in)) {
-        const int64_t number = mesh_scan_integer(in);
-        if (mesh_numbering_find(numbers, number) >= 0) {
-            mesh_fail(in, "element %" PRId64 " is defined twice", number);
-        }
-        const int cell = scan_element(builder, shape, number);
-        if (cell >= 0) {
-            mesh_check_memory(in, mesh_numbering_add(numbers, number, cell));
-        }
-        if (set) {
-            mesh_add_int(builder, &set->cells, cell);
-        }
-    }
-}
 
 // Passing over these would give a mesh that is silently incomplete or misplaced.
 static void refuse_generation(abaqus_reader *reader, const abaqus_card *card) {
@@ -132,14 +29,14 @@ static void refuse_generation(abaqus_reader *reader, const abaqus_card *card) {
 enum { NODES, ELEMENTS, SETS, SURFACES, PASSES };
 
 static void read_card(abaqus_reader *reader, const abaqus_card *card, int pass,
-                      const placement *where) {
+                      const abaqus_placement *where) {
     *reader->in = card->heading;
     if (pass == NODES && mesh_abaqus_card_is(card, "node")) {
-        read_nodes(reader, card, where);
+        mesh_abaqus_read_nodes(reader, card, where);
     } else if (pass == NODES) {
         refuse_generation(reader, card);
     } else if (pass == ELEMENTS && mesh_abaqus_card_is(card, "element")) {
-        read_elements(reader, card);
+        mesh_abaqus_read_elements(reader, card);
     } else if (pass == SETS &&
                (mesh_abaqus_card_is(card, "nset") || mesh_abaqus_card_is(card, "elset"))) {
         mesh_abaqus_read_set(reader, card);
@@ -166,7 +63,7 @@ static card_range block_at(abaqus_reader *reader, const abaqus_card *first,
 
 // Cards may come in any order, so each kind gets a pass.
 static void read_scope(abaqus_reader *reader, abaqus_scope *scope, const card_range ranges[2],
-                       const placement *where) {
+                       const abaqus_placement *where) {
     reader->scope = scope;
     for (int pass = 0; pass < PASSES; pass++) {
         for (int k = 0; k < 2; k++) {
@@ -200,8 +97,8 @@ static card_range find_part(abaqus_reader *reader, card_range deck, const abaqus
     return (card_range){instance, instance};
 }
 
-static placement scan_placement(mesh_scanner *in, const abaqus_card *instance) {
-    placement where = {{0}, {0}};
+static abaqus_placement scan_placement(mesh_scanner *in, const abaqus_card *instance) {
+    abaqus_placement where = {{0}, {0}};
     *in = instance->data;
     mesh_seek_word(in);
     mesh_abaqus_scan_reals(in, where.translation, 3);
@@ -221,7 +118,7 @@ static int count_cards(card_range deck, const char *keyword) {
 
 // Without an assembly, each part stands once, where it is defined.
 static void read_model(abaqus_reader *reader, card_range deck) {
-    const placement in_place = {{0}, {0}};
+    const abaqus_placement in_place = {{0}, {0}};
     const bool assembled = count_cards(deck, "instance") > 0;
     const char *opener = assembled ? "instance" : "part";
     const int instances =
@@ -236,13 +133,28 @@ static void read_model(abaqus_reader *reader, card_range deck) {
             const card_range own = block_at(reader, card, deck.end);
             const card_range part =
                 assembled ? find_part(reader, deck, card) : (card_range){card, card};
-            const placement where = assembled ? scan_placement(reader->in, card) : in_place;
+            const abaqus_placement where = assembled ? scan_placement(reader->in, card) : in_place;
             read_scope(reader, scope, (card_range[]){part, own}, &where);
             card = own.end - 1;
         }
     }
     if (reader->scopes) {
         read_scope(reader, reader->scopes, (card_range[]){deck, {deck.end, deck.end}}, &in_place);
+    }
+    mesh_abaqus_name_surfaces(reader);
+}
+
+static void give_notices(const abaqus_reader *reader) {
+    if (reader->redefinitions) {
+        mesh_notice(reader->builder,
+                    "%d nodes or elements are defined anew: the last definition holds.",
+                    reader->redefinitions);
+    }
+    if (reader->strays) {
+        mesh_notice(reader->builder,
+                    "%" PRId64
+                    " numbers in sets are those of no node or element, and are passed over.",
+                    reader->strays);
     }
     if (reader->scope_count > 2) {
         mesh_notice(reader->builder, "The %d instances are separate bodies: ties are not read.",
@@ -259,10 +171,13 @@ void mesh_read_abaqus(mesh_builder *builder) {
     if (cards.count && mesh_ok(reader.in)) {
         read_model(&reader, (card_range){cards.items, (abaqus_card *)cards.items + cards.count});
     }
+    give_notices(&reader);
     for (int i = 0; i < reader.scope_count; i++) {
         mesh_numbering_clear(&reader.scopes[i].nodes);
         mesh_numbering_clear(&reader.scopes[i].elements);
     }
+    free(reader.shells.items);
+    free(reader.surfaces.items);
     free(cards.items);
     builder->in = end;
 }

@@ -1,44 +1,43 @@
 #include "mesh/formats/abaqus_deck.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 enum { DEEPEST_INCLUDE = 16, MOST_INCLUDES = 1000 };
 
 typedef struct {
     mesh_builder *builder;
     mesh_list *cards;
+    const char *job;     // the path of the outermost file
     abaqus_card current; // which the next data belongs to
     int depth, includes;
 } deck_reader;
 
-static bool is_name(mesh_word word, const char *name) {
+// Whether the word is at least `fewest` letters of the name's start.
+static bool abbreviates(mesh_word word, const char *name, int fewest) {
+    int letters = 0;
     for (size_t i = 0; i < word.length; i++) {
-        if (!mesh_is_space(word.text[i]) && (!*name || mesh_lower(word.text[i]) != *name++)) {
+        if (mesh_is_space(word.text[i])) {
+            continue;
+        }
+        if (!name[letters] || mesh_lower(word.text[i]) != name[letters]) {
             return false;
         }
+        letters++;
     }
-    return !*name;
+    return letters >= fewest;
 }
 
-mesh_word mesh_abaqus_split(mesh_word *rest, char mark) {
-    size_t length = 0;
-    for (bool quoted = false; length < rest->length && (quoted || rest->text[length] != mark);) {
-        quoted ^= rest->text[length++] == '"';
-    }
-    const mesh_word first = {rest->text, length};
-    length += length < rest->length;
-    *rest = (mesh_word){rest->text + length, rest->length - length};
-    return first;
-}
+bool mesh_abaqus_spells(mesh_word word, const char *name) { return abbreviates(word, name, 1); }
 
 bool mesh_abaqus_card_is(const abaqus_card *card, const char *name) {
-    return is_name(card->keyword, name);
+    return abbreviates(card->keyword, name, 2);
 }
 
 mesh_word mesh_abaqus_parameter(const abaqus_card *card, const char *name) {
     for (mesh_word rest = card->parameters; rest.length;) {
-        mesh_word value = mesh_abaqus_split(&rest, ',');
-        if (is_name(mesh_abaqus_split(&value, '='), name)) {
+        mesh_word value = mesh_split(&rest, ',');
+        if (mesh_abaqus_spells(mesh_split(&value, '='), name)) {
             return mesh_trim(value);
         }
     }
@@ -56,10 +55,11 @@ bool mesh_abaqus_at_blank_field(mesh_scanner *in) { return !mesh_has_more(in) ||
 
 mesh_word mesh_abaqus_scan_field(mesh_scanner *in) {
     const char *start = in->at;
-    while (in->at < in->end && *in->at != ',' && !mesh_is_line_end(*in->at)) {
-        in->at++;
+    bool quoted = false;
+    for (; in->at < in->end && (quoted || *in->at != ',') && !mesh_is_line_end(*in->at); in->at++) {
+        quoted ^= *in->at == '"';
     }
-    return mesh_trim((mesh_word){start, in->at - start});
+    return (mesh_word){start, in->at - start};
 }
 
 void mesh_abaqus_scan_reals(mesh_scanner *in, double *values, int most) {
@@ -73,6 +73,41 @@ void mesh_abaqus_scan_reals(mesh_scanner *in, double *values, int most) {
 
 static void read_cards(deck_reader *reader);
 
+// The path of `name` from the folder of `file`. Windows writes backslashes.
+static const char *path_beside(mesh_builder *builder, const char *file, mesh_word name) {
+    const char *slash = *name.text == '/' ? NULL : strrchr(file, '/');
+    const size_t folder = slash ? slash + 1 - file : 0;
+    char *path = mesh_scratch(builder, folder + name.length + 1);
+    if (!path) {
+        return "";
+    }
+    memcpy(path, file, folder);
+    for (size_t i = 0; i < name.length; i++) {
+        path[folder + i] = (char)(name.text[i] == '\\' ? '/' : name.text[i]);
+    }
+    return path;
+}
+
+// A path starts at the job's folder or, if no file is there, at that of the file that names it.
+static const char *locate(deck_reader *reader, mesh_word name) {
+    mesh_builder *builder = reader->builder;
+    const char *from_job = path_beside(builder, reader->job, name);
+    const char *from_here = path_beside(builder, builder->in.path, name);
+    struct stat at_job, here;
+    if (stat(from_here, &here) != 0) {
+        return from_job;
+    }
+    if (stat(from_job, &at_job) != 0) {
+        return from_here;
+    }
+    if (at_job.st_dev != here.st_dev || at_job.st_ino != here.st_ino) {
+        mesh_notice(builder,
+                    "The included %s is the one in the job's folder, not the one beside %s.",
+                    mesh_quote(name).text, builder->in.path);
+    }
+    return from_job;
+}
+
 static void include(deck_reader *reader, mesh_word name) {
     mesh_builder *builder = reader->builder;
     if (reader->depth == DEEPEST_INCLUDE || ++reader->includes > MOST_INCLUDES) {
@@ -82,10 +117,7 @@ static void include(deck_reader *reader, mesh_word name) {
         mesh_fail(&builder->in, "INPUT names no file");
     } else {
         const mesh_scanner outer = builder->in;
-        const char *slash = *name.text == '/' ? NULL : strrchr(outer.path, '/');
-        mesh_open(
-            builder,
-            mesh_join(builder, (mesh_word){outer.path, slash ? slash + 1 - outer.path : 0}, name));
+        mesh_open(builder, locate(reader, name));
         reader->depth++;
         read_cards(reader);
         reader->depth--;
@@ -98,6 +130,13 @@ static bool holds_mesh_data(const abaqus_card *card) {
            mesh_abaqus_card_is(card, "nset") || mesh_abaqus_card_is(card, "elset");
 }
 
+static bool holds_parameters(mesh_word line) {
+    mesh_word rest = line;
+    const mesh_word first = mesh_split(&rest, ',');
+    return memchr(line.text, '=', line.length) || abbreviates(first, "generate", 3) ||
+           abbreviates(first, "internal", 8) || abbreviates(first, "unsorted", 8);
+}
+
 // A keyword line that ends with a comma goes on, if parameters and not data follow.
 static mesh_word scan_keyword_line(mesh_scanner *in) {
     mesh_word line = mesh_trim(mesh_scan_line(in));
@@ -106,8 +145,7 @@ static mesh_word scan_keyword_line(mesh_scanner *in) {
         ahead.comment = '\0';
         mesh_seek_word(&ahead);
         const mesh_word next = mesh_trim(mesh_scan_line(&ahead));
-        if (!next.length || *next.text == '*' ||
-            (!memchr(next.text, '=', next.length) && !mesh_word_is(next, "generate"))) {
+        if (!next.length || *next.text == '*' || !holds_parameters(next)) {
             break;
         }
         line.length = next.text + next.length - line.text;
@@ -123,7 +161,7 @@ static bool read_keyword(deck_reader *reader) {
     const mesh_word line = scan_keyword_line(in);
     const char *after = in->at;
     card.parameters = (mesh_word){line.text + 1, line.length - 1};
-    card.keyword = mesh_abaqus_split(&card.parameters, ',');
+    card.keyword = mesh_split(&card.parameters, ',');
     const bool is_include = mesh_abaqus_card_is(&card, "include");
     if (!is_include) {
         reader->current = card;
@@ -174,5 +212,5 @@ static void read_cards(deck_reader *reader) {
 }
 
 void mesh_abaqus_read_deck(mesh_builder *builder, mesh_list *cards) {
-    read_cards(&(deck_reader){.builder = builder, .cards = cards});
+    read_cards(&(deck_reader){.builder = builder, .cards = cards, .job = builder->in.path});
 }

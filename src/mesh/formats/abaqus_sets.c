@@ -1,4 +1,4 @@
-// Abaqus node sets, element sets and surfaces. An instance's are named INSTANCE.SET.
+// Abaqus node sets and element sets. An instance's are named INSTANCE.SET.
 #include "mesh/formats/abaqus_scope.h"
 
 #include "mesh/decimal.h"
@@ -33,6 +33,11 @@ mesh_label *mesh_abaqus_set(abaqus_reader *reader, mesh_word name) {
                : NULL;
 }
 
+mesh_label *mesh_abaqus_find_set(abaqus_reader *reader, const abaqus_scope *scope, mesh_word name) {
+    full_name full;
+    return mesh_find_named_label(reader->builder, qualify(reader, scope, name, &full));
+}
+
 static const abaqus_scope *find_instance(const abaqus_reader *reader, mesh_word name) {
     for (int i = 1; i < reader->scope_count; i++) {
         if (mesh_same_words(reader->scopes[i].name, name)) {
@@ -42,70 +47,79 @@ static const abaqus_scope *find_instance(const abaqus_reader *reader, mesh_word 
     return NULL;
 }
 
-// Where the members of a set come from, and where they go.
-typedef struct {
-    const abaqus_scope *scope;
-    bool of_nodes;
-    mesh_list *members;
-} set_target;
-
-static const mesh_numbering *numbering_of(set_target target) {
+static const mesh_numbering *numbering_of(abaqus_target target) {
     return target.of_nodes ? &target.scope->nodes : &target.scope->elements;
 }
 
-// Abaqus passes over numbers in a set that nothing has.
-static void add_number(mesh_builder *builder, set_target target, int64_t number) {
+// Abaqus passes over numbers in a set that nothing has. Returns whether something has this one.
+static bool add_number(mesh_builder *builder, abaqus_target target, int64_t number) {
     const int index = mesh_numbering_find(numbering_of(target), number);
     if (index >= 0) {
         mesh_add_int(builder, target.members, index);
     }
+    return index >= 0;
 }
 
-static void add_set(abaqus_reader *reader, set_target target, mesh_word name) {
-    full_name full;
-    mesh_label *label =
-        mesh_find_named_label(reader->builder, qualify(reader, target.scope, name, &full));
-    if (!label) {
-        mesh_fail(reader->in, "the set \"%s\" is not defined", mesh_quote(name).text);
+static void add_set(abaqus_reader *reader, abaqus_target target, mesh_word name) {
+    mesh_label *label = mesh_abaqus_find_set(reader, target.scope, name);
+    if (!label || !(target.of_nodes ? label->is_node_set : label->is_element_set)) {
+        mesh_fail(reader->in, "the %s set \"%s\" is not defined",
+                  target.of_nodes ? "node" : "element", mesh_quote(name).text);
         return;
     }
     mesh_list *source = target.of_nodes ? &label->vertices : &label->cells;
     mesh_list_make_set(source);
-    for (int i = 0; source != target.members && i < source->count; i++) {
-        mesh_add_int(reader->builder, target.members, ((const int *)source->items)[i]);
-    }
+    mesh_add_ints(reader->builder, target.members, source);
 }
 
-// A field is a number or a set's name, either of which may follow an instance's name and a dot.
-static void add_field(abaqus_reader *reader, set_target target) {
-    mesh_scanner *in = reader->in;
-    mesh_word field = mesh_abaqus_scan_field(in);
-    const char *dot = memchr(field.text, '.', field.length);
-    const abaqus_scope *instance =
-        dot ? find_instance(reader, (mesh_word){field.text, dot - field.text}) : NULL;
-    if (instance) {
-        target.scope = instance;
-        field = (mesh_word){dot + 1, field.text + field.length - dot - 1};
-    }
-    if (field.length && mesh_is_digit(*field.text)) {
-        mesh_scanner number = *in;
-        number.at = field.text;
-        number.end = field.text + field.length;
-        while (mesh_has_more(&number)) {
-            add_number(reader->builder, target, mesh_scan_integer(&number));
+// Quotes may stand around each of the two names, or around both.
+mesh_word mesh_abaqus_scan_name(abaqus_reader *reader, const abaqus_scope **scope) {
+    const mesh_word field = mesh_abaqus_scan_field(reader->in);
+    const mesh_word spellings[] = {field, mesh_trim(field)};
+    for (int k = 0; k < 2 && memchr(field.text, '.', field.length); k++) {
+        mesh_word rest = spellings[k];
+        const abaqus_scope *instance = find_instance(reader, mesh_trim(mesh_split(&rest, '.')));
+        if (instance && rest.length) {
+            *scope = instance;
+            return mesh_trim(rest);
         }
-    } else if (field.length) {
+    }
+    return spellings[1];
+}
+
+// A set's name may start with a digit, too.
+static bool holds_only_numbers(mesh_word field) {
+    for (size_t i = 0; i < field.length; i++) {
+        if (!mesh_is_digit(field.text[i]) && !mesh_is_space(field.text[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void mesh_abaqus_scan_members(abaqus_reader *reader, abaqus_target target) {
+    const mesh_word field = mesh_abaqus_scan_name(reader, &target.scope);
+    const bool is_quoted = field.length && field.text[-1] == '"';
+    if (is_quoted || !holds_only_numbers(field)) {
         add_set(reader, target, field);
+        return;
+    }
+    mesh_scanner numbers = *reader->in;
+    numbers.at = field.text;
+    numbers.end = field.text + field.length;
+    while (mesh_has_more(&numbers)) {
+        reader->strays += !add_number(reader->builder, target, mesh_scan_integer(&numbers));
     }
 }
 
-static void add_range(abaqus_reader *reader, set_target target) {
+static void add_range(abaqus_reader *reader, abaqus_target target) {
     mesh_scanner *in = reader->in;
     const mesh_numbering *numbering = numbering_of(target);
     const int64_t first = mesh_scan_integer(in);
     mesh_abaqus_next_field(in);
     const int64_t last = mesh_scan_integer(in);
-    const int64_t step = mesh_abaqus_next_field(in) ? mesh_scan_integer(in) : 1;
+    mesh_abaqus_next_field(in);
+    const int64_t step = mesh_abaqus_at_blank_field(in) ? 1 : mesh_scan_integer(in);
     if (step < 1 || last < first) {
         mesh_fail(in, "cannot count from %" PRId64 " to %" PRId64 " in steps of %" PRId64, first,
                   last, step);
@@ -125,16 +139,37 @@ static void add_range(abaqus_reader *reader, set_target target) {
     mesh_scan_line(in);
 }
 
-// Adds the corners of `cells` that `mask` has bits for.
-static void add_corners(mesh_builder *builder, const mesh_list *cells, const unsigned masks[4],
+static void add_corners(abaqus_reader *reader, const abaqus_scope *scope, mesh_word elements,
                         mesh_list *vertices) {
-    for (int i = 0; i < cells->count && mesh_ok(&builder->in); i++) {
+    mesh_builder *builder = reader->builder;
+    mesh_list cells = {0};
+    add_set(reader, (abaqus_target){scope, false, &cells}, elements);
+    for (int i = 0; i < cells.count && mesh_ok(reader->in); i++) {
         const mesh_cell *cell =
-            (const mesh_cell *)builder->cells.items + ((const int *)cells->items)[i];
+            (const mesh_cell *)builder->cells.items + ((const int *)cells.items)[i];
         for (int k = 0; k < MESH_MOST_CORNERS; k++) {
-            if (masks[cell->dimension] >> k & 1) {
-                mesh_add_int(builder, vertices, cell->corners[k]);
-            }
+            mesh_add_int(builder, vertices, cell->corners[k]);
+        }
+    }
+    free(cells.items);
+}
+
+// A misspelt GENERATE would leave a set with the ends of its ranges.
+static void notice_unknown_parameters(abaqus_reader *reader, const abaqus_card *card,
+                                      const char *set) {
+    static const char *const known[] = {"nset",     "elset",    "generate", "instance",
+                                        "internal", "unsorted", "input"};
+    for (mesh_word rest = card->parameters; rest.length;) {
+        mesh_word parameter = mesh_split(&rest, ',');
+        const mesh_word name = mesh_trim(mesh_split(&parameter, '='));
+        bool is_known = !name.length;
+        for (size_t k = 0; k < MESH_COUNT_OF(known); k++) {
+            is_known |= mesh_abaqus_spells(name, known[k]);
+        }
+        if (!is_known) {
+            mesh_notice(reader->builder,
+                        "The set %s has the unknown parameter %s, which is passed over.", set,
+                        mesh_quote(name).text);
         }
     }
 }
@@ -153,75 +188,20 @@ void mesh_abaqus_read_set(abaqus_reader *reader, const abaqus_card *card) {
         mesh_fail(in, label ? "the set's instance is not defined" : "the set has no name");
         return;
     }
+    notice_unknown_parameters(reader, card, label->name);
+    label->is_node_set |= of_nodes;
+    label->is_element_set |= !of_nodes;
     if (of_nodes && elements.text) {
-        mesh_list cells = {0};
-        add_set(reader, (set_target){scope, false, &cells}, elements);
-        add_corners(reader->builder, &cells, (const unsigned[]){15, 15, 15, 15}, &label->vertices);
-        free(cells.items);
+        add_corners(reader, scope, elements, &label->vertices);
     }
-    const set_target target = {scope, of_nodes, of_nodes ? &label->vertices : &label->cells};
+    const abaqus_target target = {scope, of_nodes, of_nodes ? &label->vertices : &label->cells};
     *in = card->data;
     while (mesh_seek_word(in)) {
         if (generates) {
             add_range(reader, target);
         } else {
-            add_field(reader, target);
+            mesh_abaqus_scan_members(reader, target);
             mesh_abaqus_next_field(in);
         }
-    }
-}
-
-// For cells of each dimension, the corners of a face, as bits. Returns false for an unknown face.
-static bool find_face(mesh_word face, unsigned masks[4]) {
-    static const struct {
-        const char *name;
-        unsigned of_triangle, of_tet;
-    } faces[] = {{"S1", 0x3, 0x7}, {"S2", 0x6, 0xB}, {"S3", 0x5, 0xE},
-                 {"S4", 0, 0xD},   {"E1", 0x3, 0},   {"E2", 0x6, 0},
-                 {"E3", 0x5, 0},   {"SPOS", 0xF, 0}, {"SNEG", 0xF, 0}};
-    for (size_t k = 0; k < MESH_COUNT_OF(faces); k++) {
-        if (mesh_word_is(face, faces[k].name)) {
-            masks[0] = masks[1] = 0xF;
-            masks[2] = faces[k].of_triangle;
-            masks[3] = faces[k].of_tet;
-            return true;
-        }
-    }
-    return false;
-}
-
-// Returns false if a line names no face, and so means all that are free.
-static bool scan_surface(abaqus_reader *reader, bool of_nodes, mesh_list *vertices) {
-    mesh_scanner *in = reader->in;
-    mesh_list cells = {0};
-    bool known = true;
-    while (known && mesh_seek_word(in)) {
-        cells.count = 0;
-        add_field(reader, (set_target){reader->scope, of_nodes, of_nodes ? vertices : &cells});
-        mesh_abaqus_next_field(in);
-        unsigned masks[4] = {0};
-        known = of_nodes || find_face(mesh_abaqus_scan_field(in), masks);
-        add_corners(reader->builder, &cells, masks, vertices);
-        mesh_scan_line(in);
-    }
-    free(cells.items);
-    return known;
-}
-
-void mesh_abaqus_read_surface(abaqus_reader *reader, const abaqus_card *card) {
-    const mesh_word name = mesh_abaqus_parameter(card, "name"),
-                    type = mesh_abaqus_parameter(card, "type");
-    const bool of_nodes = mesh_word_is(type, "node");
-    if ((type.text && !of_nodes && !mesh_word_is(type, "element")) ||
-        mesh_abaqus_parameter(card, "combine").text) {
-        return;
-    }
-    *reader->in = card->data;
-    mesh_label *label = mesh_abaqus_set(reader, name);
-    // Surfaces have names of their own, and a node set keeps one that both use.
-    if (label && !label->vertices.count && !scan_surface(reader, of_nodes, &label->vertices)) {
-        label->vertices.count = 0;
-        mesh_notice(reader->builder, "The surface %s names no faces, and is left out.",
-                    mesh_quote(name).text);
     }
 }

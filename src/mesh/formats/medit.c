@@ -17,22 +17,34 @@ static const struct {
                 {"Edges", 5, MESH_LINE, 2},
                 {"EdgesP2", 25, MESH_LINE, 3},
                 {"EdgesP3", 92, MESH_LINE, 4},
+                {"EdgesP4", 93, MESH_LINE, 5},
                 {"Triangles", 6, MESH_TRIANGLE, 3},
                 {"TrianglesP2", 24, MESH_TRIANGLE, 6},
                 {"TrianglesP3", 90, MESH_TRIANGLE, 10},
+                {"TrianglesP4", 91, MESH_TRIANGLE, 15},
                 {"Quadrilaterals", 7, MESH_QUADRILATERAL, 4},
                 {"QuadrilateralsQ2", 27, MESH_QUADRILATERAL, 9},
+                {"QuadrilateralsQ3", 88, MESH_QUADRILATERAL, 16},
+                {"QuadrilateralsQ4", 89, MESH_QUADRILATERAL, 25},
                 {"Tetrahedra", 8, MESH_TETRAHEDRON, 4},
                 {"TetrahedraP2", 30, MESH_TETRAHEDRON, 10},
                 {"TetrahedraP3", 96, MESH_TETRAHEDRON, 20},
+                {"TetrahedraP4", 97, MESH_TETRAHEDRON, 35},
                 {"Prisms", 9, MESH_WEDGE, 6},
                 {"Pentahedra", 9, MESH_WEDGE, 6},
                 {"PrismsP2", 86, MESH_WEDGE, 18},
+                {"PrismsP3", 102, MESH_WEDGE, 40},
+                {"PrismsP4", 103, MESH_WEDGE, 75},
                 {"Hexahedra", 10, MESH_HEXAHEDRON, 8},
                 {"HexahedraQ2", 33, MESH_HEXAHEDRON, 27},
                 {"HexahedraP2", 33, MESH_HEXAHEDRON, 27},
+                {"HexahedraQ3", 98, MESH_HEXAHEDRON, 64},
+                {"HexahedraQ4", 99, MESH_HEXAHEDRON, 125},
                 {"Pyramids", 49, MESH_PYRAMID, 5},
-                {"PyramidsP2", 87, MESH_PYRAMID, 14}};
+                {"PyramidsP2", 87, MESH_PYRAMID, 14},
+                {"PyramidsP3", 100, MESH_PYRAMID, 30},
+                {"PyramidsP4", 101, MESH_PYRAMID, 55},
+                {"Polyhedra", 46, MESH_POLYHEDRON, 32}};
 
 typedef struct {
     mesh_builder *builder;
@@ -56,18 +68,25 @@ static bool at_keyword(mesh_scanner *in) {
     return mesh_has_more(in) && mesh_lower(*in->at) >= 'a' && mesh_lower(*in->at) <= 'z';
 }
 
-// Gmsh 4.8 writes cells of higher order under the keywords of linear ones, a cell to a line.
-static int nodes_on_line(mesh_scanner ahead, mesh_shape shape) {
-    int words = 0;
-    mesh_seek_word(&ahead);
-    ahead.by_line = true;
-    while (words <= MESH_MOST_NODES && !at_keyword(&ahead) && mesh_scan_word(&ahead).length) {
-        words++;
+// Returns how many there are before the next keyword.
+static int64_t pass_numbers(mesh_scanner *in) {
+    int64_t count = 0;
+    while (!at_keyword(in) && mesh_scan_word(in).length) {
+        count++;
     }
-    for (size_t k = 0; k < MESH_COUNT_OF(sections); k++) {
-        if (sections[k].family == shape.family && sections[k].nodes + 1 == words &&
-            words > shape.nodes) {
-            return sections[k].nodes;
+    return count;
+}
+
+// Gmsh 4.8 writes cells of higher order under the keywords of linear ones, a cell to a line.
+static int count_nodes(mesh_scanner ahead, mesh_shape shape, int cells) {
+    mesh_seek_word(&ahead);
+    mesh_scanner line = ahead;
+    line.by_line = true;
+    const int64_t numbers = pass_numbers(&line);
+    for (size_t k = 0; k < MESH_COUNT_OF(sections) && numbers > shape.nodes + 1; k++) {
+        if (sections[k].family == shape.family && sections[k].nodes + 1 == numbers) {
+            const bool shares_lines = pass_numbers(&ahead) == (int64_t)cells * (shape.nodes + 1);
+            return shares_lines ? shape.nodes : sections[k].nodes;
         }
     }
     return shape.nodes;
@@ -77,10 +96,13 @@ static void read_cells(medit_reader *reader, mesh_shape shape) {
     mesh_builder *builder = reader->builder;
     mesh_scanner *in = &builder->in;
     const int count = mesh_check_cell_count(builder, mesh_scan_typed_integer(in, reader->integer));
-    shape.nodes = in->binary ? shape.nodes : nodes_on_line(*in, shape);
+    shape.nodes = in->binary ? shape.nodes : count_nodes(*in, shape, count);
     for (int i = 0; i < count && mesh_ok(in); i++) {
         const int cell = mesh_scan_cell(builder, shape, i + 1, reader->integer);
         mesh_label_cell(builder, cell, mesh_scan_typed_integer(in, reader->integer));
+    }
+    if (count) {
+        mesh_notice_open_end(builder);
     }
 }
 
@@ -110,7 +132,7 @@ static bool read_section(medit_reader *reader, mesh_word keyword, int64_t code) 
 }
 
 static void skip_section(mesh_scanner *in, mesh_word keyword) {
-    static const char *const solids[] = {"Tetra", "Hexa", "Prism", "Pyramid", "Polyhedr"};
+    static const char *const solids[] = {"Tetra", "Hexa", "Prism", "Pyramid"};
     const bool is_ordering =
         keyword.length > 8 &&
         mesh_word_is((mesh_word){keyword.text + keyword.length - 8, 8}, "Ordering");
@@ -119,8 +141,18 @@ static void skip_section(mesh_scanner *in, mesh_word keyword) {
             mesh_fail(in, "%s are not supported", mesh_quote(keyword).text);
         }
     }
-    while (mesh_has_more(in) && !at_keyword(in)) {
-        mesh_scan_word(in);
+    if (!mesh_has_more(in)) {
+        mesh_fail(in, "the file ends with the unknown keyword \"%s\": is it cut short?",
+                  mesh_quote(keyword).text);
+    }
+    pass_numbers(in);
+}
+
+// Some programs leave out End. But triangles alone may be the surface of tets that were cut off.
+static void notice_missing_end(const medit_reader *reader) {
+    if (!reader->ended && reader->builder->dimension < reader->dimension) {
+        mesh_notice(reader->builder,
+                    "The file has neither tetrahedra nor an End: it is taken to be whole.");
     }
 }
 
@@ -137,12 +169,10 @@ void mesh_read_medit(mesh_builder *builder) {
             skip_section(in, keyword);
         }
     }
-    // Some programs leave out End. But triangles alone may be the surface of tets that were cut
-    // off.
-    if (!reader.ended && (mesh_has_more(in) || builder->dimension < reader.dimension ||
-                          !mesh_is_space(in->end[-1]))) {
+    if (!reader.ended && mesh_has_more(in)) {
         mesh_fail_expecting(in, "a keyword or End");
     }
+    notice_missing_end(&reader);
 }
 
 void mesh_read_medit_binary(mesh_builder *builder) {
@@ -157,7 +187,7 @@ void mesh_read_medit_binary(mesh_builder *builder) {
     }
     medit_reader reader = {builder, version == 4 ? MESH_INT64 : MESH_INT32,
                            version == 1 ? MESH_FLOAT32 : MESH_FLOAT64, 3, false};
-    while (!reader.ended && mesh_ok(in)) {
+    while (!reader.ended && in->at < in->end && mesh_ok(in)) {
         const int64_t code = mesh_scan_typed_integer(in, MESH_INT32);
         const int64_t next =
             code == CODE_END ? 0
@@ -171,4 +201,5 @@ void mesh_read_medit_binary(mesh_builder *builder) {
             in->at = in->file + next;
         }
     }
+    notice_missing_end(&reader);
 }

@@ -6,11 +6,15 @@
 #include <string.h>
 #include <unistd.h>
 
-// The path of another file of the same mesh, in the same letter case.
+// The path of another file of the same mesh, in the same letter case unless only the other is
+// there.
 static const char *sibling(mesh_builder *builder, const char *lower, const char *upper) {
     const char *path = builder->in.path, *dot = strrchr(path, '.');
-    const char *extension = mesh_lower(dot[1]) == dot[1] ? lower : upper;
-    return mesh_join(builder, (mesh_word){path, dot - path}, mesh_word_of(extension));
+    const mesh_word stem = {path, dot - path};
+    const bool is_lower = mesh_lower(dot[1]) == dot[1];
+    const char *same = mesh_join(builder, stem, mesh_word_of(is_lower ? lower : upper));
+    const char *other = mesh_join(builder, stem, mesh_word_of(is_lower ? upper : lower));
+    return access(same, F_OK) != 0 && access(other, F_OK) == 0 ? other : same;
 }
 
 static int64_t start_record(mesh_scanner *in) {
@@ -50,6 +54,7 @@ static int read_nodes(mesh_builder *builder) {
         mesh_scan_vertex(builder, start_record(in), (int)dimension, MESH_FLOAT64);
         mesh_skip_numbers(in, MESH_FLOAT64, attributes);
         if (marked && scan_label(in, &marker)) {
+            mesh_notice_open_end(builder);
             mesh_label_vertex(builder, i, marker);
         }
         mesh_scan_line(in);
@@ -64,6 +69,7 @@ static void read_cells(mesh_builder *builder, int count, mesh_shape shape, bool 
     for (int i = 0, label; i < count && mesh_ok(in); i++) {
         const int cell = mesh_scan_cell(builder, shape, start_record(in), MESH_INT32);
         if (labelled && scan_label(in, &label)) {
+            mesh_notice_open_end(builder);
             mesh_label_cell(builder, cell, label);
         }
         mesh_scan_line(in);
@@ -93,7 +99,7 @@ static void read_faces(mesh_builder *builder, bool quadratic) {
 
 // The file that the user named is open already.
 static void switch_to(mesh_builder *builder, const char *path, const mesh_scanner *named) {
-    if (strcmp(path, named->path) == 0) {
+    if (mesh_word_is(mesh_word_of(path), named->path)) {
         builder->in = *named;
     } else if (mesh_ok(named)) {
         mesh_open(builder, path);

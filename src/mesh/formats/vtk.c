@@ -5,13 +5,26 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 typedef struct {
     mesh_builder *builder;
     mesh_scanner *in;
     mesh_vtk_piece piece;
     mesh_vtk_attributes attributes;
+    bool is_polygonal;
 } vtk_reader;
+
+// Polygonal data gives one type to a whole section; a grid lists the types afterwards. The data of
+// the cells comes in this order, whatever that of the sections.
+static const struct {
+    const char *keyword;
+    int cell_type;
+} sections[] = {{"CELLS", 0},
+                {"VERTICES", MESH_VTK_POLY_VERTEX},
+                {"LINES", MESH_VTK_POLY_LINE},
+                {"POLYGONS", MESH_VTK_POLYGON},
+                {"TRIANGLE_STRIPS", MESH_VTK_STRIP}};
 
 static mesh_number_type scan_type(mesh_scanner *in) {
     const mesh_number_type type = mesh_vtk_number_type(in, mesh_scan_word(in));
@@ -76,8 +89,7 @@ static void read_cell_arrays(vtk_reader *reader, int offsets, int size) {
     mesh_vtk_skip_metadata(in, 1);
 }
 
-// Polygonal data gives one type to a whole section; a grid, with 0 here, lists them afterwards.
-static void read_cells(vtk_reader *reader, int cell_type) {
+static void read_cells(vtk_reader *reader, int section) {
     mesh_scanner *in = reader->in;
     mesh_vtk_piece *piece = &reader->piece;
     const int count = mesh_check_cell_count(reader->builder, mesh_scan_integer(in));
@@ -93,8 +105,9 @@ static void read_cells(vtk_reader *reader, int cell_type) {
             mesh_add_int(reader->builder, &piece->ends, piece->connectivity.count);
         }
     }
-    while (cell_type && piece->cells.count < piece->ends.count && mesh_ok(in)) {
-        mesh_vtk_add_cell(reader->builder, piece, cell_type);
+    while (section && piece->cells.count < piece->ends.count && mesh_ok(in)) {
+        mesh_vtk_add_cell(reader->builder, piece, sections[section].cell_type, section);
+        reader->is_polygonal = true;
     }
 }
 
@@ -113,14 +126,6 @@ static void start_attributes(vtk_reader *reader, bool on_cells) {
 }
 
 static bool read_geometry(vtk_reader *reader) {
-    static const struct {
-        const char *keyword;
-        int cell_type;
-    } kinds[] = {{"CELLS", 0},
-                 {"VERTICES", 2},
-                 {"LINES", 4},
-                 {"TRIANGLE_STRIPS", 6},
-                 {"POLYGONS", MESH_VTK_POLYGON}};
     mesh_scanner *in = reader->in;
     if (!reader->piece.vertex_count && mesh_accept(in, "POINTS")) {
         const int count = mesh_check_vertex_count(reader->builder, mesh_scan_integer(in));
@@ -134,9 +139,9 @@ static bool read_geometry(vtk_reader *reader) {
         mesh_vtk_scan_types(reader->builder, &reader->piece, MESH_INT32);
         return true;
     }
-    for (size_t k = 0; k < MESH_COUNT_OF(kinds); k++) {
-        if (mesh_accept(in, kinds[k].keyword)) {
-            read_cells(reader, kinds[k].cell_type);
+    for (size_t k = 0; k < MESH_COUNT_OF(sections); k++) {
+        if (mesh_accept(in, sections[k].keyword)) {
+            read_cells(reader, (int)k);
             return true;
         }
     }
@@ -156,6 +161,14 @@ static void read_section(vtk_reader *reader) {
     }
 }
 
+static int compare_cells(const void *left, const void *right) {
+    const mesh_vtk_cell *a = left, *b = right;
+    if (a->section != b->section) {
+        return a->section - b->section;
+    }
+    return a->first != b->first ? a->first - b->first : a->count - b->count;
+}
+
 void mesh_read_vtk(mesh_builder *builder) {
     vtk_reader reader = {.builder = builder, .in = &builder->in};
     read_header(builder);
@@ -165,11 +178,16 @@ void mesh_read_vtk(mesh_builder *builder) {
     if (reader.piece.cells.count < reader.piece.ends.count) {
         mesh_fail_expecting(reader.in, "CELL_TYPES");
     }
+    if (reader.is_polygonal && reader.attributes.labels[true].rank && mesh_ok(reader.in)) {
+        qsort(reader.piece.cells.items, reader.piece.cells.count, sizeof(mesh_vtk_cell),
+              compare_cells);
+    }
     for (int on_cells = 0; on_cells < 2; on_cells++) {
         if (reader.attributes.labels[on_cells].rank && mesh_ok(reader.in)) {
             builder->in = reader.attributes.labels[on_cells].at;
             mesh_vtk_scan_labels(builder, &reader.piece, reader.attributes.labels[on_cells].type,
                                  on_cells);
+            mesh_notice_open_end(builder);
         }
     }
     mesh_vtk_release(&reader.piece);

@@ -74,29 +74,60 @@ void mesh_vtk_scan_connectivity(mesh_builder *builder, mesh_vtk_piece *piece, me
     }
 }
 
+// A negative count of nodes is a least one.
+static const struct {
+    int type;
+    mesh_family family;
+    int nodes;
+} shapes[] = {{10, MESH_TETRAHEDRON, 4},
+              {5, MESH_TRIANGLE, 3},
+              {24, MESH_TETRAHEDRON, 10},
+              {22, MESH_TRIANGLE, 6},
+              {0, MESH_POINT, 0},
+              {1, MESH_POINT, 1},
+              {MESH_VTK_POLY_VERTEX, MESH_POINT, -1},
+              {3, MESH_LINE, 2},
+              {MESH_VTK_POLY_LINE, MESH_LINE, -1},
+              {MESH_VTK_STRIP, MESH_TRIANGLE, -3},
+              {MESH_VTK_POLYGON, MESH_POLYGON, -3},
+              {8, MESH_QUADRILATERAL, 4},
+              {9, MESH_QUADRILATERAL, 4},
+              {11, MESH_HEXAHEDRON, 8},
+              {12, MESH_HEXAHEDRON, 8},
+              {13, MESH_WEDGE, 6},
+              {14, MESH_PYRAMID, 5},
+              {15, MESH_WEDGE, 10},
+              {16, MESH_WEDGE, 12},
+              {21, MESH_LINE, 3},
+              {23, MESH_QUADRILATERAL, 8},
+              {25, MESH_HEXAHEDRON, 20},
+              {26, MESH_WEDGE, 15},
+              {27, MESH_PYRAMID, 13},
+              {28, MESH_QUADRILATERAL, 9},
+              {29, MESH_HEXAHEDRON, 27},
+              {30, MESH_QUADRILATERAL, 6},
+              {31, MESH_WEDGE, 12},
+              {32, MESH_WEDGE, 18},
+              {33, MESH_HEXAHEDRON, 24},
+              {34, MESH_TRIANGLE, 7},
+              {35, MESH_LINE, 4},
+              {37, MESH_PYRAMID, 19},
+              {41, MESH_POLYHEDRON, -1},
+              {42, MESH_POLYHEDRON, -1},
+              {68, MESH_LINE, -2},
+              {69, MESH_TRIANGLE, -3},
+              {70, MESH_QUADRILATERAL, -4},
+              {71, MESH_TETRAHEDRON, -4},
+              {72, MESH_HEXAHEDRON, -8},
+              {73, MESH_WEDGE, -6},
+              {75, MESH_LINE, -2},
+              {76, MESH_TRIANGLE, -3},
+              {77, MESH_QUADRILATERAL, -4},
+              {78, MESH_TETRAHEDRON, -4},
+              {79, MESH_HEXAHEDRON, -8},
+              {80, MESH_WEDGE, -6}};
+
 static mesh_shape shape_of(mesh_scanner *in, int64_t cell_type, int nodes) {
-    // A negative count of nodes is a least one.
-    static const struct {
-        int type;
-        mesh_family family;
-        int nodes;
-    } shapes[] = {{10, MESH_TETRAHEDRON, 4},  {5, MESH_TRIANGLE, 3},
-                  {24, MESH_TETRAHEDRON, 10}, {22, MESH_TRIANGLE, 6},
-                  {1, MESH_POINT, 1},         {2, MESH_POINT, -1},
-                  {3, MESH_LINE, 2},          {4, MESH_LINE, -1},
-                  {6, MESH_STRIP, -3},        {MESH_VTK_POLYGON, MESH_POLYGON, -3},
-                  {8, MESH_QUADRILATERAL, 4}, {9, MESH_QUADRILATERAL, 4},
-                  {11, MESH_HEXAHEDRON, 8},   {12, MESH_HEXAHEDRON, 8},
-                  {13, MESH_WEDGE, 6},        {14, MESH_PYRAMID, 5},
-                  {21, MESH_LINE, 3},         {23, MESH_QUADRILATERAL, 8},
-                  {25, MESH_HEXAHEDRON, 20},  {26, MESH_WEDGE, 15},
-                  {27, MESH_PYRAMID, 13},     {28, MESH_QUADRILATERAL, 9},
-                  {29, MESH_HEXAHEDRON, 27},  {32, MESH_WEDGE, 18},
-                  {34, MESH_TRIANGLE, 7},     {35, MESH_LINE, 4},
-                  {42, MESH_POLYHEDRON, -1},  {68, MESH_LINE, -2},
-                  {69, MESH_TRIANGLE, -3},    {70, MESH_QUADRILATERAL, -4},
-                  {71, MESH_TETRAHEDRON, -4}, {72, MESH_HEXAHEDRON, -8},
-                  {73, MESH_WEDGE, -6}};
     for (size_t k = 0; k < MESH_COUNT_OF(shapes); k++) {
         if (shapes[k].type != cell_type) {
             continue;
@@ -104,30 +135,64 @@ static mesh_shape shape_of(mesh_scanner *in, int64_t cell_type, int nodes) {
         if (shapes[k].nodes < 0 ? nodes < -shapes[k].nodes : nodes != shapes[k].nodes) {
             mesh_fail(in, "a cell of VTK type %d cannot have %d points", shapes[k].type, nodes);
         }
-        const mesh_family family = shapes[k].family;
-        const bool is_polygon = family == MESH_POLYGON || family == MESH_STRIP;
-        return (mesh_shape){is_polygon && nodes == 3 ? MESH_TRIANGLE : family, nodes, NULL};
+        const bool is_triangle = cell_type == MESH_VTK_POLYGON && nodes == 3;
+        return (mesh_shape){is_triangle ? MESH_TRIANGLE : shapes[k].family, nodes, NULL};
     }
     mesh_fail(in, "VTK cell type %" PRId64 " is not supported", cell_type);
     return (mesh_shape){MESH_POINT, 1, NULL};
 }
 
-void mesh_vtk_add_cell(mesh_builder *builder, mesh_vtk_piece *piece, int64_t cell_type) {
+// Every second triangle is turned over, so that all are wound alike. A strip repeats a vertex only
+// to change its direction.
+static void add_strip(mesh_builder *builder, int nodes, int number, const int *vertices) {
+    for (int i = 0; i + 2 < nodes; i++) {
+        const int a = vertices[i + i % 2], b = vertices[i + 1 - i % 2], c = vertices[i + 2];
+        if (a != b && b != c && c != a) {
+            mesh_add_cell(builder, (mesh_shape){MESH_TRIANGLE, 3, NULL}, number, (int[]){a, b, c});
+        }
+    }
+}
+
+// Such cells only ever mark vertices, so any pieces will do that hold them all.
+static void add_pieces(mesh_builder *builder, mesh_shape shape, int number, const int *vertices) {
+    const int nodes = shape.nodes;
+    shape.nodes = 1;
+    for (int i = 0; i < nodes; i++) {
+        mesh_add_cell(builder, shape, number, vertices + i);
+    }
+}
+
+void mesh_vtk_add_cell(mesh_builder *builder, mesh_vtk_piece *piece, int64_t cell_type,
+                       int section) {
     const int *ends = piece->ends.items, index = piece->cells.count;
     const int start = index ? ends[index - 1] : 0, number = piece->first_number + index;
     if (ends[index] > piece->connectivity.count) {
         mesh_fail(&builder->in, "cell %d reaches past the end of the connectivity", number);
     }
     const mesh_shape shape = shape_of(&builder->in, cell_type, ends[index] - start);
-    if (mesh_ok(&builder->in)) {
-        const int *vertices = (const int *)piece->connectivity.items + start;
-        mesh_add_int(builder, &piece->cells, mesh_add_cell(builder, shape, number, vertices));
+    mesh_vtk_cell *cell = mesh_add_item(builder, &piece->cells, sizeof *cell);
+    if (!cell) {
+        return;
     }
+    *cell = (mesh_vtk_cell){.first = builder->cells.count, .section = section};
+    if (!shape.nodes) {
+        return;
+    }
+    const int *vertices = (const int *)piece->connectivity.items + start;
+    if (cell_type == MESH_VTK_STRIP) {
+        add_strip(builder, shape.nodes, number, vertices);
+    } else if (cell_type == MESH_VTK_POLY_VERTEX || cell_type == MESH_VTK_POLY_LINE ||
+               shape.family == MESH_POLYGON) {
+        add_pieces(builder, shape, number, vertices);
+    } else {
+        mesh_add_cell(builder, shape, number, vertices);
+    }
+    cell->count = builder->cells.count - cell->first;
 }
 
 void mesh_vtk_scan_types(mesh_builder *builder, mesh_vtk_piece *piece, mesh_number_type type) {
     while (piece->cells.count < piece->ends.count && mesh_ok(&builder->in)) {
-        mesh_vtk_add_cell(builder, piece, mesh_scan_typed_integer(&builder->in, type));
+        mesh_vtk_add_cell(builder, piece, mesh_scan_typed_integer(&builder->in, type), 0);
     }
 }
 
@@ -153,7 +218,10 @@ void mesh_vtk_scan_labels(mesh_builder *builder, const mesh_vtk_piece *piece, me
     for (int i = 0; i < count && mesh_ok(&builder->in); i++) {
         const int64_t label = mesh_scan_typed_integer(&builder->in, type);
         if (on_cells) {
-            mesh_label_cell(builder, ((const int *)piece->cells.items)[i], label);
+            const mesh_vtk_cell cell = ((const mesh_vtk_cell *)piece->cells.items)[i];
+            for (int k = 0; k < cell.count; k++) {
+                mesh_label_cell(builder, cell.first + k, label);
+            }
         } else {
             mesh_label_vertex(builder, piece->first_vertex + i, label);
         }

@@ -4,14 +4,20 @@
 
 #include "mesh/builder.h"
 
+// A poly-vertex, poly-line, polygon or strip becomes several of the builder's cells.
+typedef struct {
+    int first, count;
+    int section; // in polygonal data, the rank of its section; else 0
+} mesh_vtk_cell;
+
 typedef struct {
     int first_vertex, vertex_count, first_number; // of this piece within the whole file
     mesh_list connectivity;                       // of int: vertex indices
     mesh_list ends;                               // of int: where each cell's vertices end
-    mesh_list cells;                              // of int: the builder's index for each cell
+    mesh_list cells;                              // of mesh_vtk_cell
 } mesh_vtk_piece;
 
-enum { MESH_VTK_POLYGON = 7 };
+enum { MESH_VTK_POLY_VERTEX = 2, MESH_VTK_POLY_LINE = 4, MESH_VTK_STRIP = 6, MESH_VTK_POLYGON = 7 };
 
 void mesh_vtk_release(mesh_vtk_piece *piece);
 // Takes the names of both formats.
@@ -29,7 +35,8 @@ void mesh_vtk_scan_labels(mesh_builder *builder, const mesh_vtk_piece *piece, me
                           bool on_cells);
 
 // Makes the next cell from its stretch of the connectivity.
-void mesh_vtk_add_cell(mesh_builder *builder, mesh_vtk_piece *piece, int64_t cell_type);
+void mesh_vtk_add_cell(mesh_builder *builder, mesh_vtk_piece *piece, int64_t cell_type,
+                       int section);
 
 // How likely an array of this name is to hold groups: higher is likelier, and 0 is not at all.
 int mesh_vtk_label_rank(mesh_word name, bool on_cells);

@@ -49,10 +49,12 @@ static int64_t count_in(xml_reader *reader, const XML_Char **attributes, const c
 static void start_file(xml_reader *reader, mesh_word tag, const XML_Char **attributes) {
     const mesh_word type = attribute(attributes, "type", "");
     const mesh_word compressor = attribute(attributes, "compressor", "");
-    if (!mesh_word_is(tag, "VTKFile") || !mesh_word_is(type, "UnstructuredGrid")) {
+    if (!mesh_word_is(tag, "VTKFile")) {
+        mesh_fail(reader->in, "expected a VTKFile, found %s", mesh_quote(tag).text);
+    } else if (!mesh_word_is(type, "UnstructuredGrid")) {
         mesh_fail(reader->in,
-                  "expected a VTKFile of type UnstructuredGrid, found %s of type \"%s\"",
-                  mesh_quote(tag).text, mesh_quote(type).text);
+                  "VTK's XML format \"%s\" is not read: save it as one unstructured grid (.vtu)",
+                  mesh_quote(type).text);
     } else if (compressor.length && !mesh_word_is(compressor, "vtkZLibDataCompressor")) {
         mesh_fail(reader->in, "%s is not supported: save with zlib or without compression",
                   mesh_quote(compressor).text);
@@ -187,7 +189,9 @@ static void XMLCALL refuse_doctype(void *data, const XML_Char *name, const XML_C
 
 static void parse_xml(xml_reader *reader) {
     enum { CHUNK = 1 << 20 };
-    XML_Parser parser = reader->parser = XML_ParserCreate(NULL);
+    // All that matters is ASCII, and any bytes are valid in this encoding. The declared one may be
+    // out of date: UTF-16 has been converted by now.
+    XML_Parser parser = reader->parser = XML_ParserCreate("ISO-8859-1");
     if (!mesh_check_memory(reader->in, parser)) {
         return;
     }

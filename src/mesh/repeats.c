@@ -1,0 +1,77 @@
+// Finds the elements among the cells. Cells with the same corners, in any order, are one element:
+// Gmsh 2.2 lists it once for each of its groups, and converters keep and shuffle the copies.
+#include "mesh/builder.h"
+
+#include <stdlib.h>
+
+// A sum, so that the order of the corners makes no difference.
+static uint32_t hash_corners(const mesh_cell *cell) {
+    uint64_t sum = 0;
+    for (int k = 0; k <= cell->dimension; k++) {
+        const uint64_t spread = (uint64_t)cell->corners[k] * 0x9E3779B97F4A7C15U;
+        sum += spread ^ spread >> 32;
+    }
+    return (uint32_t)(sum * 0xC2B2AE3D27D4EB4FU >> 32);
+}
+
+static int occurrences(const mesh_cell *cell, int vertex) {
+    int count = 0;
+    for (int k = 0; k <= cell->dimension; k++) {
+        count += cell->corners[k] == vertex;
+    }
+    return count;
+}
+
+static bool have_same_corners(const mesh_cell *a, const mesh_cell *b) {
+    for (int k = 0; k <= a->dimension; k++) {
+        if (occurrences(a, a->corners[k]) != occurrences(b, a->corners[k])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Returns the first cell with the corners of cell `index`, and enters it if that is itself. A slot
+// holds a cell's index + 1 under `mask` and its hash above, which spares a look at most other
+// cells.
+static int find_first(const mesh_cell *cells, int index, uint32_t *slots, uint32_t mask) {
+    const uint32_t hash = hash_corners(cells + index);
+    uint32_t place = hash & mask;
+    for (; slots[place]; place = (place + 1) & mask) {
+        const int other = (int)(slots[place] & mask) - 1;
+        if ((slots[place] ^ hash) <= mask && have_same_corners(cells + other, cells + index)) {
+            return other;
+        }
+    }
+    slots[place] = (hash & ~mask) | (uint32_t)(index + 1);
+    return index;
+}
+
+int mesh_number_elements(mesh_builder *builder, int *element_of_cell) {
+    const mesh_cell *cells = builder->cells.items;
+    uint32_t slot_count = 4;
+    while (slot_count < 2 * (uint32_t)builder->cells.count) {
+        slot_count *= 2;
+    }
+    uint32_t *slots = mesh_allocate(slot_count, sizeof *slots);
+    if (!slots) {
+        mesh_check_memory(&builder->in, false);
+        return 0;
+    }
+    int count = 0;
+    for (int i = 0; i < builder->cells.count; i++) {
+        if (cells[i].dimension != builder->dimension) {
+            element_of_cell[i] = -1;
+            continue;
+        }
+        const int first = find_first(cells, i, slots, slot_count - 1);
+        if (first == i) {
+            element_of_cell[i] = count++;
+        } else {
+            element_of_cell[i] = element_of_cell[first];
+            builder->repeats++;
+        }
+    }
+    free(slots);
+    return count;
+}
