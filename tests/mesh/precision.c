@@ -16,7 +16,7 @@ static void printed_numbers_lie_within_the_precision(void **state) {
     static const double intended[] = {0, 0, 0.1, 1.0 / 3, 0.35, 0, 0, 31.0 / 3, 0, 0, 0, 1};
     static const struct {
         char conversion;
-        int digits;
+        unsigned char digits;
         bool from_floats;
         double coarsest;
     } printers[] = {{'g', 6, false, 6e-6},   {'e', 6, false, 6e-7},   {'f', 6, false, 6e-6},

@@ -98,8 +98,9 @@ static bool holds_only_numbers(mesh_word field) {
 }
 
 void mesh_abaqus_scan_members(abaqus_reader *reader, abaqus_target target) {
+    const char *start = reader->in->at;
     const mesh_word field = mesh_abaqus_scan_name(reader, &target.scope);
-    const bool is_quoted = field.length && field.text[-1] == '"';
+    const bool is_quoted = field.length && field.text > start && field.text[-1] == '"';
     if (is_quoted || !holds_only_numbers(field)) {
         add_set(reader, target, field);
         return;
