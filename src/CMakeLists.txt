@@ -13,14 +13,15 @@ condense_library(solver
     model/check.c model/colouring.c model/energy.c model/excerpt.c model/held.c model/hessian.c
     model/layout.c model/model.c model/numbering.c model/strain.c model/sweep.c model/term.c
     model/balance.c model/transfer.c model/update.c
+    linalg/blas.c linalg/blas_memory.c linalg/openmp.c
     linalg/block.c linalg/branches.c linalg/cholesky.c linalg/factor.c linalg/foreign.c
     linalg/frontal.c linalg/graph.c linalg/packed.c linalg/selected_inverse.c linalg/symbolic.c
     linalg/turning.c linalg/vector.c
-    base/arena.c base/context.c base/tasks.c
+    base/arena.c base/binding.c base/context.c base/quota.c base/tasks.c base/thread.c
   KERNELS
     basis/rotation_kernels.c model/block_kernels.c model/energy_kernels.c
     linalg/frontal_kernels.c linalg/packed_kernels.c linalg/vector_kernels.c
-  LINK ${CHOLMOD_LIBRARY} ${OPENBLAS_LIBRARY} Threads::Threads m)
+  LINK ${CHOLMOD_LIBRARY} ${OPENBLAS_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 target_include_directories(condense_solver SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR}
                            ${OPENBLAS_INCLUDE_DIR})
 target_compile_definitions(condense_solver PRIVATE CONDENSE_VERSION="${PROJECT_VERSION}")

@@ -16,7 +16,7 @@ typedef struct context {
     isa_level isa;
     solver_host host;
     int workers;
-    int processors; // counted once, because factors keep scratch memory for each worker
+    int default_workers; // counted once, because factors keep scratch memory for each worker
     struct task_pool *pool;
     solver_error error;
     char message[320];

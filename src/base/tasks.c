@@ -1,9 +1,9 @@
 #include "base/tasks.h"
 
 #include "base/arena.h"
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
+#include "base/binding.h"
+#include "base/quota.h"
+#include "base/thread.h"
 #include <unistd.h>
 
 // Loops follow each other within microseconds inside a solve, so a worker polls for about a tenth
@@ -20,6 +20,7 @@ typedef struct task_pool {
     arena memory;
     worker *workers; // the first is the calling thread
     int count, started;
+    unsigned generation; // of the process that its threads are in
     pthread_mutex_t mutex;
     pthread_cond_t wake;
     _Alignas(64) atomic_int round;
@@ -28,6 +29,13 @@ typedef struct task_pool {
     void *data;
     _Alignas(64) atomic_int finished;
 } task_pool;
+
+// A child of fork has none of its parent's workers, and their locks may be taken.
+static unsigned generation;
+
+static void note_fork(void) { generation++; }
+
+__attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
 
 static void relax(void) {
 #if defined(__x86_64__)
@@ -121,13 +129,38 @@ static void *worker_main(void *argument) {
 }
 
 static int usable_processors(void) {
-#ifdef CPU_COUNT
     cpu_set_t set;
-    if (sched_getaffinity(0, sizeof set, &set) == 0) {
+    if (binding_given_processors(&set) || sched_getaffinity(0, sizeof set, &set) == 0) {
         return CPU_COUNT(&set);
     }
-#endif
     return (int)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+// If a thread fails to start, the others take its share.
+static void start_workers(task_pool *pool) {
+    pool->generation = generation;
+    atomic_store(&pool->sleepers, 0);
+    pthread_mutex_init(&pool->mutex, NULL);
+    pthread_cond_init(&pool->wake, NULL);
+    cpu_set_t given;
+    const cpu_set_t *processors = binding_given_processors(&given);
+    for (pool->started = 1; pool->started < pool->count; pool->started++) {
+        worker *next = &pool->workers[pool->started];
+        next->pool = pool;
+        if (!thread_start(&next->thread, processors, worker_main, next)) {
+            break;
+        }
+    }
+}
+
+static void stop_workers(task_pool *pool) {
+    atomic_store(&pool->stopping, 1);
+    announce_round(pool);
+    for (int k = 1; k < pool->started; k++) {
+        pthread_join(pool->workers[k].thread, NULL);
+    }
+    pthread_cond_destroy(&pool->wake);
+    pthread_mutex_destroy(&pool->mutex);
 }
 
 static bool pool_create(context *ctx, int count) {
@@ -138,21 +171,8 @@ static bool pool_create(context *ctx, int count) {
         arena_clear(ctx, &memory);
         return false;
     }
-    *pool = (task_pool){.memory = memory, .workers = workers, .count = count, .started = 1};
-    pthread_mutex_init(&pool->mutex, NULL);
-    pthread_cond_init(&pool->wake, NULL);
-    // Signals belong to the host's threads. If a thread fails to start, the others take its share.
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    for (; pool->started < count; pool->started++) {
-        worker *next = &workers[pool->started];
-        next->pool = pool;
-        if (pthread_create(&next->thread, NULL, worker_main, next) != 0) {
-            break;
-        }
-    }
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    *pool = (task_pool){.memory = memory, .workers = workers, .count = count};
+    start_workers(pool);
     ctx->pool = pool;
     return true;
 }
@@ -162,9 +182,11 @@ bool tasks_start(context *ctx, int threads) {
         ctx->workers = threads == 1 ? 1 : (int)ctx->host.workers;
         return true;
     }
-    ctx->processors = ctx->processors ? ctx->processors : usable_processors();
-    const int wanted = threads ? threads : ctx->processors;
-    const int count = MIN(MAX(wanted, 1), threads ? MAX_WORKERS : ctx->parts);
+    if (threads == 0 && ctx->default_workers == 0) {
+        const int processors = usable_processors();
+        ctx->default_workers = quota_limit("", MIN(processors, ctx->parts));
+    }
+    const int count = MIN(MAX(threads ? threads : ctx->default_workers, 1), MAX_WORKERS);
     if (count != ctx->workers) {
         tasks_stop(ctx);
         if (count > 1 && !pool_create(ctx, count)) {
@@ -178,13 +200,9 @@ bool tasks_start(context *ctx, int threads) {
 void tasks_stop(context *ctx) {
     task_pool *pool = ctx->pool;
     if (pool) {
-        atomic_store(&pool->stopping, 1);
-        announce_round(pool);
-        for (int k = 1; k < pool->started; k++) {
-            pthread_join(pool->workers[k].thread, NULL);
+        if (pool->generation == generation) {
+            stop_workers(pool);
         }
-        pthread_cond_destroy(&pool->wake);
-        pthread_mutex_destroy(&pool->mutex);
         arena_clear(ctx, &pool->memory);
     }
     ctx->pool = NULL;
@@ -200,6 +218,9 @@ void tasks_run(context *ctx, int chunks, solver_job *job, void *data) {
     } else if (!pool) {
         ctx->host.parallel_for(ctx->host.user, chunks, job, data);
     } else {
+        if (pool->generation != generation) {
+            start_workers(pool);
+        }
         pool->job = job;
         pool->data = data;
         atomic_store(&pool->finished, 0);

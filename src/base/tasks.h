@@ -5,7 +5,7 @@
 #include "base/context.h"
 #include <stdatomic.h>
 
-// Sets ctx->workers. Zero threads means every processor that the process may use.
+// Sets ctx->workers. Zero threads means every processor that the process may use, within its quota.
 bool tasks_start(context *ctx, int threads);
 void tasks_stop(context *ctx);
 

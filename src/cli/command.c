@@ -1,16 +1,26 @@
 // What the subcommands share.
 #include "cli/command.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
 static atomic_bool interrupted;
+static bool lacked_memory;
 
+// A second signal kills, unless it follows at once: `timeout` sends its own twice.
 static void note_interrupt(int signal_number) {
-    (void)signal_number;
-    interrupted = true;
+    static _Atomic double first_time;
+    const double now = scene_clock();
+    if (!atomic_exchange(&interrupted, true)) {
+        first_time = now;
+    } else if (first_time > 0 && now > first_time + 0.05) {
+        signal(signal_number, SIG_DFL);
+        raise(signal_number);
+    }
 }
 
 void command_catch_interrupts(void) {
@@ -23,9 +33,13 @@ void command_catch_interrupts(void) {
 bool command_interrupted(void) { return interrupted; }
 
 command_status command_report(command_status status, const scene_message *message) {
+    // A library may put a failed allocation in other words, or blame the input for it.
+    lacked_memory |= errno == ENOMEM || strstr(message->text, "out of memory");
     fprintf(stderr, "condense: %s\n", message->text);
     return status;
 }
+
+bool command_lacked_memory(void) { return lacked_memory; }
 
 command_status command_out_of_memory(void) {
     return command_report(COMMAND_FAILED, &(scene_message){"out of memory"});
@@ -33,6 +47,7 @@ command_status command_out_of_memory(void) {
 
 command_status command_report_solver(const command_arguments *arguments, solver_error error,
                                      const scene_message *message) {
+    lacked_memory |= error == SOLVER_NO_MEMORY;
     fprintf(stderr, "condense: %s: %s\n", arguments->input, message->text);
     return error == SOLVER_NO_MEMORY ? COMMAND_FAILED : COMMAND_BAD_INPUT;
 }

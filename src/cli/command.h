@@ -29,6 +29,8 @@ command_status command_info(const command_arguments *arguments);
 // Prints the message as an error, and returns `status`.
 command_status command_report(command_status status, const scene_message *message);
 command_status command_out_of_memory(void);
+// Whether want of memory caused any error reported so far.
+bool command_lacked_memory(void);
 // The solver_method of that name, in any letter case, or -1.
 int command_find_method(const char *name);
 // Reads the scene, applies the flags to its options, and prints its notices. NULL is reported.
@@ -37,7 +39,7 @@ scene_description *command_read_scene(const command_arguments *arguments);
 command_status command_report_solver(const command_arguments *arguments, solver_error error,
                                      const scene_message *message);
 
-// After this, Ctrl-C and SIGTERM only set the flag below.
+// After this, Ctrl-C and SIGTERM only set the flag below. A second one kills.
 void command_catch_interrupts(void);
 bool command_interrupted(void);
 

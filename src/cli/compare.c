@@ -101,7 +101,9 @@ static command_status race_all(compare_entry entries[], const scene_description 
             compare_print_row(entries, i, scene);
         }
         if (error) {
-            fprintf(stderr, "condense: %s: %s\n", SCENE_METHOD_NAMES[entry->method], message.text);
+            scene_message failure;
+            scene_fail(&failure, "%s: %s", SCENE_METHOD_NAMES[entry->method], message.text);
+            command_report(COMMAND_NOT_CONVERGED, &failure);
         }
         status = entry->converged < scene->steps ? COMMAND_NOT_CONVERGED : status;
     }

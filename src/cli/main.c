@@ -193,5 +193,9 @@ int main(int count, char **words) {
         fprintf(stderr, "condense: cannot write the standard output: %s\n", strerror(errno));
         return COMMAND_FAILED;
     }
+    if (command_lacked_memory()) {
+        fputs("condense: no memory is left; see ulimit -v and ulimit -d\n", stderr);
+        return COMMAND_FAILED;
+    }
     return status;
 }

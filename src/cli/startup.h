@@ -1,6 +1,6 @@
-// As it loads, OpenBLAS starts a thread for each processor, and each spins for a tenth of a second
-// whatever --threads says. So the command's libraries load on one processor. OpenBLAS then starts
-// threads only when the solver asks for them.
+// How the command's libraries load. OpenBLAS would start a thread for each processor, and each
+// takes 128 MB and spins for a tenth of a second whatever --threads says. So they load on one
+// processor, and OpenBLAS starts threads only when the solver asks for them.
 #ifndef CLI_STARTUP_H
 #define CLI_STARTUP_H
 

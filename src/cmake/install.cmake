@@ -51,7 +51,7 @@ endfunction()
 get_filename_component(cholmod_folder ${CHOLMOD_LIBRARY} DIRECTORY)
 get_filename_component(openblas_folder ${OPENBLAS_LIBRARY} DIRECTORY)
 condense_pkg_config(condense "${PROJECT_DESCRIPTION}" ""
-                    "-L${cholmod_folder} -lcholmod -L${openblas_folder} -lopenblas -pthread -lm")
+                    "-L${cholmod_folder} -lcholmod -L${openblas_folder} -lopenblas -pthread -ldl -lm")
 condense_pkg_config(condense_fem "Solids, springs and obstacles for Condense" condense "-lm")
 condense_pkg_config(condense_mesh "Mesh files and grids for Condense" "" "-lexpat -lz -lm")
 

@@ -1,6 +1,7 @@
 #include "linalg/cholesky.h"
 
 #include "base/tasks.h"
+#include "linalg/blas.h"
 #include "linalg/foreign.h"
 
 struct cholesky {
@@ -10,6 +11,7 @@ struct cholesky {
     cholmod_sparse A; // the lower triangle, already in elimination order
     cholmod_factor *L;
     cholmod_dense rhs, workspace;
+    bool succeeded; // CHOLMOD's latest call
 };
 
 // Makes the scalar factor's shape from the vertex graph's, so that CHOLMOD analyses only once.
@@ -130,16 +132,33 @@ static void load_columns(void *data, int part, int begin, int end) {
     }
 }
 
+static void factorize(void *data) {
+    cholesky *c = data;
+    c->succeeded = cholmod_l_factorize(&c->A, c->L, &c->common);
+}
+
+// CHOLMOD allocates its largest update each time, and the entries and its index arrays once.
+static size_t bytes_to_factorize(const cholmod_factor *L) {
+    const size_t once = L->xsize * sizeof(double) + (4 * L->n + 5 * L->nsuper) * sizeof(cholmod_index);
+    return L->maxcsize * sizeof(double) + (L->x ? 0 : once);
+}
+
 bool cholesky_factor(context *ctx, cholesky *c, const scaled_matrix *A, int blas_threads,
                      bool *definite) {
     tasks_over_vertices(ctx, load_columns, &(loading){c, A});
-    const int token = foreign_enter_blas(blas_threads);
-    const bool ran = cholmod_l_factorize(&c->A, c->L, &c->common);
-    foreign_leave_blas(token);
+    if (!blas_run(ctx, (blas_work){factorize, c, blas_threads, bytes_to_factorize(c->L)})) {
+        return false;
+    }
     *definite = c->common.status == CHOLMOD_OK && c->L->minor == c->L->n;
     // A pivot that is all round-off marks a singular matrix, whatever its sign.
-    *definite = ran && *definite && cholesky_least_pivot(c) > 1e-7;
-    return (ran && c->common.status >= CHOLMOD_OK) || foreign_failure(ctx, &c->common);
+    *definite = c->succeeded && *definite && cholesky_least_pivot(c) > 1e-7;
+    return (c->succeeded && c->common.status >= CHOLMOD_OK) || foreign_failure(ctx, &c->common);
+}
+
+static void substitute(void *data) {
+    cholesky *c = data;
+    c->succeeded = cholmod_l_super_lsolve(c->L, &c->rhs, &c->workspace, &c->common) &&
+                   cholmod_l_super_ltsolve(c->L, &c->rhs, &c->workspace, &c->common);
 }
 
 bool cholesky_solve(context *ctx, cholesky *c, const vec4 *scale, const vec4 *b, vec4 *x) {
@@ -149,14 +168,13 @@ bool cholesky_solve(context *ctx, cholesky *c, const vec4 *scale, const vec4 *b,
     for (int column = 0; column < s->size; column++) {
         vec4_store(d, scale[column] * b[s->order[column]], y + d * column);
     }
-    const int token = foreign_enter_blas(1);
-    const bool ran = cholmod_l_super_lsolve(c->L, &c->rhs, &c->workspace, &c->common) &&
-                     cholmod_l_super_ltsolve(c->L, &c->rhs, &c->workspace, &c->common);
-    foreign_leave_blas(token);
+    if (!blas_run(ctx, (blas_work){substitute, c, .threads = 1})) {
+        return false;
+    }
     for (int column = 0; column < s->size; column++) {
         x[s->order[column]] = scale[column] * vec4_load(d, y + d * column);
     }
-    return ran || foreign_failure(ctx, &c->common);
+    return c->succeeded || foreign_failure(ctx, &c->common);
 }
 
 const double *cholesky_columns(const cholesky *c, int supernode_index) {

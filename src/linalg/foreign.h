@@ -1,4 +1,4 @@
-// Calls into CHOLMOD, METIS and OpenBLAS, made so that the host's process is left as it was.
+// Calls into CHOLMOD and METIS, made so that the host's process is left as it was.
 #ifndef LINALG_FOREIGN_H
 #define LINALG_FOREIGN_H
 
@@ -11,11 +11,6 @@ typedef SuiteSparse_long cholmod_index;
 void foreign_start(cholmod_common *common);
 // Records why a CHOLMOD call failed, and returns false.
 bool foreign_failure(context *ctx, const cholmod_common *common);
-
-// Between these two, BLAS runs on `threads` threads and CHOLMOD's OpenMP loops on one. Pass the
-// first's result to the second.
-int foreign_enter_blas(int threads);
-void foreign_leave_blas(int token);
 
 // cholmod_l_analyze_p, with METIS kept off the host's rand() sequence.
 cholmod_factor *foreign_analyze(cholmod_sparse *pattern, cholmod_index *order,

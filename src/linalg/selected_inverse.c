@@ -3,7 +3,7 @@
 //     Y = L21 L11^-1,   Z21 = -Z22 Y,   Z11 = (L11 L11')^-1 - Y' Z21.
 #include "linalg/cholesky.h"
 
-#include "linalg/foreign.h"
+#include "linalg/blas.h"
 #include <cblas.h>
 
 typedef struct {
@@ -64,6 +64,13 @@ static void invert_supernode(const inversion *inv, int k) {
     }
 }
 
+static void invert(void *data) {
+    const inversion *inv = data;
+    for (int k = inv->s->supernode_count - 1; k >= 0; k--) {
+        invert_supernode(inv, k);
+    }
+}
+
 static void extract_column(const inversion *inv, const vec4 *scale, int column, double *values) {
     const symbolic *s = inv->s;
     const supernode *node = &s->supernodes[s->supernode_of[column]];
@@ -96,16 +103,9 @@ bool cholesky_selected_inverse(context *ctx, const cholesky *c, const symbolic *
     TAKE(ctx, &scratch, inv.Z22, area * square);
     TAKE(ctx, &scratch, inv.Y, area * side);
     TAKE(ctx, &scratch, inv.local, s->size);
-    const bool ok = !scratch.failed;
-    if (ok) {
-        const int token = foreign_enter_blas(1);
-        for (int k = s->supernode_count - 1; k >= 0; k--) {
-            invert_supernode(&inv, k);
-        }
-        foreign_leave_blas(token);
-        for (int column = 0; column < s->size; column++) {
-            extract_column(&inv, scale, column, values);
-        }
+    const bool ok = !scratch.failed && blas_run(ctx, (blas_work){invert, &inv, .threads = 1});
+    for (int column = 0; ok && column < s->size; column++) {
+        extract_column(&inv, scale, column, values);
     }
     arena_clear(ctx, &scratch);
     return ok;
