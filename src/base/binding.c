@@ -87,8 +87,8 @@ static int object_links(struct dl_phdr_info *object, size_t size, void *start) {
 
 static bool host_links(const runtime *r) {
     return dl_iterate_phdr(object_links, "libgomp") ||
-           (r->unbind_thread && (dl_iterate_phdr(object_links, "libomp") ||
-                                 dl_iterate_phdr(object_links, "libiomp")));
+           (r->unbind_thread &&
+            (dl_iterate_phdr(object_links, "libomp") || dl_iterate_phdr(object_links, "libiomp")));
 }
 
 static bool is_a_place(const runtime *r, const cpu_set_t *processors) {

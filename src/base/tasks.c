@@ -35,7 +35,9 @@ static unsigned generation;
 
 static void note_fork(void) { generation++; }
 
-__attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, note_fork);
+}
 
 static void relax(void) {
 #if defined(__x86_64__)

@@ -23,8 +23,8 @@ static void confine(void) {
 
 // These are meant for other programs, and OpenMP would complain of places that `confine` rules out.
 static void ignore_openmp_binding(char **environment) {
-    static const char *const NAMES[] = {"OMP_PROC_BIND=", "OMP_PLACES=", "GOMP_CPU_AFFINITY=",
-                                        "KMP_AFFINITY="};
+    static const char *const NAMES[] = {
+        "OMP_PROC_BIND=", "OMP_PLACES=", "GOMP_CPU_AFFINITY=", "KMP_AFFINITY="};
     for (char **entry = environment; *entry; entry++) {
         for (size_t k = 0; k < sizeof NAMES / sizeof *NAMES; k++) {
             if (strncmp(*entry, NAMES[k], strlen(NAMES[k])) == 0) {

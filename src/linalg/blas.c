@@ -12,7 +12,8 @@ enum {
     CHOLMOD_THREADS = 4
 };
 
-// OpenBLAS has one thread count and one stock of buffers for the process, so all handles share this.
+// OpenBLAS has one thread count and one stock of buffers for the process, so all handles share
+// this.
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t vacated;
@@ -163,11 +164,11 @@ static void *run_errand(void *data) {
 }
 
 // The parts of an OpenMP build's work wait for each other, so each must get a thread. Only a new
-// thread is sure of a whole team: the caller may be in a parallel region, or have lost its team in a
-// fork. In a region, OpenBLAS may also have been told to ignore the thread count.
+// thread is sure of a whole team: the caller may be in a parallel region, or have lost its team in
+// a fork. In a region, OpenBLAS may also have been told to ignore the thread count.
 static bool try_to_run(const blas_work *work) {
-    const bool splits = work->threads > 1 || (&blas_omp_threads_local && blas_omp_threads_local > 1 &&
-                                              openmp_in_region());
+    const bool splits = work->threads > 1 || (&blas_omp_threads_local &&
+                                              blas_omp_threads_local > 1 && openmp_in_region());
     if (!splits || !uses_openmp()) {
         return run_here(work);
     }

@@ -20,7 +20,8 @@ bool blas_has_room(size_t bytes) {
 
 // OpenBLAS may start threads as it loads, and each then maps its own buffer when it first runs.
 static bool own_threads_may_lack_room(size_t besides) {
-    const int count = openblas_get_parallel() == OPENBLAS_THREAD ? openblas_get_num_threads() - 1 : 0;
+    const int count =
+        openblas_get_parallel() == OPENBLAS_THREAD ? openblas_get_num_threads() - 1 : 0;
     return count > 0 && !blas_has_room(besides + count * BLAS_BUFFER_BYTES);
 }
 
@@ -51,8 +52,9 @@ bool blas_map_buffers(int mapped, int wanted, size_t spare) {
 
 static void abandon_own_threads(void) { blas_server_avail = false; }
 
-// OpenBLAS's destructor joins its threads, and one that never gets its buffer would keep the process
-// from ending. To abandon them is safe only at exit, so this library then stays loaded until that.
+// OpenBLAS's destructor joins its threads, and one that never gets its buffer would keep the
+// process from ending. To abandon them is safe only at exit, so this library then stays loaded
+// until that.
 __attribute__((constructor)) static void provide_for_exit(void) {
     static const char in_this_library;
     Dl_info library;

@@ -139,7 +139,8 @@ static void factorize(void *data) {
 
 // CHOLMOD allocates its largest update each time, and the entries and its index arrays once.
 static size_t bytes_to_factorize(const cholmod_factor *L) {
-    const size_t once = L->xsize * sizeof(double) + (4 * L->n + 5 * L->nsuper) * sizeof(cholmod_index);
+    const size_t once =
+        L->xsize * sizeof(double) + (4 * L->n + 5 * L->nsuper) * sizeof(cholmod_index);
     return L->maxcsize * sizeof(double) + (L->x ? 0 : once);
 }
 

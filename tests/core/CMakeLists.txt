@@ -27,3 +27,4 @@ condense_test(solver_threads SOURCES test_threads.c
               LINK core_fixtures condense::solver Threads::Threads ${CMAKE_DL_LIBS})
 condense_test(solver_factor SOURCES test_factor.c LINK core_fixtures condense_solver_internal)
 set_tests_properties(solver_threads solver_factor PROPERTIES LABELS threads)
+add_subdirectory(../process process)
