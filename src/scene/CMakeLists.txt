@@ -2,7 +2,8 @@ condense_require_package(JANSSON jansson libjansson-dev)
 condense_require_package(COMMAND_ZLIB zlib zlib1g-dev)
 
 add_library(condense_scene STATIC body.c field.c pins.c scene.c selection.c simulation.c
-            surroundings.c)
+            surroundings.c forces/cells.c forces/forces.c forces/region.c forces/sides.c
+            forces/spread.c)
 condense_configure(condense_scene)
 target_link_libraries(condense_scene PUBLIC condense::fem condense::mesh condense::solver
                       PRIVATE PkgConfig::JANSSON PkgConfig::COMMAND_ZLIB m)

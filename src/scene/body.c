@@ -24,6 +24,10 @@ const char *scene_notice(const scene_description *scene, int index) {
     return own < scene->notice_count ? scene->notices[own].text : NULL;
 }
 
+scene_message *scene_new_notice(scene_description *scene) {
+    return &scene->notices[scene->notice_count++];
+}
+
 static condense_mesh *open_mesh(field name, const char *scene_path) {
     const char *relative = field_text(name), *slash = strrchr(scene_path, '/');
     const int folder_length = slash && relative[0] != '/' ? (int)(slash + 1 - scene_path) : 0;
@@ -53,7 +57,7 @@ static void handle_defects(field name, bool drop_flat, scene_description *scene)
     scene_message list;
     if (survey->folded > 0) {
         scene_fail(
-            &scene->notices[scene->notice_count++],
+            scene_new_notice(scene),
             "folded elements, which overlap their neighbours and count as solid: %d (numbers %s)",
             survey->folded, scene_list_numbers(survey->folded_numbers, survey->folded, &list));
     }
@@ -69,8 +73,8 @@ static void handle_defects(field name, bool drop_flat, scene_description *scene)
     } else if (flat > 0 && condense_mesh_drop_degenerate(scene->mesh) < 0) {
         field_fail(name, "out of memory");
     } else if (flat > 0) {
-        scene_fail(&scene->notices[scene->notice_count++], "flat elements dropped: %d (numbers %s)",
-                   flat, list.text);
+        scene_fail(scene_new_notice(scene), "flat elements dropped: %d (numbers %s)", flat,
+                   list.text);
     }
     condense_mesh_free_survey(survey);
 }

@@ -132,10 +132,11 @@ void scene_read_pins(field list, scene_description *scene) {
         field_object(entry, FIELD_NAMES("box", "set", "axes", "translate", "rotate"));
         const unsigned axes = read_axes(field_member(entry, "axes"), dimension);
         read_motion(entry, dimension, axes, &pins->motions[index]);
-        const int count = scene_select(entry, scene, pins->vertices);
-        for (int i = 0; i < count; i++) {
-            claim_vertex(entry, index, axes, pins->vertices[i], scene);
+        const scene_selection selection = scene_select(entry, scene);
+        for (int i = 0; i < selection.count; i++) {
+            claim_vertex(entry, index, axes, selection.vertices[i], scene);
         }
+        free(selection.vertices);
     }
     if (field_ok(list)) {
         pack(pins, vertex_count);

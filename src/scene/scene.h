@@ -14,7 +14,7 @@ enum {
     SCENE_MAX_SPRINGS = 10000,
     SCENE_MAX_STEPS = 10000000,
     SCENE_MAX_DEGREES = 360000,
-    SCENE_MAX_NOTICES = 2
+    SCENE_MAX_NOTICES = 8
 };
 
 typedef struct {
@@ -74,7 +74,7 @@ scene_description *scene_parse(const char *text, size_t size, const char *path,
                                scene_message *message);
 void scene_free(scene_description *scene); // takes NULL
 
-// What the user should know about the mesh, a sentence each. NULL past the last.
+// What the user should know about the mesh and the loads, a sentence each. NULL past the last.
 const char *scene_notice(const scene_description *scene, int index);
 
 // By solver_method, ended by NULL.

@@ -1,5 +1,4 @@
-// Picking vertices by box and by set.
-#include "scene/sections.h"
+#include "scene/selection.h"
 
 #include <float.h>
 #include <limits.h>
@@ -55,7 +54,7 @@ static void fail_empty(field entry, const condense_mesh *mesh) {
     condense_mesh_free_survey(survey);
 }
 
-int scene_select(field entry, const scene_description *scene, int *vertices) {
+scene_selection scene_select(field entry, scene_description *scene) {
     const condense_mesh *mesh = scene->mesh;
     const field box = field_member(entry, "box"), name = field_member(entry, "set");
     double low[3] = {-INFINITY, -INFINITY, -INFINITY}, high[3] = {INFINITY, INFINITY, INFINITY};
@@ -68,8 +67,8 @@ int scene_select(field entry, const scene_description *scene, int *vertices) {
         name.json ? scene_find_set(name, "vertex set", mesh->vertex_sets, mesh->vertex_set_count)
                   : NULL;
     const int candidates = set ? set->count : mesh->vertex_count;
-    int count = 0;
-    for (int i = 0; i < candidates; i++) {
+    int count = 0, *vertices = field_allocate(entry, candidates, sizeof *vertices);
+    for (int i = 0; vertices && i < candidates; i++) {
         const int vertex = set ? set->members[i] : i;
         double point[3];
         scene_point(mesh, mesh->positions, vertex, point);
@@ -84,5 +83,5 @@ int scene_select(field entry, const scene_description *scene, int *vertices) {
     if (count == 0 && field_ok(entry)) {
         fail_empty(entry, mesh);
     }
-    return field_ok(entry) ? count : 0;
+    return (scene_selection){field_ok(entry) ? count : 0, vertices, set};
 }

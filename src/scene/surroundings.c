@@ -1,30 +1,6 @@
-// What else acts on the body: forces, obstacles and springs.
+// What else acts on the body: obstacles and springs.
 #include "scene/sections.h"
 #include "scene/vector.h"
-
-#include <stdlib.h>
-
-void scene_read_forces(field list, scene_description *scene) {
-    const int dimension = scene->mesh->dimension, entry_count = field_list(list, SCENE_MAX_ENTRIES);
-    if (entry_count == 0) {
-        return;
-    }
-    scene->forces = field_allocate(list, scene->mesh->vertex_count, dimension * sizeof(double));
-    int *vertices = field_allocate(list, scene->mesh->vertex_count, sizeof *vertices);
-    for (int index = 0; index < entry_count && field_ok(list); index++) {
-        const field entry = field_item(list, index);
-        double total[3];
-        field_object(entry, FIELD_NAMES("box", "set", "force"));
-        field_vector(field_member(entry, "force"), dimension, total);
-        const int count = scene_select(entry, scene, vertices);
-        for (int i = 0; i < count; i++) {
-            for (int k = 0; k < dimension; k++) {
-                scene->forces[vertices[i] * dimension + k] += total[k] / count;
-            }
-        }
-    }
-    free(vertices);
-}
 
 static void read_obstacle(field entry, int dimension, condense_fem_obstacle *obstacle) {
     const field plane = field_member(entry, "plane"), sphere = field_member(entry, "sphere");

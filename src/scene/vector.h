@@ -27,6 +27,14 @@ static inline double vector_distance(const double a[3], const double b[3]) {
     return sqrt(vector_dot(difference, difference));
 }
 
+// Widens the box from `low` to `high` until it holds the point.
+static inline void vector_enclose(const double point[3], double low[3], double high[3]) {
+    for (int k = 0; k < 3; k++) {
+        low[k] = point[k] < low[k] ? point[k] : low[k];
+        high[k] = point[k] > high[k] ? point[k] : high[k];
+    }
+}
+
 // Returns the length that it had. Zero stays zero.
 static inline double vector_normalize(double a[3]) {
     const double length = sqrt(vector_dot(a, a)), factor = length > 0 ? 1 / length : 0;

@@ -2,11 +2,11 @@ add_library(command_harness STATIC harness.c)
 condense_configure(command_harness)
 target_include_directories(command_harness PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(command_harness PRIVATE COMMAND_PATH="$<TARGET_FILE:condense>")
-target_link_libraries(command_harness PUBLIC condense::mesh PkgConfig::JANSSON PkgConfig::CMOCKA)
+target_link_libraries(command_harness PUBLIC condense_scene PkgConfig::JANSSON PkgConfig::CMOCKA)
 add_dependencies(command_harness condense)
 
-condense_test(command SOURCES test_command.c input.c physics.c results.c
-              LINK command_harness condense_scene PkgConfig::GD)
+condense_test(command SOURCES test_command.c forces.c input.c physics.c results.c
+              LINK command_harness PkgConfig::GD)
 target_compile_definitions(test_command PRIVATE
                            BUNDLED_SCENES="${PROJECT_SOURCE_DIR}/examples/scenes")
 

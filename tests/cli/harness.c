@@ -1,6 +1,5 @@
 #include "cli/harness.h"
 
-#include <condense/mesh.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
@@ -13,13 +12,22 @@
 
 enum { MOST_KEPT = 256 };
 static char scratch[PATH_MAX];
+static scene_description *kept_scene;
 static json_t *kept_json;
 static void *kept_memory[MOST_KEPT];
 static int kept_count;
 
-void harness_write_grid(const char *path, int dimension, int layers) {
-    condense_mesh *mesh =
-        condense_mesh_grid(dimension, (int[]){5 * layers, layers, layers}, (double[]){1, 0.2, 0.2});
+static int count_marked(const condense_mesh *mesh, const bool *marked) {
+    int count = 0;
+    for (int vertex = 0; marked && vertex < mesh->vertex_count; vertex++) {
+        count += marked[vertex];
+    }
+    return count;
+}
+
+void harness_write_mesh(const char *path, const condense_mesh *mesh, int digits,
+                        const bool *marked) {
+    const int dimension = mesh->dimension;
     FILE *file = fopen(path, "w");
     fprintf(file,
             "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$PhysicalNames\n2\n%d 1 \"soft\"\n%d 2 "
@@ -27,10 +35,11 @@ void harness_write_grid(const char *path, int dimension, int layers) {
             dimension, dimension, mesh->vertex_count + 1);
     for (int vertex = 0; vertex < mesh->vertex_count; vertex++) {
         const double *x = mesh->positions + vertex * dimension;
-        fprintf(file, "%d %.12g %.12g %.12g\n", vertex + 1, x[0], x[1], dimension == 3 ? x[2] : 0);
+        fprintf(file, "%d %.*g %.*g %.*g\n", vertex + 1, digits, x[0], digits, x[1], digits,
+                dimension == 3 ? x[2] : 0);
     }
     fprintf(file, "%d 5 5 0\n$EndNodes\n$Elements\n%d\n", mesh->vertex_count + 1,
-            mesh->element_count);
+            mesh->element_count + count_marked(mesh, marked));
     for (int element = 0; element < mesh->element_count; element++) {
         const int *corners = mesh->elements + element * mesh->corners;
         double middle = 0;
@@ -43,8 +52,19 @@ void harness_write_grid(const char *path, int dimension, int layers) {
         }
         fputc('\n', file);
     }
+    for (int vertex = 0; marked && vertex < mesh->vertex_count; vertex++) {
+        if (marked[vertex]) {
+            fprintf(file, "%d 15 2 7 1 %d\n", mesh->element_count + vertex + 1, vertex + 1);
+        }
+    }
     fputs("$EndElements\n", file);
     fclose(file);
+}
+
+void harness_write_grid(const char *path, int dimension, int layers) {
+    condense_mesh *mesh =
+        condense_mesh_grid(dimension, (int[]){5 * layers, layers, layers}, (double[]){1, 0.2, 0.2});
+    harness_write_mesh(path, mesh, 12, NULL);
     condense_mesh_free(mesh);
 }
 
@@ -68,6 +88,8 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 int harness_leave(void **state) {
     (void)state;
     json_decref(kept_json);
+    scene_free(kept_scene);
+    kept_scene = NULL;
     while (kept_count > 0) {
         free(kept_memory[--kept_count]);
     }
@@ -126,6 +148,14 @@ void harness_expect(const char *arguments, int status, const char *printed) {
         fail_msg("condense %s: expected status %d and \"%s\", found %d and:\n%s", arguments, status,
                  printed, found, output);
     }
+}
+
+const scene_description *harness_load(const char *path) {
+    scene_message message = {""};
+    scene_free(kept_scene);
+    kept_scene = scene_read(path, &message);
+    assert_string_equal(message.text, "");
+    return kept_scene;
 }
 
 bool harness_exists(const char *path) { return access(path, F_OK) == 0; }

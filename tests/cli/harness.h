@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "scene/scene.h"
+
 #include <cmocka.h>
 #include <jansson.h>
 #include <stdbool.h>
@@ -21,6 +23,11 @@ int harness_leave(void **state);
 
 // The bar or the sheet with `layers` cells across; the fixtures have two.
 void harness_write_grid(const char *path, int dimension, int layers);
+// Any mesh, with the same groups and unused vertex, and coordinates of so many digits. `marked` is
+// NULL, or says of each vertex whether it is in the set HARNESS_SET.
+void harness_write_mesh(const char *path, const condense_mesh *mesh, int digits,
+                        const bool *marked);
+#define HARNESS_SET "'set': 7"
 
 // In the text, ' stands for ".
 __attribute__((format(printf, 2, 3))) void harness_write(const char *path, const char *format, ...);
@@ -35,6 +42,9 @@ __attribute__((format(printf, 2, 3))) void harness_write(const char *path, const
 pid_t harness_start(const char *arguments, long largest_file);
 int harness_wait(pid_t child); // its exit status, or 128 + its signal
 void harness_expect(const char *arguments, int status, const char *printed);
+
+// A scene that must be valid. It lasts until the next call.
+const scene_description *harness_load(const char *path);
 
 bool harness_exists(const char *path);
 

@@ -1,3 +1,5 @@
 #include "cli/suites.h"
 
-int main(void) { return run_input_tests() + run_physics_tests() + run_results_tests() != 0; }
+int main(void) {
+    return run_force_tests() + run_input_tests() + run_physics_tests() + run_results_tests() != 0;
+}

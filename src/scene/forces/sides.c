@@ -1,0 +1,163 @@
+#include "scene/forces/sides.h"
+#include "scene/forces/cells.h"
+#include "scene/partition.h"
+#include "scene/vector.h"
+
+#include <stdlib.h>
+
+static const double CREASE_COSINE = 0.866; // of 30 degrees between neighbouring faces' normals
+
+typedef struct {
+    int whole_faces;
+    bool partial;        // it has other faces too, or lies inside the body, where it has no edge
+    bool leads, follows; // at some vertex no side outranks it; at some vertex one does
+} side;
+
+// The faces near the selection.
+typedef struct {
+    int count, outer_count; // those of the boundary come first
+    region_cell *faces;
+    int *side_of; // each face: the index of its side's first face
+    side *sides;  // at those indices
+} surface;
+
+// Where faces meet: an edge, or in two dimensions a vertex twice.
+typedef struct {
+    int ends[2], face;
+} ridge;
+
+static int compare_ridges(const void *first, const void *second) {
+    const ridge *a = first, *b = second;
+    return a->ends[0] != b->ends[0] ? a->ends[0] - b->ends[0] : a->ends[1] - b->ends[1];
+}
+
+static bool meet_smoothly(const condense_mesh *mesh, const surface *near, int face, int other) {
+    const bool inner = face >= near->outer_count, other_inner = other >= near->outer_count;
+    double normal[3], other_normal[3];
+    region_normal(mesh, &near->faces[face], normal);
+    region_normal(mesh, &near->faces[other], other_normal);
+    const double cosine = vector_dot(normal, other_normal);
+    return inner == other_inner && (inner ? fabs(cosine) : cosine) > CREASE_COSINE; // no winding
+}
+
+static bool join_smooth_faces(const condense_mesh *mesh, surface *near) {
+    const int corners = mesh->dimension;
+    const size_t count = (size_t)near->count * corners;
+    ridge *ridges = malloc((count + 1) * sizeof *ridges);
+    if (!ridges) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const int face = (int)(i / corners), *vertices = near->faces[face].vertices;
+        const int a = vertices[i % corners], b = vertices[(i + corners - 2) % corners];
+        ridges[i] = (ridge){{a < b ? a : b, a < b ? b : a}, face};
+    }
+    qsort(ridges, count, sizeof *ridges, compare_ridges);
+
+    partition_start(near->side_of, near->count);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = i + 1; j < count && compare_ridges(&ridges[i], &ridges[j]) == 0; j++) {
+            if (meet_smoothly(mesh, near, ridges[i].face, ridges[j].face)) {
+                partition_join(near->side_of, ridges[i].face, ridges[j].face);
+            }
+        }
+    }
+    for (int face = 0; face < near->count; face++) {
+        near->side_of[face] = partition_root(near->side_of, face);
+    }
+    free(ridges);
+    return true;
+}
+
+// Sides that are selected in full come first, and then those with more whole faces.
+static int rank_of(const surface *near, const side *own) {
+    return own->whole_faces + (own->partial ? 0 : near->count);
+}
+
+static bool rank_sides(const force_region *region, surface *near) {
+    int *top_ranks = calloc(region->mesh->vertex_count, sizeof *top_ranks);
+    if (!top_ranks) {
+        return false;
+    }
+    for (int face = 0; face < near->count; face++) {
+        const bool whole = region_is_whole(region, &near->faces[face]);
+        near->sides[near->side_of[face]].whole_faces += whole;
+        near->sides[near->side_of[face]].partial |= !whole || face >= near->outer_count;
+    }
+    for (int face = 0; face < near->count; face++) {
+        const region_cell *cell = &near->faces[face];
+        const int rank = rank_of(near, &near->sides[near->side_of[face]]);
+        for (int i = 0; i < cell->corners && region_is_whole(region, cell); i++) {
+            int *top = &top_ranks[cell->vertices[i]];
+            *top = rank > *top ? rank : *top;
+        }
+    }
+    for (int face = 0; face < near->count; face++) {
+        const region_cell *cell = &near->faces[face];
+        side *own = &near->sides[near->side_of[face]];
+        for (int i = 0; i < cell->corners && region_is_whole(region, cell); i++) {
+            own->leads |= top_ranks[cell->vertices[i]] == rank_of(near, own);
+            own->follows |= top_ranks[cell->vertices[i]] > rank_of(near, own);
+        }
+    }
+    free(top_ranks);
+    return true;
+}
+
+static bool is_spill(const side *own, sides_spill spill) {
+    switch (spill) {
+    case SIDES_SPILL_BY_STRAYS:
+        return own->partial && (own->follows || !own->leads);
+    case SIDES_SPILL_BY_CORNERS:
+        return own->partial && !own->leads;
+    default:
+        return own->whole_faces == 0;
+    }
+}
+
+static int load_faces(force_region *region, const surface *near, sides_spill spill) {
+    int whole_faces = 0;
+    for (int face = 0; face < near->count; face++) {
+        if (!is_spill(&near->sides[near->side_of[face]], spill)) {
+            region_load(region, &near->faces[face]);
+            whole_faces += region_is_whole(region, &near->faces[face]);
+        }
+    }
+    return whole_faces;
+}
+
+static bool gather_faces(const force_region *region, const condense_mesh_boundary *boundary,
+                         bool with_inner, surface *near) {
+    size_t listed_count = 0;
+    listed_cell *listed = with_inner ? cells_list(region, boundary->corners, &listed_count) : NULL;
+    const size_t most = boundary->face_count + listed_count + 1;
+    *near = (surface){.faces = malloc(most * sizeof *near->faces),
+                      .side_of = malloc(most * sizeof *near->side_of),
+                      .sides = calloc(most, sizeof *near->sides)};
+    const bool allocated = near->faces && near->side_of && near->sides && (listed || !with_inner);
+    for (int index = 0; allocated && index < boundary->face_count; index++) {
+        const region_cell face = region_cell_at(boundary->faces, boundary->corners, index);
+        if (region_is_near(region, &face)) {
+            near->faces[near->count++] = face;
+        }
+    }
+    near->outer_count = near->count;
+    for (size_t i = 0; allocated && i < listed_count; i++) {
+        if (listed[i].elements > 1) {
+            near->faces[near->count++] = listed[i].cell;
+        }
+    }
+    free(listed);
+    return allocated;
+}
+
+int sides_load(force_region *region, const condense_mesh_boundary *boundary, sides_spill spill) {
+    surface near;
+    const bool ranked = gather_faces(region, boundary, spill != SIDES_SPILL_BY_STRAYS, &near) &&
+                        join_smooth_faces(region->mesh, &near) && rank_sides(region, &near);
+    const int whole_faces = ranked ? load_faces(region, &near, spill) : -1;
+    free(near.faces);
+    free(near.side_of);
+    free(near.sides);
+    return whole_faces;
+}

@@ -1,0 +1,175 @@
+#include "scene/forces/spread.h"
+#include "scene/forces/cells.h"
+#include "scene/forces/sides.h"
+
+#include <stdlib.h>
+
+// A face may have up to one stray vertex behind it for this many of its own.
+enum { VERTICES_PER_STRAY = 3 };
+
+typedef struct {
+    force_region region;
+    const condense_mesh_boundary *boundary;
+    bool has_depth;
+    bool has_strays; // it may: a box that reaches into the body, and no set to narrow it
+    bool out_of_memory;
+} spreading;
+
+// Whether the whole cells just loaded are the selection's shape, or only chance parts of a thinner
+// one. A line has at most one triangle, and a surface about one tet, for every two vertices.
+static bool fills_selection(const force_region *region, int corners, size_t whole_cells) {
+    const int count = region->selection->count;
+    return region_count_loaded(region) == count ||
+           whole_cells > (size_t)(corners == 4 ? count : count / 2);
+}
+
+// Whether the selection takes no vertex inside the body, though one is its neighbour.
+static bool is_skin(spreading *self) {
+    const force_region *region = &self->region;
+    const condense_mesh *mesh = region->mesh;
+    bool *on_boundary = calloc(mesh->vertex_count, sizeof *on_boundary);
+    if (!on_boundary) {
+        self->out_of_memory = true;
+        return false;
+    }
+    for (size_t i = 0; i < (size_t)self->boundary->face_count * self->boundary->corners; i++) {
+        on_boundary[self->boundary->faces[i]] = true;
+    }
+    bool takes_inner = false, borders_inner = false;
+    for (int index = 0; index < mesh->element_count; index++) {
+        const region_cell element = region_cell_at(mesh->elements, mesh->corners, index);
+        bool any_selected = false, any_inner = false;
+        for (int i = 0; i < element.corners; i++) {
+            const bool selected = region_selects(region, element.vertices[i]);
+            const bool inner = !on_boundary[element.vertices[i]];
+            takes_inner |= selected && inner;
+            any_selected |= selected;
+            any_inner |= inner;
+        }
+        borders_inner |= any_selected && any_inner;
+    }
+    free(on_boundary);
+    return borders_inner && !takes_inner;
+}
+
+// Loads either the whole elements or the others, and returns their number.
+static int load_elements(force_region *region, bool whole) {
+    const condense_mesh *mesh = region->mesh;
+    int count = 0;
+    for (int index = 0; index < mesh->element_count; index++) {
+        const region_cell element = region_cell_at(mesh->elements, mesh->corners, index);
+        if (region_is_whole(region, &element) == whole) {
+            region_load(region, &element);
+            count++;
+        }
+    }
+    return count;
+}
+
+// Each of the shapes below loads its cells, and returns whether the selection is of that shape.
+
+static bool as_volume(spreading *self) {
+    force_region *region = &self->region;
+    if (!self->has_depth ||
+        !fills_selection(region, region->mesh->corners, load_elements(region, true)) ||
+        (region->selection->set && is_skin(self))) {
+        return false;
+    }
+    load_elements(region, false);
+    return true;
+}
+
+static bool as_surface(spreading *self) {
+    force_region *region = &self->region;
+    const sides_spill spill = self->has_strays  ? SIDES_SPILL_BY_STRAYS
+                              : self->has_depth ? SIDES_SPILL_BY_CORNERS
+                                                : SIDES_SPILL_NEVER;
+    const int whole_faces = sides_load(region, self->boundary, spill);
+    if (whole_faces < 0) {
+        self->out_of_memory = true;
+        return false;
+    }
+    if (self->has_strays) {
+        const int loaded = region_count_loaded(region);
+        return loaded >= VERTICES_PER_STRAY * (region->selection->count - loaded);
+    }
+    return fills_selection(region, region->mesh->dimension, whole_faces);
+}
+
+// A box that cuts a ragged layer out of the mesh stands for the material that it holds.
+static bool as_slab(spreading *self) {
+    if (!self->has_strays) {
+        return false;
+    }
+    size_t triangle_count = 0;
+    listed_cell *triangles = cells_list(&self->region, 3, &triangle_count);
+    self->out_of_memory |= !triangles;
+    free(triangles);
+    if (triangle_count == 0) {
+        return false;
+    }
+    load_elements(&self->region, true);
+    load_elements(&self->region, false);
+    return true;
+}
+
+static bool as_line(spreading *self) {
+    size_t count = 0, kept = 0;
+    listed_cell *edges = cells_list(&self->region, 2, &count);
+    self->out_of_memory |= !edges;
+    for (size_t i = 0; i < count; i++) {
+        if (!edges[i].cuts_corner) {
+            region_load(&self->region, &edges[i].cell);
+            kept++;
+        }
+    }
+    free(edges);
+    self->has_strays = false; // what a line leaves out is as much a point as its own vertices are
+    return fills_selection(&self->region, 2, kept);
+}
+
+// Leaves the weights of the first shape that fits, or none for lone points.
+static void find_shape(spreading *self) {
+    static bool (*const SHAPES[])(spreading *) = {as_volume, as_surface, as_slab, as_line};
+    self->has_depth = region_has_depth(&self->region);
+    self->has_strays = self->has_depth && !self->region.selection->set;
+    for (size_t i = 0; i < sizeof SHAPES / sizeof *SHAPES && !SHAPES[i](self); i++) {
+        region_unload(&self->region);
+    }
+}
+
+// Each lone point takes an equal share, and the rest goes by weight. Returns the number of strays.
+static int share_out(const spreading *self, const double total[3], double *forces) {
+    const force_region *region = &self->region;
+    const int dimension = region->mesh->dimension, count = region->selection->count;
+    const int loaded = region_count_loaded(region);
+    const int strays = self->has_strays && loaded > 0 ? count - loaded : 0;
+    double measure = 0;
+    for (int vertex = 0; vertex < region->mesh->vertex_count; vertex++) {
+        measure += region->weights[vertex];
+    }
+    for (int vertex = 0; vertex < region->mesh->vertex_count; vertex++) {
+        double share = 0;
+        if (region->weights[vertex] > 0) {
+            share = region->weights[vertex] / measure * (loaded + strays) / count;
+        } else if (strays == 0 && region_selects(region, vertex)) {
+            share = 1.0 / count;
+        }
+        for (int k = 0; k < dimension; k++) {
+            forces[(size_t)vertex * dimension + k] += share * total[k];
+        }
+    }
+    return strays;
+}
+
+int spread_force(const condense_mesh *mesh, const condense_mesh_boundary *boundary,
+                 const scene_selection *selection, const double total[3], double *forces) {
+    spreading self = {.boundary = boundary};
+    self.out_of_memory = !region_create(&self.region, mesh, selection);
+    if (!self.out_of_memory && selection->count > 1) {
+        find_shape(&self);
+    }
+    const int strays = self.out_of_memory ? -1 : share_out(&self, total, forces);
+    region_free(&self.region);
+    return strays;
+}
