@@ -1,4 +1,5 @@
 // The body: its mesh and its materials.
+#include "scene/rounding.h"
 #include "scene/sections.h"
 
 #include <stdlib.h>
@@ -93,9 +94,13 @@ void scene_read_mesh(field root, const char *scene_path, scene_description *scen
     }
     handle_defects(name, drop_flat, scene);
     scene->used = field_allocate(name, mesh->vertex_count, sizeof *scene->used);
-    for (size_t i = 0; scene->used && i < (size_t)mesh->element_count * mesh->corners; i++) {
+    if (!field_ok(root)) {
+        return;
+    }
+    for (size_t i = 0; i < (size_t)mesh->element_count * mesh->corners; i++) {
         scene->used[mesh->elements[i]] = true;
     }
+    rounding_start(scene);
 }
 
 static condense_fem_model read_model(field name) {

@@ -203,6 +203,7 @@ void scene_free(scene_description *scene) {
     }
     condense_mesh_free(scene->mesh);
     free(scene->used);
+    free(scene->rounding.limits);
     free(scene->materials);
     free(scene->material_of);
     free(scene->forces);

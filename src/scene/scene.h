@@ -47,9 +47,16 @@ typedef struct {
     int from_step;
 } scene_spring;
 
+// See scene/rounding.h.
+typedef struct {
+    double relative, absolute, size;
+    double *limits; // NULL until they are needed
+} scene_rounding;
+
 typedef struct {
     condense_mesh *mesh; // scaled
     bool *used;          // whether each vertex belongs to an element
+    scene_rounding rounding;
     int material_count;
     condense_fem_material *materials;
     int *material_of; // each element

@@ -1,6 +1,6 @@
 #include "scene/selection.h"
+#include "scene/rounding.h"
 
-#include <float.h>
 #include <limits.h>
 #include <math.h>
 
@@ -35,10 +35,30 @@ static void read_box(field box, int dimension, double low[3], double high[3]) {
             field_fail(box, "the low corner's %c, %g, is above the high corner's, %g", "xyz"[k],
                        low[k], high[k]);
         }
-        // Bounds are included, also where "scale" has rounded a coordinate just past one.
-        low[k] -= 4 * DBL_EPSILON * fabs(low[k]);
-        high[k] += 4 * DBL_EPSILON * fabs(high[k]);
     }
+}
+
+// Bounds are included, also where rounding has put a vertex just past one.
+static bool is_in_box(field box, scene_description *scene, const double low[3],
+                      const double high[3], int vertex) {
+    const int dimension = scene->mesh->dimension;
+    for (int k = 0; k < dimension; k++) {
+        const size_t index = (size_t)vertex * dimension + k;
+        const double coordinate = scene->mesh->positions[index];
+        if (coordinate >= low[k] && coordinate <= high[k]) {
+            continue;
+        }
+        const double bound = coordinate < low[k] ? low[k] : high[k];
+        const double excess = fabs(coordinate - bound);
+        if (excess > rounding_error(scene, bound)) {
+            return false;
+        }
+        const double *limits = rounding_limits(box, scene);
+        if (!limits || excess > limits[index]) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static void fail_empty(field entry, const condense_mesh *mesh) {
@@ -70,13 +90,7 @@ scene_selection scene_select(field entry, scene_description *scene) {
     int count = 0, *vertices = field_allocate(entry, candidates, sizeof *vertices);
     for (int i = 0; vertices && i < candidates; i++) {
         const int vertex = set ? set->members[i] : i;
-        double point[3];
-        scene_point(mesh, mesh->positions, vertex, point);
-        bool inside = scene->used[vertex];
-        for (int k = 0; k < 3; k++) {
-            inside = inside && point[k] >= low[k] && point[k] <= high[k];
-        }
-        if (inside) {
+        if (scene->used[vertex] && is_in_box(box, scene, low, high, vertex)) {
             vertices[count++] = vertex;
         }
     }

@@ -1,0 +1,73 @@
+#include "scene/rounding.h"
+#include "scene/vector.h"
+
+#include <float.h>
+
+// Of the mesh's size. Gmsh finds the vertices on a curve to within about 3e-12 of its length.
+static const double MESHER_ERROR = 5e-12;
+// Of the way to the next layer. It is under a half, for bounds that are put halfway between two.
+static const double LAYER_SHARE = 1.0 / 3;
+
+void rounding_start(scene_description *scene) {
+    const condense_mesh *mesh = scene->mesh;
+    double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
+    for (int vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        if (scene->used[vertex]) {
+            double point[3];
+            scene_point(mesh, mesh->positions, vertex, point);
+            vector_enclose(point, low, high);
+        }
+    }
+    double size = 0, reach = 0;
+    for (int k = 0; k < mesh->dimension; k++) {
+        size = fmax(size, high[k] - low[k]);
+        reach = fmax(reach, fmax(-low[k], high[k]));
+    }
+    // Coordinates that were stored as floats may have been through a few sums as floats too.
+    const double arithmetic = 3 * fmin(mesh->precision, FLT_EPSILON / 2);
+    scene->rounding = (scene_rounding){.relative = mesh->precision + arithmetic,
+                                       .absolute = MESHER_ERROR * size + 4 * DBL_EPSILON * reach,
+                                       .size = size};
+}
+
+double rounding_error(const scene_description *scene, double value) {
+    // A zero is what is left of numbers as large as the mesh, as in r cos(pi / 2).
+    const double magnitude = value == 0 ? scene->rounding.size : fabs(value);
+    return scene->rounding.absolute + scene->rounding.relative * magnitude;
+}
+
+static void limit_by_element(const condense_mesh *mesh, const int *corners, double *limits) {
+    double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
+    for (int i = 0; i < mesh->corners; i++) {
+        double point[3];
+        scene_point(mesh, mesh->positions, corners[i], point);
+        vector_enclose(point, low, high);
+    }
+    for (int k = 0; k < mesh->dimension; k++) {
+        const double most = LAYER_SHARE * (high[k] - low[k]);
+        for (int i = 0; i < mesh->corners; i++) {
+            double *limit = &limits[(size_t)corners[i] * mesh->dimension + k];
+            *limit = most < *limit ? most : *limit;
+        }
+    }
+}
+
+const double *rounding_limits(field place, scene_description *scene) {
+    const condense_mesh *mesh = scene->mesh;
+    const size_t count = (size_t)mesh->vertex_count * mesh->dimension;
+    if (scene->rounding.limits) {
+        return scene->rounding.limits;
+    }
+    double *limits = field_allocate(place, count, sizeof *limits);
+    if (!limits) {
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        limits[i] = INFINITY;
+    }
+    for (size_t element = 0; element < (size_t)mesh->element_count; element++) {
+        limit_by_element(mesh, mesh->elements + element * mesh->corners, limits);
+    }
+    scene->rounding.limits = limits;
+    return limits;
+}
