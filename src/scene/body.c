@@ -63,6 +63,7 @@ static void handle_defects(field name, bool drop_flat, scene_description *scene)
             survey->folded, scene_list_numbers(survey->folded_numbers, survey->folded, &list));
     }
     const int flat = survey->degenerate;
+    scene->bodies.count = flat == 0 ? survey->components : 0; // flat elements may be all that joins
     scene_list_numbers(survey->degenerate_numbers, flat, &list);
     if (flat == scene->mesh->element_count) {
         field_fail(name, "no element has any volume");
@@ -101,6 +102,9 @@ void scene_read_mesh(field root, const char *scene_path, scene_description *scen
         scene->used[mesh->elements[i]] = true;
     }
     rounding_start(scene);
+    if (scene->bodies.count != 1) {
+        scene_find_bodies(name, scene);
+    }
 }
 
 static condense_fem_model read_model(field name) {

@@ -14,6 +14,7 @@ enum {
     SCENE_MAX_SPRINGS = 10000,
     SCENE_MAX_STEPS = 10000000,
     SCENE_MAX_DEGREES = 360000,
+    SCENE_MAX_TOUCHES = 10,
     SCENE_MAX_NOTICES = 8
 };
 
@@ -47,6 +48,25 @@ typedef struct {
     int from_step;
 } scene_spring;
 
+// What lets a user find a body.
+typedef struct {
+    int element;      // the file's number for its first
+    double center[3]; // of its bounding box
+} scene_body_name;
+
+typedef struct {
+    scene_body_name bodies[2];
+    double position[3]; // one of the places where each has a vertex
+} scene_touch;
+
+// The parts of the mesh that share no vertex.
+typedef struct {
+    int count;
+    int coincident_vertices, unjoined; // those on a vertex of another body, and their bodies
+    int touch_count;                   // the first few pairs of them
+    scene_touch touches[SCENE_MAX_TOUCHES];
+} scene_bodies;
+
 // See scene/rounding.h.
 typedef struct {
     double relative, absolute, size;
@@ -57,6 +77,7 @@ typedef struct {
     condense_mesh *mesh; // scaled
     bool *used;          // whether each vertex belongs to an element
     scene_rounding rounding;
+    scene_bodies bodies;
     int material_count;
     condense_fem_material *materials;
     int *material_of; // each element

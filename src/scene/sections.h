@@ -12,6 +12,9 @@ void scene_read_forces(field list, scene_description *scene);
 void scene_read_obstacles(field list, scene_description *scene);
 void scene_read_springs(field list, scene_description *scene);
 
+// Fills in scene->bodies, and gives notice of several.
+void scene_find_bodies(field place, scene_description *scene);
+
 // Room for a notice. Each kind of notice is given at most once.
 scene_message *scene_new_notice(scene_description *scene);
 

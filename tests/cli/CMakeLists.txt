@@ -5,7 +5,7 @@ target_compile_definitions(command_harness PRIVATE COMMAND_PATH="$<TARGET_FILE:c
 target_link_libraries(command_harness PUBLIC condense_scene PkgConfig::JANSSON PkgConfig::CMOCKA)
 add_dependencies(command_harness condense)
 
-condense_test(command SOURCES test_command.c boxes.c forces.c input.c physics.c results.c
+condense_test(command SOURCES test_command.c bodies.c boxes.c forces.c input.c physics.c results.c
               LINK command_harness PkgConfig::GD)
 target_compile_definitions(test_command PRIVATE
                            BUNDLED_SCENES="${PROJECT_SOURCE_DIR}/examples/scenes")

@@ -2,6 +2,7 @@
 #ifndef TESTS_CLI_SUITES_H
 #define TESTS_CLI_SUITES_H
 
+int run_body_tests(void);
 int run_box_tests(void);
 int run_force_tests(void);
 int run_input_tests(void);

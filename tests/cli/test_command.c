@@ -1,7 +1,7 @@
 #include "cli/suites.h"
 
 int main(void) {
-    return run_box_tests() + run_force_tests() + run_input_tests() + run_physics_tests() +
-               run_results_tests() !=
+    return run_body_tests() + run_box_tests() + run_force_tests() + run_input_tests() +
+               run_physics_tests() + run_results_tests() !=
            0;
 }

@@ -14,6 +14,19 @@ static void print_member(FILE *file, const char *key, json_t *value) {
     json_decref(value);
 }
 
+static json_t *describe_unjoined(const scene_bodies *bodies) {
+    json_t *pairs = json_array();
+    for (int i = 0; i < bodies->touch_count; i++) {
+        const scene_body_name *names = bodies->touches[i].bodies;
+        json_array_append_new(
+            pairs, json_pack("{s[ii] s[oo] so}", "elements", names[0].element, names[1].element,
+                             "centers", text_vector(names[0].center), text_vector(names[1].center),
+                             "position", text_vector(bodies->touches[i].position)));
+    }
+    return json_pack("{si si so}", "bodies", bodies->unjoined, "vertices",
+                     bodies->coincident_vertices, "pairs", pairs);
+}
+
 static bool write_summary(journal *run, const scene_description *scene, const char *status,
                           const char *error) {
     FILE *file = folder_begin(run->home);
@@ -35,6 +48,10 @@ static bool write_summary(journal *run, const scene_description *scene, const ch
     print_member(file, "threads", json_integer(run->threads));
     print_member(file, "vertices", json_integer(scene->mesh->vertex_count));
     print_member(file, "elements", json_integer(scene->mesh->element_count));
+    print_member(file, "bodies", json_integer(scene->bodies.count));
+    if (scene->bodies.unjoined > 0) {
+        print_member(file, "unjoined", describe_unjoined(&scene->bodies));
+    }
     print_member(file, "inverted_elements", json_integer(run->inverted));
     print_member(file, "notices", notices);
     print_member(file, "setup_seconds", json_real(run->setup_seconds));
