@@ -41,6 +41,12 @@ command_status command_report(command_status status, const scene_message *messag
 
 bool command_lacked_memory(void) { return lacked_memory; }
 
+void command_note(const command_arguments *arguments, const char *notice) {
+    if (*notice && !arguments->quiet) {
+        fprintf(stderr, "condense: note: %s\n", notice);
+    }
+}
+
 command_status command_out_of_memory(void) {
     return command_report(COMMAND_FAILED, &(scene_message){"out of memory"});
 }
@@ -72,8 +78,8 @@ scene_description *command_read_scene(const command_arguments *arguments) {
     if (arguments->method >= 0) {
         scene->options.method = (solver_method)arguments->method;
     }
-    for (int i = 0; !arguments->quiet && scene_notice(scene, i); i++) {
-        fprintf(stderr, "condense: note: %s\n", scene_notice(scene, i));
+    for (int i = 0; scene_notice(scene, i); i++) {
+        command_note(arguments, scene_notice(scene, i));
     }
     return scene;
 }

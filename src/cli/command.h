@@ -28,6 +28,8 @@ command_status command_info(const command_arguments *arguments);
 
 // Prints the message as an error, and returns `status`.
 command_status command_report(command_status status, const scene_message *message);
+// Prints the notice, unless it is empty or the command is quiet.
+void command_note(const command_arguments *arguments, const char *notice);
 command_status command_out_of_memory(void);
 // Whether want of memory caused any error reported so far.
 bool command_lacked_memory(void);

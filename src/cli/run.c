@@ -57,6 +57,7 @@ static solver_error set_up(run *self, const scene_description *scene, scene_mess
         if (!self->arguments->quiet) {
             printf("Resuming after step %d of %d.\n", simulation->step, scene->steps);
         }
+        command_note(self->arguments, self->kept.log.notice.text);
     }
     if (simulation->step < scene->steps) {
         solver_stats stats = {.size = sizeof stats};

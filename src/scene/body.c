@@ -1,4 +1,5 @@
 // The body: its mesh and its materials.
+#include "scene/fingerprint.h"
 #include "scene/rounding.h"
 #include "scene/sections.h"
 
@@ -90,6 +91,7 @@ void scene_read_mesh(field root, const char *scene_path, scene_description *scen
     if (!mesh || !field_ok(root)) {
         return;
     }
+    fingerprint_add_mesh(scene);
     for (size_t i = 0; i < (size_t)mesh->vertex_count * mesh->dimension; i++) {
         mesh->positions[i] *= factor;
     }
@@ -161,7 +163,7 @@ void scene_read_materials(field root, scene_description *scene) {
         field_object(entry, FIELD_NAMES("group", MATERIAL_KEYS));
         scene->materials[m] = scene->materials[0];
         read_material(entry, true, &scene->materials[m]);
-        groups[m] = scene_find_set(name, "group", mesh->groups, mesh->group_count);
+        groups[m] = scene_find_group(name, scene);
         for (int earlier = 1; earlier < m; earlier++) {
             if (groups[earlier] == groups[m]) {
                 field_fail(name, "materials[%d] already has this group", earlier - 1);

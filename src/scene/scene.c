@@ -1,4 +1,5 @@
 // The scene file as a whole.
+#include "scene/fingerprint.h"
 #include "scene/sections.h"
 
 #include <errno.h>
@@ -6,7 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 const char *const SCENE_METHOD_NAMES[] = {[SOLVER_CC] = "cc",
                                           [SOLVER_NEWTON] = "newton",
@@ -85,30 +85,6 @@ static void read_gravity_and_velocity(field root, scene_description *scene) {
     }
 }
 
-static uint32_t mix(uint32_t sum, const void *data, size_t count, size_t size) {
-    return data ? (uint32_t)crc32_z(sum, data, count * size) : sum;
-}
-
-// Of what the scene means: its layout, the order of its keys and the mesh's path do not count.
-static void take_fingerprint(field root, scene_description *scene) {
-    const condense_mesh *mesh = scene->mesh;
-    const size_t coordinates = (size_t)mesh->vertex_count * mesh->dimension;
-    json_object_del(root.json, "mesh");
-    char *text = json_dumps(root.json, JSON_COMPACT | JSON_SORT_KEYS);
-    if (!text) {
-        field_fail(root, "out of memory");
-        return;
-    }
-    uint32_t sum = mix(0, text, strlen(text), 1);
-    sum = mix(sum, mesh->positions, coordinates, sizeof(double));
-    sum = mix(sum, mesh->elements, mesh->element_count, mesh->corners * sizeof(int));
-    sum = mix(sum, scene->material_of, mesh->element_count, sizeof(int));
-    sum = mix(sum, scene->pins.vertices, scene->pins.count, sizeof(int));
-    sum = mix(sum, scene->pins.owners, scene->pins.count, sizeof *scene->pins.owners);
-    scene->fingerprint = mix(sum, scene->forces, coordinates, sizeof(double));
-    free(text);
-}
-
 static void read_sections(field root, const char *path, scene_description *scene) {
     // First, because a later version's keys would be unknown.
     const field version = field_member(root, "version");
@@ -129,7 +105,8 @@ static void read_sections(field root, const char *path, scene_description *scene
     scene_read_obstacles(field_member(root, "obstacles"), scene);
     scene_read_springs(field_member(root, "springs"), scene);
     if (field_ok(root)) {
-        take_fingerprint(root, scene);
+        fingerprint_add_keys(scene, root);
+        scene->loads = fingerprint_loads(scene->mesh, &scene->pins, scene->forces);
     }
 }
 
@@ -213,5 +190,6 @@ void scene_free(scene_description *scene) {
     free(scene->pins.owners);
     free(scene->obstacles);
     free(scene->springs);
+    free(scene->keys);
     free(scene);
 }

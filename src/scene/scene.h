@@ -67,6 +67,11 @@ typedef struct {
     scene_touch touches[SCENE_MAX_TOUCHES];
 } scene_bodies;
 
+// Checksums of what this release makes of a scene's loads. Another release's may differ.
+typedef struct {
+    uint32_t pins, forces;
+} scene_load_sums;
+
 // See scene/rounding.h.
 typedef struct {
     double relative, absolute, size;
@@ -90,8 +95,10 @@ typedef struct {
     double dt; // 0 in statics
     int steps;
     solver_options options;
-    uint32_t fingerprint; // changes with anything that changes the results
-    int notice_count;     // beside the mesh's own
+    char *keys;           // the file's, but for "mesh", as JSON
+    uint32_t fingerprint; // of those, the mesh, and the groups and sets that they name
+    scene_load_sums loads;
+    int notice_count; // beside the mesh's own
     scene_message notices[SCENE_MAX_NOTICES];
 } scene_description;
 
@@ -101,6 +108,11 @@ scene_description *scene_read(const char *path, scene_message *message);
 scene_description *scene_parse(const char *text, size_t size, const char *path,
                                scene_message *message);
 void scene_free(scene_description *scene); // takes NULL
+
+// The fingerprint that a run of format 1 has for this scene, and the loads that it ran under. False
+// when out of memory.
+bool scene_recall_first_format(const scene_description *scene, uint32_t *fingerprint,
+                               scene_load_sums *loads);
 
 // What the user should know about the mesh and the loads, a sentence each. NULL past the last.
 const char *scene_notice(const scene_description *scene, int index);

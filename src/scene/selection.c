@@ -1,17 +1,25 @@
 #include "scene/selection.h"
+#include "scene/fingerprint.h"
 #include "scene/rounding.h"
 
 #include <limits.h>
 #include <math.h>
 
-const condense_mesh_set *scene_find_set(field name, const char *kind, const condense_mesh_set *sets,
-                                        int count) {
-    const char *text = json_is_number(name.json) ? NULL : field_text(name);
-    const int number = text ? 0 : field_integer(name, -INT_MAX, INT_MAX);
-    const condense_mesh_set *set = condense_mesh_find_set(sets, count, text, number);
+const condense_mesh_set *scene_look_up_set(field name, const condense_mesh_set *sets, int count) {
+    return json_is_number(name.json)
+               ? condense_mesh_find_set(sets, count, NULL, field_integer(name, -INT_MAX, INT_MAX))
+               : condense_mesh_find_set(sets, count, field_text(name), 0);
+}
+
+static const condense_mesh_set *find_set(field name, const char *kind,
+                                         const condense_mesh_set *sets, int count,
+                                         scene_description *scene) {
+    const condense_mesh_set *set = scene_look_up_set(name, sets, count);
     if (set) {
+        fingerprint_add_set(scene, name, set);
         return set;
     }
+    const char *text = json_string_value(name.json);
     enum { MOST_LISTED = 256 };
     char numbers[MOST_LISTED + 1][16];
     const char *names[MOST_LISTED + 1] = {NULL};
@@ -19,9 +27,13 @@ const condense_mesh_set *scene_find_set(field name, const char *kind, const cond
         snprintf(numbers[i], sizeof numbers[i], "%d", sets[i].number);
         names[i] = text && *sets[i].name ? sets[i].name : numbers[i];
     }
-    snprintf(numbers[MOST_LISTED], sizeof numbers[0], "%d", number);
+    snprintf(numbers[MOST_LISTED], sizeof numbers[0], "%.0f", json_number_value(name.json));
     field_fail_unknown(name, kind, text ? text : numbers[MOST_LISTED], names);
     return NULL;
+}
+
+const condense_mesh_set *scene_find_group(field name, scene_description *scene) {
+    return find_set(name, "group", scene->mesh->groups, scene->mesh->group_count, scene);
 }
 
 static void read_box(field box, int dimension, double low[3], double high[3]) {
@@ -84,7 +96,7 @@ scene_selection scene_select(field entry, scene_description *scene) {
         field_fail(entry, "needs a \"box\" or a \"set\" to select its vertices");
     }
     const condense_mesh_set *set =
-        name.json ? scene_find_set(name, "vertex set", mesh->vertex_sets, mesh->vertex_set_count)
+        name.json ? find_set(name, "vertex set", mesh->vertex_sets, mesh->vertex_set_count, scene)
                   : NULL;
     const int candidates = set ? set->count : mesh->vertex_count;
     int count = 0, *vertices = field_allocate(entry, candidates, sizeof *vertices);

@@ -13,8 +13,11 @@ typedef struct {
 // Selecting no vertex is an error, and after any error the count is 0.
 scene_selection scene_select(field entry, scene_description *scene);
 
-// The one of `sets` that `name` gives by its name or number, or NULL and an error.
-const condense_mesh_set *scene_find_set(field name, const char *kind, const condense_mesh_set *sets,
-                                        int count);
+// The group that `name` gives by its name or number, or NULL and an error. Like a selection's set,
+// it goes into the scene's fingerprint.
+const condense_mesh_set *scene_find_group(field name, scene_description *scene);
+
+// The one of `sets` with that name or number, or NULL.
+const condense_mesh_set *scene_look_up_set(field name, const condense_mesh_set *sets, int count);
 
 #endif

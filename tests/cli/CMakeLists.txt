@@ -6,7 +6,7 @@ target_link_libraries(command_harness PUBLIC condense_scene PkgConfig::JANSSON P
 add_dependencies(command_harness condense)
 
 condense_test(command SOURCES test_command.c bodies.c boxes.c forces.c input.c physics.c results.c
-              LINK command_harness PkgConfig::GD)
+              saved_runs.c LINK command_harness PkgConfig::GD)
 target_compile_definitions(test_command PRIVATE
                            BUNDLED_SCENES="${PROJECT_SOURCE_DIR}/examples/scenes")
 

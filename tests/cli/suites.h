@@ -8,5 +8,6 @@ int run_force_tests(void);
 int run_input_tests(void);
 int run_physics_tests(void);
 int run_results_tests(void);
+int run_saved_run_tests(void);
 
 #endif

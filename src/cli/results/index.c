@@ -37,6 +37,9 @@ static bool write_summary(journal *run, const scene_description *scene, const ch
     for (int i = 0; scene_notice(scene, i); i++) {
         json_array_append_new(notices, text_string(scene_notice(scene, i)));
     }
+    if (*run->notice.text) {
+        json_array_append_new(notices, text_string(run->notice.text));
+    }
     fputs("{\n", file);
     print_member(file, "format", json_integer(SUMMARY_FORMAT));
     print_member(file, "version", json_string(solver_version()));

@@ -9,8 +9,9 @@
 #include <unistd.h>
 
 static const char NAME[] = ".condense-steps";
-// It also covers the layout of the frames. A release that changes either must still read this one.
-enum { FORMAT = 1 };
+// It also covers the layout of the frames. A release that changes either must still read the
+// earlier ones. Format 1 differs only in its fingerprint, and has no sums of the loads.
+enum { FORMAT = 2 };
 
 // NULL at the end, and at a line that was cut short.
 static json_t *read_line(FILE *file) {
@@ -55,24 +56,47 @@ static void count_steps(journal *self, int limit) {
     }
 }
 
-static bool check_header(journal *self, json_t *header, const scene_description *scene) {
-    const char *path = self->home->path, *method = "";
-    json_int_t fingerprint = -1;
-    if (json_integer_value(json_object_get(header, "format")) > FORMAT) {
+static void note_changed_loads(journal *self, scene_load_sums then, scene_load_sums now) {
+    const bool pins = then.pins != now.pins, forces = then.forces != now.forces;
+    if (pins || forces) {
+        scene_fail(&self->notice,
+                   "the run's loads have changed since it began, as this release %s%s%s; leave "
+                   "out --resume to use the new ones from the start",
+                   pins ? "pins other vertices" : "", pins && forces ? " and " : "",
+                   forces ? "spreads the forces differently" : "");
+    }
+}
+
+static bool check_scene(journal *self, json_t *header, const scene_description *scene) {
+    const char *path = self->home->path;
+    const json_int_t format = json_integer_value(json_object_get(header, "format"));
+    const json_t *fingerprint = json_object_get(header, "fingerprint");
+    uint32_t expected = scene->fingerprint;
+    scene_load_sums loads = {(uint32_t)json_integer_value(json_object_get(header, "pins")),
+                             (uint32_t)json_integer_value(json_object_get(header, "forces"))};
+    if (format > FORMAT) {
         return scene_fail(self->home->error, "cannot resume: a later release of condense wrote %s",
                           path);
     }
-    json_unpack(header, "{sI ss sF si}", "fingerprint", &fingerprint, "method", &method,
-                "setup_seconds", &self->setup_seconds, "threads", &self->threads);
-    if (fingerprint != scene->fingerprint) {
+    if (format == 1 && !scene_recall_first_format(scene, &expected, &loads)) {
+        return scene_fail(self->home->error, "out of memory");
+    }
+    if (!fingerprint || json_integer_value(fingerprint) != expected) {
         return scene_fail(self->home->error,
                           "cannot resume: the scene or its mesh has changed since the run in %s; "
                           "leave out --resume to start again",
                           path);
     }
+    note_changed_loads(self, loads, scene->loads);
+    return true;
+}
+
+static void read_settings(journal *self, json_t *header) {
+    const char *method = "";
+    json_unpack(header, "{ss sF si}", "method", &method, "setup_seconds", &self->setup_seconds,
+                "threads", &self->threads);
     const int found = command_find_method(method);
     self->method = found < 0 ? self->method : (solver_method)found;
-    return true;
 }
 
 bool journal_read(journal *self, const scene_description *scene) {
@@ -81,8 +105,9 @@ bool journal_read(journal *self, const scene_description *scene) {
         return errno == ENOENT || folder_fail(self->home, "read", NAME);
     }
     json_t *header = read_line(self->file);
-    const bool matches = !header || check_header(self, header, scene);
+    const bool matches = !header || check_scene(self, header, scene);
     if (header && matches) {
+        read_settings(self, header);
         count_steps(self, scene->steps);
     }
     json_decref(header);
@@ -107,8 +132,10 @@ bool journal_start(journal *self, const scene_description *scene) {
     if (!self->file) {
         return folder_fail(self->home, "write", NAME);
     }
-    return write_line(self, json_pack("{si sI ss sf si}", "format", FORMAT, "fingerprint",
-                                      (json_int_t)scene->fingerprint, "method",
+    return write_line(self, json_pack("{si sI sI sI ss sf si}", "format", FORMAT, "fingerprint",
+                                      (json_int_t)scene->fingerprint, "pins",
+                                      (json_int_t)scene->loads.pins, "forces",
+                                      (json_int_t)scene->loads.forces, "method",
                                       SCENE_METHOD_NAMES[self->method], "setup_seconds",
                                       self->setup_seconds, "threads", self->threads));
 }

@@ -14,6 +14,7 @@ typedef struct {
     int steps, unconverged, threads;
     double iterations, seconds; // of all steps
     int inverted;               // elements, in the latest frame
+    scene_message notice;       // if the run began under other loads; else empty
 } journal;
 
 // Reads an earlier run's journal, if there is one; `steps` stays 0 otherwise. Fails if that run
