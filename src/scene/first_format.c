@@ -65,7 +65,7 @@ static void find_pins(field list, const scene_description *scene, scene_pins *pi
 // In equal shares.
 static void find_forces(field list, const scene_description *scene, int *vertices, double *forces) {
     const int dimension = scene->mesh->dimension;
-    for (int index = 0; index < (int)json_array_size(list.json); index++) {
+    for (int index = 0; forces && index < (int)json_array_size(list.json); index++) {
         const field entry = field_item(list, index);
         double total[3];
         field_point(field_member(entry, "force"), dimension, total);

@@ -19,7 +19,7 @@ void rounding_start(scene_description *scene) {
         }
     }
     double size = 0, reach = 0;
-    for (int k = 0; k < mesh->dimension; k++) {
+    for (int k = 0; k < 3; k++) {
         size = fmax(size, high[k] - low[k]);
         reach = fmax(reach, fmax(-low[k], high[k]));
     }
@@ -43,7 +43,7 @@ static void limit_by_element(const condense_mesh *mesh, const int *corners, doub
         scene_point(mesh, mesh->positions, corners[i], point);
         vector_enclose(point, low, high);
     }
-    for (int k = 0; k < mesh->dimension; k++) {
+    for (int k = 0; k < 3 && k < mesh->dimension; k++) {
         const double most = LAYER_SHARE * (high[k] - low[k]);
         for (int i = 0; i < mesh->corners; i++) {
             double *limit = &limits[(size_t)corners[i] * mesh->dimension + k];

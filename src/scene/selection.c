@@ -54,7 +54,7 @@ static void read_box(field box, int dimension, double low[3], double high[3]) {
 static bool is_in_box(field box, scene_description *scene, const double low[3],
                       const double high[3], int vertex) {
     const int dimension = scene->mesh->dimension;
-    for (int k = 0; k < dimension; k++) {
+    for (int k = 0; k < 3 && k < dimension; k++) {
         const size_t index = (size_t)vertex * dimension + k;
         const double coordinate = scene->mesh->positions[index];
         if (coordinate >= low[k] && coordinate <= high[k]) {

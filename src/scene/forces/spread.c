@@ -117,7 +117,7 @@ static bool as_line(spreading *self) {
     size_t count = 0, kept = 0;
     listed_cell *edges = cells_list(&self->region, 2, &count);
     self->out_of_memory |= !edges;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; edges && i < count; i++) {
         if (!edges[i].cuts_corner) {
             region_load(&self->region, &edges[i].cell);
             kept++;
