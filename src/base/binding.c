@@ -26,6 +26,7 @@ static bool binding_is_asked_for(void) {
 static void look_up(void *library, const char *name, void *function) {
     void *const address = dlsym(library, name);
     memcpy(function, &address, sizeof address);
+    dlerror(); // a missing name is no error of the host's
 }
 
 static runtime runtime_in(void *library) {

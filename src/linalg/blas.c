@@ -22,11 +22,14 @@ static struct {
     int threads, hosts_threads;
     int most_callers, seats; // so far; that have a buffer each
     int most_threads, thread_buffers;
+    bool in_child;
 } gate = {.lock = PTHREAD_MUTEX_INITIALIZER, .vacated = PTHREAD_COND_INITIALIZER};
 
 static bool uses_openmp(void) { return openblas_get_parallel() == OPENBLAS_OPENMP; }
 
 static bool is_stopped(void) { return &blas_server_avail && !blas_server_avail; }
+
+static size_t bytes_of_a_thread(void) { return thread_stack_bytes() + HEAP_BYTES; }
 
 static bool run_on_new_thread(thread_body *body, void *data) {
     cpu_set_t given;
@@ -72,7 +75,7 @@ static bool prepare_team(int threads, size_t bytes) {
     const int team = MAX(threads, gate.hosts_threads);
     const bool starts = running == 0 || threads > MAX(gate.most_threads, running);
     if (starts || uses_openmp()) {
-        bytes += MAX(team, CHOLMOD_THREADS) * (thread_stack_bytes() + HEAP_BYTES);
+        bytes += MAX(team, CHOLMOD_THREADS) * bytes_of_a_thread();
     }
     if (!add_buffers(1, team - running, bytes) || !blas_has_room(bytes)) {
         return false;
@@ -158,34 +161,56 @@ typedef struct {
 
 static void *run_errand(void *data) {
     errand *e = data;
-    e->work.threads = openmp_guarantee_team(e->work.threads);
-    e->ran = e->work.threads > 1 ? pass_gate(&e->work) : run_here(&e->work);
+    if (uses_openmp()) {
+        e->work.threads = openmp_guarantee_team(e->work.threads);
+    }
+    const bool needs_team = uses_openmp() && e->work.threads > 1;
+    e->ran = needs_team ? pass_gate(&e->work) : run_here(&e->work);
     return NULL;
 }
 
-// The parts of an OpenMP build's work wait for each other, so each must get a thread. Only a new
-// thread is sure of a whole team: the caller may be in a parallel region, or have lost its team in
-// a fork. In a region, OpenBLAS may also have been told to ignore the thread count.
+static bool needs_new_thread(int threads) {
+    // The parts of an OpenMP build's work wait for each other, and only a new thread is sure of a
+    // whole team: the caller may be in a parallel region, or have lost its team in a fork. The
+    // other builds print warnings in a region.
+    if (threads > 1) {
+        return uses_openmp() || openmp_in_region();
+    }
+    // In a region, an OpenMP build may have been told to ignore OpenMP's thread count.
+    return &blas_omp_threads_local && blas_omp_threads_local > 1 && uses_openmp() &&
+           openmp_in_region();
+}
+
 static bool try_to_run(const blas_work *work) {
-    const bool splits = work->threads > 1 || (&blas_omp_threads_local &&
-                                              blas_omp_threads_local > 1 && openmp_in_region());
-    if (!splits || !uses_openmp()) {
+    if (!needs_new_thread(work->threads)) {
         return run_here(work);
     }
     errand e = {.work = *work};
     return run_on_new_thread(run_errand, &e) && e.ran;
 }
 
+static bool may_try_team(const blas_work *work) {
+    if (!uses_openmp()) {
+        return true;
+    }
+    // LLVM's runtime forgets its locks in a child. OpenBLAS's teams share one from 0.3.27 on, the
+    // version that brought this variable, and would crash.
+    if (gate.in_child && openmp_is_llvms() && &blas_omp_threads_local) {
+        return false;
+    }
+    // The new thread must not take the room that a second try needs.
+    return blas_has_room(work->bytes + SLACK_BYTES + BLAS_BUFFER_BYTES + bytes_of_a_thread());
+}
+
 bool blas_run(context *ctx, blas_work work) {
-    if (work.threads > 1 && try_to_run(&work)) {
+    if (work.threads > 1 && may_try_team(&work) && try_to_run(&work)) {
         return true;
     }
     work.threads = 1;
     return try_to_run(&work) ||
            FAIL(ctx, SOLVER_NO_MEMORY,
-                "out of memory: no room for a factor of %.3g MB beside the %zu MB that OpenBLAS "
-                "works in",
-                1e-6 * (double)work.bytes, BLAS_BUFFER_BYTES >> 20);
+                "out of memory: could not get %.3g MB for the factor and %zu MB for OpenBLAS",
+                1e-6 * (double)(work.bytes + SLACK_BYTES), BLAS_BUFFER_BYTES >> 20);
 }
 
 // A fork waits for BLAS to be idle: OpenBLAS stops its threads then, and its locks are copied.
@@ -205,6 +230,7 @@ static void after_fork_in_parent(void) {
 
 static void after_fork_in_child(void) {
     gate.callers = gate.forks = 0;
+    gate.in_child = true;
     pthread_cond_init(&gate.vacated, NULL);
     pthread_mutex_unlock(&gate.lock);
 }

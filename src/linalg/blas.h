@@ -7,7 +7,7 @@
 typedef struct {
     void (*run)(void *data); // calls BLAS, itself or through CHOLMOD; perhaps on another thread
     void *data;
-    int threads;  // for BLAS, which gets one if there is no room for more
+    int threads;  // for BLAS, which gets one where more cannot be had
     size_t bytes; // that `run` allocates before it calls BLAS
 } blas_work;
 

@@ -10,12 +10,14 @@ IF_LOADED void omp_set_num_threads(int threads);
 IF_LOADED int omp_get_thread_limit(void);
 IF_LOADED void omp_set_dynamic(int dynamic);
 IF_LOADED int omp_in_parallel(void);
-IF_LOADED int kmp_get_blocktime(void); // marks LLVM's runtime
+IF_LOADED int kmp_get_blocktime(void);
+
+bool openmp_is_llvms(void) { return kmp_get_blocktime; }
 
 // LLVM's runtime chooses a thread's processors when that thread first asks this.
 static int threads_asked_for(void) {
     cpu_set_t before, after;
-    if (!kmp_get_blocktime || sched_getaffinity(0, sizeof before, &before) != 0) {
+    if (!openmp_is_llvms() || sched_getaffinity(0, sizeof before, &before) != 0) {
         return omp_get_max_threads();
     }
     const int threads = omp_get_max_threads();

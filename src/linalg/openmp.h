@@ -17,6 +17,7 @@ openmp_settings openmp_serialize(void);
 void openmp_restore(openmp_settings hosts);
 
 bool openmp_in_region(void);
+bool openmp_is_llvms(void);
 
 // For a thread of the library's own: a region then gets every thread that it asks for, up to the
 // number returned, which is at most `threads`.

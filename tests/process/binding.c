@@ -33,7 +33,7 @@ static void check_host(const char *program, bool stays_bound) {
     const char *binding;
     for (int k = 0; (binding = child_binding(k, &all)); k++) {
         counts found = count_in((launch){program, "processors", .limit = 0}, binding);
-        expect_equal(found.own, stays_bound ? 1 : CPU_COUNT(&all));
+        expect(stays_bound ? found.own == 1 || k == 0 : found.own == CPU_COUNT(&all));
         expect_equal(found.threads, unbound.threads);
         expect(found.threads == 1 || found.most == CPU_COUNT(&all));
         found = count_in((launch){program, "processors", .processors = &last}, binding);

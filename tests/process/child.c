@@ -86,7 +86,7 @@ void child_need_processors(cpu_set_t *all, cpu_set_t *last) {
 }
 
 const char *child_binding(int index, const cpu_set_t *all) {
-    static char ways[4][64] = {"OMP_PROC_BIND=true OMP_PLACES=threads", "OMP_PLACES=threads(1)"};
+    static char ways[4][64] = {"OMP_PROC_BIND=true", "OMP_PLACES=threads"};
     snprintf(ways[2], sizeof *ways, "OMP_PLACES={%d}", last_of(all));
     snprintf(ways[3], sizeof *ways, "GOMP_CPU_AFFINITY=%d", last_of(all));
     return index < COUNT(ways) ? ways[index] : NULL;

@@ -32,7 +32,8 @@ outcome child_run(const launch *how);
 
 // The processors of the tests, and a set of only the last. Skips the test unless they differ.
 void child_need_processors(cpu_set_t *all, cpu_set_t *last);
-// Ways to have OpenMP bind the first thread to one processor, and NULL past the last.
+// Ways to have OpenMP bind the first thread to one place, and NULL past the last. In all but the
+// first, a place is one processor.
 const char *child_binding(int index, const cpu_set_t *all);
 
 #endif

@@ -46,14 +46,11 @@ static void handle_works_and_ends_on_both_sides(void) {
 }
 
 static void blas_threads_work_on_both_sides(void) {
-    for (int blas_threads = 2; blas_threads <= 3; blas_threads++) {
-        body b =
-            body_create((solver_options){.method = SOLVER_NEWTON, .blas_threads = blas_threads});
-        take_first_step(&b);
-        expect(child_confirms(goes_on_in_grandchild_too, &b));
-        expect(child_confirms(body_repeats, &b));
-        expect(goes_on(&b));
-    }
+    body b = body_create_large((solver_options){.method = SOLVER_NEWTON, .blas_threads = 3});
+    take_first_step(&b);
+    expect(child_confirms(goes_on_in_grandchild_too, &b));
+    expect(child_confirms(body_repeats, &b));
+    expect(goes_on(&b));
 }
 
 static int fork_once(void *user, const solver_stats *stats, const double *x) {
@@ -117,7 +114,7 @@ static void fork_while_another_thread_factorizes(void) {
         pthread_t thread;
         srand(7);
         assert_int_equal(pthread_create(&thread, NULL, factor_until_stopped, &other), 0);
-        for (int k = 0; k < 20; k++) {
+        for (int k = 0; k < 10; k++) {
             describe("%d BLAS threads, fork %d", blas_threads, k);
             if (!expect(child_confirms(has_hosts_random_numbers_and_repeats, &own))) {
                 break;

@@ -161,29 +161,16 @@ static bool both_pass_with_nested_teams(void *r) {
     return both_members_pass(r);
 }
 
-static void solves_run_inside_a_parallel_region(void) {
+// No child may open a region once this process has had one: GCC's runtime would wait for the team.
+static void solves_run_inside_a_parallel_region_and_in_a_child_after_it(void) {
     if (get("omp_get_max_threads") < 0) {
         skip();
     }
-    for (int blas_threads = 1; blas_threads <= 2; blas_threads++) {
-        region r = {.bodies = {body_create((solver_options){0}), newton_on(blas_threads)}};
-        expect(child_confirms(both_members_pass, &r));
-        expect(child_confirms(both_pass_with_nested_teams, &r));
-    }
-}
-
-// The child lacks the team that the forking thread had.
-static bool repeats_in_child_after_region(void *data) {
-    region *r = data;
-    return both_members_pass(r) && child_confirms(body_repeats, &r->bodies[1]);
-}
-
-static void child_of_a_host_with_a_team_solves(void) {
-    if (get("omp_get_max_threads") < 0) {
-        skip();
-    }
-    region r = {.bodies = {newton_on(1), newton_on(2)}};
-    expect(child_confirms(repeats_in_child_after_region, &r));
+    region r = {.bodies = {body_create((solver_options){0}), newton_on(2)}};
+    expect(child_confirms(both_pass_with_nested_teams, &r));
+    expect(both_members_pass(&r));
+    expect(child_confirms(body_repeats, &r.bodies[0]));
+    expect(child_confirms(body_repeats, &r.bodies[1]));
 }
 
 int run_openmp_tests(void) {
@@ -192,8 +179,7 @@ int run_openmp_tests(void) {
         TEST(environment_that_limits_teams_causes_no_hang),
         TEST(handles_with_any_blas_threads_run_together),
         TEST(pinned_thread_stays_pinned),
-        TEST(solves_run_inside_a_parallel_region),
-        TEST(child_of_a_host_with_a_team_solves),
+        TEST(solves_run_inside_a_parallel_region_and_in_a_child_after_it),
     };
     return cmocka_run_group_tests_name("openmp", tests, NULL, NULL);
 }
