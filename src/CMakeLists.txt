@@ -15,6 +15,7 @@ condense_library(solver
     model/balance.c model/transfer.c model/update.c
     linalg/blas.c linalg/blas_memory.c linalg/openmp.c
     linalg/block.c linalg/branches.c linalg/cholesky.c linalg/factor.c linalg/foreign.c
+    linalg/form_doubles.c linalg/form_packed.c
     linalg/frontal.c linalg/graph.c linalg/packed.c linalg/selected_inverse.c linalg/symbolic.c
     linalg/turning.c linalg/vector.c
     base/arena.c base/binding.c base/context.c base/quota.c base/tasks.c base/thread.c

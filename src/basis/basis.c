@@ -11,7 +11,7 @@ void basis_init(basis *b, model *m, const solver_options *options, solver_stats 
 
 void basis_clear(basis *b) {
     context *ctx = b->m->ctx;
-    factor_clear(ctx, &b->factor);
+    factor_destroy(b->factor);
     arena_clear(ctx, &b->subspace.memory);
     arena_clear(ctx, &b->patch.memory);
     arena_clear(ctx, &b->memory);
@@ -29,7 +29,8 @@ static bool allocate(basis *b) {
     for (int k = 0; k < 3; k++) {
         TAKE(ctx, &b->memory, b->work[k], ctx->vertex_count);
     }
-    if (b->memory.failed || !patch_allocate(b)) {
+    b->factor = factor_create(ctx);
+    if (!b->factor || b->memory.failed || !patch_allocate(b)) {
         basis_clear(b);
         return false;
     }
@@ -53,13 +54,13 @@ static bool test_precision(basis *b, bool *good, bool *good_everywhere) {
         q[v] = vec4_without(m->stiffness[v] * vec4_load(ctx->dimension, (double[]){1, 0.8, 0.6}),
                             m->fixed[v]);
     }
-    if (!factor_solve(ctx, &b->factor, q, z)) {
+    if (!factor_solve(b->factor, q, z)) {
         return false;
     }
     const double size = vector_dot(ctx, q, z);
     graph_multiply(ctx, &m->pattern, m->hessian, m->fixed, z, r);
     vector_add(ctx, r, -1, q, r);
-    if (!factor_solve(ctx, &b->factor, r, q)) {
+    if (!factor_solve(b->factor, r, q)) {
         return false;
     }
     const double error = vector_dot(ctx, r, q);
@@ -79,32 +80,35 @@ static bool has_lost_inertia(const basis *b) {
     for (int v = 0; b->checked && v < m->ctx->vertex_count; v++) {
         lost |= m->mass[v] > 0 && m->weight * m->mass[v] < 1e-14 * m->stiffness[v];
     }
-    return lost && factor_least_pivot(&b->factor) < 1e-5;
+    return lost && factor_least_pivot(b->factor) < 1e-5;
 }
 
 static bool compute_factor(basis *b, const vec4 *x, solver_rebuild_cause cause) {
     const solver_options *o = b->options;
     b->too_coarse &= cause != SOLVER_REBUILD_EDIT;
-    factor_request request = {.pack = o->method != SOLVER_NEWTON && basis_has_closed_form(b) &&
-                                      o->precision == SOLVER_PRECISION_AUTO && !b->too_coarse,
-                              .skips_seed = b->is_inner,
-                              .blas_threads =
-                                  o->method == SOLVER_NEWTON ? MAX(o->blas_threads, 1) : 1};
+    factor_request request = {
+        .form = o->method != SOLVER_NEWTON && basis_has_closed_form(b) &&
+                        o->precision == SOLVER_PRECISION_AUTO && !b->too_coarse
+                    ? FACTOR_PACKED
+                    : FACTOR_DOUBLES,
+        .skips_seed = b->is_inner,
+        .blas_threads = o->method == SOLVER_NEWTON ? MAX(o->blas_threads, 1) : 1};
     if (!repair_and_factor(b, x, &request)) {
         return false;
     }
     // A matrix that needed a shift is singular, which 16 bits cannot resolve.
-    bool good = !request.pack || request.shift == 0;
+    bool good = request.form != FACTOR_PACKED || request.shift == 0;
     const bool routine = cause != SOLVER_REBUILD_FIRST && cause != SOLVER_REBUILD_EDIT;
     b->untested = routine ? (b->untested + 1) % BUILDS_BETWEEN_TESTS : 0;
     bool good_everywhere = true;
-    if (good && request.pack && (b->untested == 0 || b->checked) &&
+    if (good && request.form == FACTOR_PACKED && (b->untested == 0 || b->checked) &&
         !test_precision(b, &good, &good_everywhere)) {
         return false;
     }
     b->too_coarse |= !good || (b->checked && !good_everywhere);
-    request.pack = false;
-    const bool ok = !(b->too_coarse && b->factor.is_packed) || repair_and_factor(b, x, &request);
+    request.form = FACTOR_DOUBLES;
+    const bool ok =
+        !(b->too_coarse && factor_describe(b->factor).turns) || repair_and_factor(b, x, &request);
     b->singular = request.shift > 0 || (ok && has_lost_inertia(b));
     return ok;
 }
@@ -181,11 +185,11 @@ void basis_from_frame(const basis *b, const vec4 *from, vec4 *to) {
 }
 
 bool basis_respond(basis *b, const vec4 *q, vec4 *z) {
-    if (b->rotated && b->factor.is_packed && b->patch.count == 0) {
-        return factor_solve_turned(b->m->ctx, &b->factor, q, z);
+    if (b->rotated && factor_describe(b->factor).turns && b->patch.count == 0) {
+        return factor_solve_turned(b->factor, q, z);
     }
     basis_to_frame(b, q, z);
-    if (!factor_solve(b->m->ctx, &b->factor, z, z)) {
+    if (!factor_solve(b->factor, z, z)) {
         return false;
     }
     patch_apply(b, z);

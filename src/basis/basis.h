@@ -16,7 +16,7 @@ typedef struct basis {
     arena memory;
     bool is_inner; // of a hot spot in another problem
 
-    factor factor;
+    factor *factor;
     bool built;
     unsigned builds;
     int repair;      // the rung of the latest repair; 0 where the Hessian was positive definite

@@ -25,7 +25,7 @@ static bool build_vertex(basis *b, int i) {
     const int d = ctx->dimension;
     for (int axis = 0; axis < d; axis++) {
         column_of(b, i, axis)[i][axis] = 1;
-        if (!factor_solve(ctx, &b->factor, column_of(b, i, axis), column_of(b, i, axis))) {
+        if (!factor_solve(b->factor, column_of(b, i, axis), column_of(b, i, axis))) {
             return false;
         }
     }

@@ -54,7 +54,7 @@ static bool build(basis *b) {
     double *G =
         arena_take(ctx, &s->memory, graph_offset(&m->pattern, m->pattern.block_count), sizeof *G);
     if (!TAKE(ctx, &s->memory, s->K_outside, ctx->vertex_count) ||
-        !factor_selected_inverse(ctx, &b->factor, G)) {
+        !factor_selected_inverse(b->factor, G)) {
         return false;
     }
     read_inverse(b, G);
@@ -71,7 +71,7 @@ static bool build(basis *b) {
 
 // p_i = G_ii^-1 (G q)_i - q_i
 static bool project(basis *b, const vec4 *q, vec4 *p) {
-    if (!factor_solve(b->m->ctx, &b->factor, q, p)) {
+    if (!factor_solve(b->factor, q, p)) {
         return false;
     }
     for (int i = 0; i < b->m->ctx->vertex_count; i++) {

@@ -105,7 +105,7 @@ static bool find_columns(const survey *s) {
             vec4 *column = p->Z[d * p->count + axis];
             memset(column, 0, ctx->vertex_count * sizeof *column);
             column[s->wanted[k]][axis] = 1;
-            if (!factor_solve(ctx, &b->factor, column, column)) {
+            if (!factor_solve(b->factor, column, column)) {
                 return false;
             }
         }

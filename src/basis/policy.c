@@ -9,7 +9,7 @@ bool policy_may_rebuild(const basis *b) { return is_adaptive(b) && !b->options->
 // The weights are measured nanoseconds on one core, of which only the ratios matter.
 double policy_rebuild_cost(const basis *b) {
     const model *m = b->m;
-    const symbolic *s = &b->factor.s;
+    const factor_facts facts = factor_describe(b->factor);
     double gradient = 0, hessian = 0;
     for (const term *t = m->terms; t < m->terms + m->term_count; t++) {
         const double size = t->host.arity * m->ctx->dimension;
@@ -17,10 +17,8 @@ double policy_rebuild_cost(const basis *b) {
         gradient += t->host.count * size * (vectorised ? 0.6 : 2);
         hessian += t->host.count * size * size * (vectorised ? 0.25 : 1);
     }
-    const bool narrow = b->factor.is_packed;
-    double iteration = gradient + 15.0 * m->ctx->vertex_count + s->nonzeros * (narrow ? 0.12 : 1.5);
-    double rebuild =
-        hessian + s->nonzeros * (narrow ? 1.5 : 6) + s->flops * (narrow ? 0.004 : 0.02);
+    double iteration = gradient + 15.0 * m->ctx->vertex_count + facts.solve_cost;
+    double rebuild = hessian + facts.compute_cost;
     if (!basis_has_closed_form(b)) {
         rebuild *= 3; // the selected inverse
         iteration += b->options->block_refresh == SOLVER_BLOCKS_EACH_ITERATION ? 20 * hessian : 0;

@@ -73,7 +73,7 @@ static bool climb(repair *r, factor_request *request) {
         }
         bool definite;
         b->stats->factorizations++;
-        if (!factor_compute(m->ctx, &b->factor, request, &definite)) {
+        if (!factor_compute(b->factor, request, &definite)) {
             return false;
         }
         if (definite) {
@@ -91,13 +91,14 @@ bool repair_and_factor(basis *b, const vec4 *x, factor_request *request) {
     }
     request->pattern = &m->pattern;
     request->pattern_version = m->pattern_version;
+    request->material = &m->pattern;
     request->values = m->hessian;
     request->fixed = m->fixed;
     request->pose = x;
     request->shift = 0;
     bool definite;
     b->stats->factorizations++;
-    if (!factor_compute(m->ctx, &b->factor, request, &definite)) {
+    if (!factor_compute(b->factor, request, &definite)) {
         return false;
     }
     if (definite) {

@@ -51,7 +51,7 @@ static void fit(void *data, int part, int begin, int end) {
     (void)part;
     const rotation_pass *pass = data;
     const basis *b = pass->b;
-    const bool narrow = b->factor.is_packed && b->factor.s.size > 0;
+    const bool narrow = factor_describe(b->factor).turns;
     for (int first = begin; first < end; first += LANE_COUNT) {
         int vertex[LANE_COUNT];
         lanes A[3][3] = {0}, R[3][3];
@@ -65,10 +65,8 @@ static void fit(void *data, int part, int begin, int end) {
             mat3 own;
             UNROLLED for (int k = 0; k < 9; k++) { own.m[k / 3][k % 3] = R[k / 3][k % 3][lane]; }
             b->rotations[first + lane] = own;
-            if (narrow) {
-                turning_set(&b->factor.narrow.turned, first + lane, &own);
-            }
         }
+        factor_set_rotations(b->factor, first, MIN(LANE_COUNT, end - first), b->rotations + first);
     }
 }
 

@@ -1,44 +1,82 @@
 #include "linalg/factor.h"
 
-#include "base/tasks.h"
+#include "linalg/form.h"
 
 // Past a gigabyte of doubles, even the first factor is computed in single precision.
 static const double seed_entry_limit = 1 << 27;
 
-static void drop_exact(context *ctx, factor *f) {
-    cholesky_destroy(ctx, f->exact);
-    f->exact = NULL;
+static const form_table *const forms[] = {
+    [FACTOR_DOUBLES] = &form_doubles, [FACTOR_PACKED] = &form_packed};
+
+struct factor {
+    arena memory;
+    context *ctx;
+    symbolic s;
+    unsigned pattern_version;
+    int vertex_count; // at the analysis
+    arena scale_memory;
+    vec4 *scale;
+    bool seeded; // a factor has been computed since the order was chosen
+    const form_table *form;
+    void *numbers; // the form's
+    factor_facts facts;
+};
+
+factor *factor_create(context *ctx) {
+    arena memory = {0};
+    factor *f = arena_take(ctx, &memory, 1, sizeof *f);
+    if (f) {
+        *f = (factor){.memory = memory, .ctx = ctx};
+    }
+    return f;
 }
 
-static void drop_packed(context *ctx, factor *f) {
-    arena_clear(ctx, &f->refresh.memory);
-    arena_clear(ctx, &f->narrow.memory);
+static void drop_numbers(factor *f) {
+    if (f->numbers) {
+        f->form->destroy(f->numbers);
+    }
+    f->numbers = NULL;
 }
 
-void factor_clear(context *ctx, factor *f) {
-    drop_exact(ctx, f);
-    drop_packed(ctx, f);
-    arena_clear(ctx, &f->s.memory);
-    arena_clear(ctx, &f->memory);
-    *f = (factor){0};
+// Leaves it as factor_create did.
+static void clear(factor *f) {
+    drop_numbers(f);
+    arena_clear(f->ctx, &f->s.memory);
+    arena_clear(f->ctx, &f->scale_memory);
+    *f = (factor){.memory = f->memory, .ctx = f->ctx};
+}
+
+void factor_destroy(factor *f) {
+    if (f) {
+        clear(f);
+        arena_clear(f->ctx, &f->memory);
+    }
 }
 
 // A vertex that was fixed after the analysis stays in the factor, as rows of the identity.
-static bool analyse(context *ctx, factor *f, const factor_request *request) {
-    bool current = f->s.column && f->pattern_version == request->pattern_version;
-    for (int k = f->s.size; current && k < ctx->vertex_count; k++) {
-        current = request->fixed[f->s.order[k]] == all_axes(ctx->dimension);
+static bool is_analysed(const factor *f, const factor_request *request) {
+    bool current = f->s.column && f->pattern_version == request->pattern_version &&
+                   f->vertex_count == f->ctx->vertex_count;
+    for (int k = f->s.size; current && k < f->vertex_count; k++) {
+        current = request->fixed[f->s.order[k]] == all_axes(f->ctx->dimension);
     }
-    if (current) {
-        return true;
+    return current;
+}
+
+static bool analyse(factor *f, const factor_request *request) {
+    context *ctx = f->ctx;
+    drop_numbers(f);
+    if (f->vertex_count != ctx->vertex_count) {
+        clear(f);
+        if (!TAKE(ctx, &f->scale_memory, f->scale, ctx->vertex_count)) {
+            return false;
+        }
     }
-    drop_exact(ctx, f);
-    drop_packed(ctx, f);
-    if ((!f->scale && !TAKE(ctx, &f->memory, f->scale, ctx->vertex_count)) ||
-        !symbolic_analyse(ctx, request->pattern, request->fixed, &f->s)) {
+    if (!symbolic_analyse(ctx, request->pattern, request->material, request->fixed, &f->s)) {
         return false;
     }
     f->pattern_version = request->pattern_version;
+    f->vertex_count = ctx->vertex_count;
     f->seeded &= !f->s.reordered;
     return true;
 }
@@ -58,84 +96,91 @@ static bool find_scale(factor *f, const factor_request *request) {
     return positive;
 }
 
-static void read_doubles(const void *source, int column, int row, int height, float *to) {
-    const double *from = (const double *)source + (size_t)column * height;
-    for (int r = row; r < height; r++) {
-        *to++ = (float)from[r];
+static bool compute_numbers(factor *f, const factor_request *request, bool *definite) {
+    const form_request job = {.A = {request->values, f->scale, request->shift},
+                              .pose = request->pose,
+                              .seeds = !f->seeded && !request->skips_seed &&
+                                       f->s.nonzeros <= seed_entry_limit,
+                              .blas_threads = request->blas_threads};
+    if (!f->numbers) {
+        f->numbers = f->form->create(f->ctx, &f->s);
     }
+    return f->numbers && f->form->compute(f->numbers, &job, definite);
 }
 
-static void pack_exact(void *data, int k, int worker) {
-    factor *f = data;
-    for (int j = 0; j < f->narrow.nodes[k].panel_count; j++) {
-        packed_store_panel(&f->narrow, k, j, read_doubles, cholesky_columns(f->exact, k), worker);
-    }
+static void note_facts(factor *f) {
+    const form_table *form = f->form;
+    const double entries = f->s.nonzeros;
+    f->facts = (factor_facts){.exact = form->exact,
+                              .turns = form->set_rotations != NULL,
+                              .entries = entries,
+                              .solve_bytes = f->numbers ? form->solve_bytes(f->numbers) : 0,
+                              .solve_cost = entries * form->solve_cost_per_entry,
+                              .compute_cost = entries * form->compute_cost_per_entry +
+                                              f->s.flops * form->compute_cost_per_flop};
 }
 
-static bool compute(context *ctx, factor *f, const factor_request *request, bool *definite) {
-    const scaled_matrix A = {request->values, f->scale, request->shift};
-    const bool by_cholmod =
-        !request->pack || (!f->seeded && !request->skips_seed && f->s.nonzeros <= seed_entry_limit);
-    if (!request->pack) {
-        drop_packed(ctx, f);
-    } else if (!f->narrow.memory.newest && !(packed_create(ctx, &f->s, request->pose, &f->narrow) &&
-                                             frontal_create(ctx, &f->narrow, &f->refresh))) {
-        return false;
-    } else {
-        turning_reset(&f->narrow.turned, f->scale);
+bool factor_compute(factor *f, const factor_request *request, bool *definite) {
+    bool ok = is_analysed(f, request) || analyse(f, request);
+    if (f->form != forms[request->form]) {
+        drop_numbers(f);
+        f->form = forms[request->form];
     }
-    if (!by_cholmod) {
-        drop_exact(ctx, f);
-        *definite = frontal_factor(ctx, &f->refresh, &A);
-        return true;
-    }
-    f->exact = f->exact ? f->exact : cholesky_create(ctx, &f->s);
-    if (!f->exact || !cholesky_factor(ctx, f->exact, &A, request->blas_threads, definite)) {
-        return false;
-    }
-    if (*definite && request->pack) {
-        tasks_run(ctx, f->s.supernode_count, pack_exact, f);
-        drop_exact(ctx, f);
-    }
-    return true;
-}
-
-bool factor_compute(context *ctx, factor *f, const factor_request *request, bool *definite) {
-    bool ok = analyse(ctx, f, request);
     *definite = ok && find_scale(f, request);
     if (*definite && f->s.size > 0) {
-        ok = compute(ctx, f, request, definite);
+        ok = compute_numbers(f, request, definite);
     }
     if (!ok) {
-        factor_clear(ctx, f);
+        clear(f);
         return false;
     }
-    f->is_packed = request->pack;
     f->seeded |= *definite;
+    note_facts(f);
     return true;
 }
 
-static bool solve(context *ctx, factor *f, bool rotated, const vec4 *b, vec4 *x) {
-    for (int k = f->s.size; k < ctx->vertex_count; k++) {
+bool factor_begin(factor *f, const factor_request *request, bool *begun) {
+    (void)f;
+    (void)request;
+    *begun = false;
+    return true;
+}
+
+bool factor_continue(factor *f, double share, factor_progress *progress) {
+    (void)share;
+    *progress = FACTOR_UNDER_WAY;
+    return FAIL(f->ctx, SOLVER_BAD_ARGUMENT, "no factorisation has begun");
+}
+
+static bool solve(factor *f, bool turned, const vec4 *b, vec4 *x) {
+    for (int k = f->s.size; k < f->vertex_count; k++) {
         x[f->s.order[k]] = (vec4){0};
     }
-    if (f->s.size > 0 && f->is_packed) {
-        packed_solve(ctx, &f->narrow, rotated, b, x);
-        return true;
+    return f->s.size == 0 || f->form->solve(f->numbers, turned, b, x);
+}
+
+bool factor_solve(factor *f, const vec4 *b, vec4 *x) { return solve(f, false, b, x); }
+
+void factor_set_rotations(const factor *f, int first_vertex, int count, const mat3 *rotations) {
+    if (f->numbers && f->form->set_rotations) {
+        f->form->set_rotations(f->numbers, first_vertex, count, rotations);
     }
-    return f->s.size == 0 || cholesky_solve(ctx, f->exact, f->scale, b, x);
 }
 
-bool factor_solve(context *ctx, factor *f, const vec4 *b, vec4 *x) {
-    return solve(ctx, f, false, b, x);
+bool factor_solve_turned(factor *f, const vec4 *b, vec4 *x) { return solve(f, true, b, x); }
+
+bool factor_selected_inverse(const factor *f, double *values) {
+    return f->s.size == 0 || f->form->selected_inverse(f->numbers, values);
 }
 
-bool factor_solve_turned(context *ctx, factor *f, const vec4 *b, vec4 *x) {
-    return solve(ctx, f, true, b, x);
+factor_facts factor_describe(const factor *f) { return f ? f->facts : (factor_facts){0}; }
+
+double factor_share_reached(const factor *f, const unsigned char *changed) {
+    (void)f;
+    (void)changed;
+    return 1;
 }
 
-bool factor_selected_inverse(context *ctx, const factor *f, double *values) {
-    return f->s.size == 0 || cholesky_selected_inverse(ctx, f->exact, &f->s, f->scale, values);
+double factor_least_pivot(const factor *f) {
+    return f->numbers && f->form->least_pivot ? f->form->least_pivot(f->numbers) : 1;
 }
-
-double factor_least_pivot(const factor *f) { return f->exact ? cholesky_least_pivot(f->exact) : 1; }

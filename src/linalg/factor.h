@@ -1,46 +1,71 @@
-// The inverse of a block matrix: CHOLMOD's factor in doubles, or the packed one.
+// The inverse of a symmetric block matrix. CHOLMOD's factor in doubles and the packed one stand
+// behind these functions.
 #ifndef LINALG_FACTOR_H
 #define LINALG_FACTOR_H
 
-#include "linalg/cholesky.h"
-#include "linalg/frontal.h"
+#include "linalg/graph.h"
 
-// All zero is empty.
-typedef struct {
-    symbolic s;
-    unsigned pattern_version;
-    arena memory;
-    vec4 *scale;
-    cholesky *exact;
-    packed narrow;
-    frontal refresh;
-    bool is_packed;
-    bool seeded; // a factor has been computed since the order was chosen
-} factor;
+typedef struct factor factor;
 
+typedef enum { FACTOR_DOUBLES, FACTOR_PACKED } factor_form;
+
+// The context's vertex count may have grown since the latest request, by vertices at its end.
 typedef struct {
     const graph *pattern;
     unsigned pattern_version; // changes with the pattern
+    const graph *material;    // the pairs of the pattern that last, which alone choose the order
     const double *values;
     const unsigned char *fixed; // axes that the inverse leaves out
     double shift;               // a share of the diagonal, added to it
     const vec4 *pose;           // the vertices' positions, for a packed factor
-    bool pack;
-    bool skips_seed; // the first packed factor is otherwise CHOLMOD's
+    // NULL, or a mark for each vertex. A block whose two vertices are both unmarked is as it was in
+    // the factor that is held, so only a part of the elimination tree needs computing.
+    const unsigned char *changed;
+    factor_form form;
+    bool skips_seed;      // the first packed factor is otherwise CHOLMOD's
+    bool expects_changes; // later requests may have `changed`, so it keeps what those need
     int blas_threads;
 } factor_request;
 
+// Borrows the context. Returns NULL when out of memory.
+factor *factor_create(context *ctx);
+void factor_destroy(factor *f); // takes NULL
+
 // Unless the matrix is `definite`, and after a failure, there is nothing to solve with.
-bool factor_compute(context *ctx, factor *f, const factor_request *request, bool *definite);
+bool factor_compute(factor *f, const factor_request *request, bool *definite);
+
+// The same in instalments, while the factor that is held goes on serving. The first copies what it
+// needs of the request, and sets `begun` unless this factor cannot be computed so, as when the
+// pattern has changed. Each call of the second does about `share` of the work, and the last puts
+// the new factor in the old one's place, if it is definite. factor_compute drops work under way.
+typedef enum { FACTOR_UNDER_WAY, FACTOR_REPLACED, FACTOR_INDEFINITE } factor_progress;
+bool factor_begin(factor *f, const factor_request *request, bool *begun);
+bool factor_continue(factor *f, double share, factor_progress *progress);
+
 // x = A^-1 b, zero on fixed axes. `x` may be `b`.
-bool factor_solve(context *ctx, factor *f, const vec4 *b, vec4 *x);
-// The same from a packed factor, once turning_set has given it each vertex's rotation.
-bool factor_solve_turned(context *ctx, factor *f, const vec4 *b, vec4 *x);
-// The blocks of A^-1 where A has blocks, from a factor that is not packed. Leaves fixed vertices'
-// alone.
-bool factor_selected_inverse(context *ctx, const factor *f, double *values);
+bool factor_solve(factor *f, const vec4 *b, vec4 *x);
+
+// A factor that `turns` takes each vertex's rotation since its pose, from any thread, and then
+// solves for the body as it has turned.
+void factor_set_rotations(const factor *f, int first_vertex, int count, const mat3 *rotations);
+bool factor_solve_turned(factor *f, const vec4 *b, vec4 *x);
+
+// The blocks of A^-1 where A has blocks, from a factor in doubles. Leaves fixed vertices' alone.
+bool factor_selected_inverse(const factor *f, double *values);
+
+// Of the factor that is held. Costs are nanoseconds on one core, counted and not timed.
+typedef struct {
+    bool exact; // to the round-off of doubles
+    bool turns;
+    double entries, solve_bytes;
+    double solve_cost, compute_cost;
+} factor_facts;
+
+// Takes NULL, for which all are zero.
+factor_facts factor_describe(const factor *f);
+// The share of `compute_cost` that a request with these marks would take.
+double factor_share_reached(const factor *f, const unsigned char *changed);
 // Of the matrix scaled to a unit diagonal. A packed factor has no small ones, and gives 1.
 double factor_least_pivot(const factor *f);
-void factor_clear(context *ctx, factor *f);
 
 #endif

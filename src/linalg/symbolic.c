@@ -5,6 +5,7 @@
 typedef struct {
     context *ctx;
     const graph *g;
+    const unsigned char *fixed;
     arena scratch;
     cholmod_common common;
     cholmod_sparse pattern; // the upper triangle, over the vertices that are not fixed
@@ -16,10 +17,10 @@ typedef struct {
 
 static int compare_ints(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
 
-static bool build_pattern(analysis *a, const unsigned char *fixed) {
+static bool build_pattern(analysis *a, const graph *g) {
     const int n = a->ctx->vertex_count;
     cholmod_index *start = arena_take(a->ctx, &a->scratch, n + 1, sizeof *start);
-    cholmod_index *rows = arena_take(a->ctx, &a->scratch, a->g->block_count, sizeof *rows);
+    cholmod_index *rows = arena_take(a->ctx, &a->scratch, g->block_count, sizeof *rows);
     TAKE(a->ctx, &a->scratch, a->vertex, n);
     TAKE(a->ctx, &a->scratch, a->index, n);
     TAKE(a->ctx, &a->scratch, a->order, n);
@@ -28,13 +29,13 @@ static bool build_pattern(analysis *a, const unsigned char *fixed) {
     }
     int size = 0, count = 0;
     for (int v = 0; v < n; v++) {
-        a->index[v] = fixed[v] == all_axes(a->ctx->dimension) ? -1 : size;
+        a->index[v] = a->fixed[v] == all_axes(a->ctx->dimension) ? -1 : size;
         if (a->index[v] < 0) {
             continue;
         }
-        for (int e = a->g->start[v]; e < a->g->start[v + 1] && a->g->neighbour[e] <= v; e++) {
-            if (a->index[a->g->neighbour[e]] >= 0) {
-                rows[count++] = a->index[a->g->neighbour[e]];
+        for (int e = g->start[v]; e < g->start[v + 1] && g->neighbour[e] <= v; e++) {
+            if (a->index[g->neighbour[e]] >= 0) {
+                rows[count++] = a->index[g->neighbour[e]];
             }
         }
         a->vertex[size++] = v;
@@ -110,6 +111,17 @@ static bool choose_order(analysis *a, const symbolic *previous, symbolic *s) {
     return ok;
 }
 
+// Replaces the analysis of the material with that of every pair, in the same order.
+static bool add_passing_pairs(analysis *a) {
+    if (!build_pattern(a, a->g)) {
+        return false;
+    }
+    double flops;
+    memcpy(a->order, a->L->Perm, a->L->n * sizeof *a->order);
+    cholmod_l_free_factor(&a->L, &a->common);
+    return try_ordering(a, CHOLMOD_GIVEN, &flops);
+}
+
 // A supernode's columns may come in any order. That of the vertices keeps neighbours together, so
 // that updates land in long runs and negligible entries in whole blocks.
 static void number_columns(const analysis *a, symbolic *s) {
@@ -179,11 +191,11 @@ static void list_entries(const analysis *a, symbolic *s) {
     }
 }
 
-static bool analyse(analysis *a, const symbolic *previous, symbolic *s) {
+static bool analyse(analysis *a, bool all_material, const symbolic *previous, symbolic *s) {
     context *ctx = a->ctx;
     s->size = (int)a->pattern.ncol;
     if (s->size > 0) {
-        if (!choose_order(a, previous, s)) {
+        if (!choose_order(a, previous, s) || !(all_material || add_passing_pairs(a))) {
             return false;
         }
         if (a->L->ssize > INT32_MAX / 4) {
@@ -216,8 +228,9 @@ static bool analyse(analysis *a, const symbolic *previous, symbolic *s) {
     return true;
 }
 
-bool symbolic_analyse(context *ctx, const graph *g, const unsigned char *fixed, symbolic *s) {
-    analysis a = {.ctx = ctx, .g = g};
+bool symbolic_analyse(context *ctx, const graph *g, const graph *material,
+                      const unsigned char *fixed, symbolic *s) {
+    analysis a = {.ctx = ctx, .g = g, .fixed = fixed};
     symbolic fresh = {.dimension = ctx->dimension};
     foreign_start(&a.common);
     // CHOLMOD's limits for merging supernodes count columns, and here a column is a vertex.
@@ -227,7 +240,9 @@ bool symbolic_analyse(context *ctx, const graph *g, const unsigned char *fixed, 
     a.common.zrelax[0] = 0.3;
     a.common.zrelax[1] = 0.1;
     a.common.zrelax[2] = 0.05;
-    const bool ok = build_pattern(&a, fixed) && analyse(&a, s, &fresh);
+    const bool all_material = !material || material->block_count == g->block_count;
+    const bool ok =
+        build_pattern(&a, all_material ? g : material) && analyse(&a, all_material, s, &fresh);
     cholmod_l_free_factor(&a.L, &a.common);
     cholmod_l_finish(&a.common);
     arena_clear(ctx, &a.scratch);

@@ -40,7 +40,9 @@ typedef struct {
 } symbolic;
 
 // Replaces `s`, which may be empty. Its order is kept while that costs little more than it did.
-bool symbolic_analyse(context *ctx, const graph *g, const unsigned char *fixed, symbolic *s);
+// Only the `material` pairs choose it, which are all of g's if that is NULL.
+bool symbolic_analyse(context *ctx, const graph *g, const graph *material,
+                      const unsigned char *fixed, symbolic *s);
 
 // A matrix as the factorisations read it: S A S + shift I, where S is one over the root of A's
 // diagonal. A fixed axis has a zero in S, and a one on the diagonal.

@@ -87,7 +87,7 @@ bool saddle_escape(engine *e, bool *moved) {
         return false;
     }
     // Single precision can factor a matrix that is only just indefinite, so it proves nothing.
-    if (b->repair == 0 && !b->factor.is_packed) {
+    if (b->repair == 0 && factor_describe(b->factor).exact) {
         return true;
     }
     return find_negative_curvature(e, b, &found) && (!found || descend(e, moved));

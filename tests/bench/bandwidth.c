@@ -31,7 +31,7 @@ static void read_chunk(void *data, int chunk, int worker) {
 static void read_buffer(probe *p) { tasks_run(p->ctx, CHUNKS, read_chunk, p); }
 
 static void solve(probe *p) {
-    if (!factor_solve(p->ctx, p->f, p->b, p->x)) {
+    if (!factor_solve(p->f, p->b, p->x)) {
         bench_die("%s", p->ctx->message);
     }
 }
@@ -74,15 +74,15 @@ static void measure(void *data) {
     scene_message message;
     case_start(j->c, (solver_options){0}, &simulation);
     engine *e = &simulation.solver->engine;
-    if (scene_prepare(&simulation, &message) || !e->basis.factor.is_packed) {
+    if (scene_prepare(&simulation, &message) || !factor_describe(e->basis.factor).turns) {
         bench_die("%s has no packed factor", j->c->name);
     }
     probe p = {.ctx = e->ctx,
-               .f = &e->basis.factor,
+               .f = e->basis.factor,
                .b = e->now.g,
                .x = e->spare,
                .buffer = memset(bench_allocate(LARGE_BUFFER, 1), 1, LARGE_BUFFER)};
-    const double bytes = packed_bytes(&p.f->narrow);
+    const double bytes = factor_describe(p.f).solve_bytes;
     // A virtual machine's bandwidth changes as its cores move, so the two are measured by turns.
     rates pairs[REPEATS];
     for (rates *r = pairs; r < pairs + REPEATS; r++) {

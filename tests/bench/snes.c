@@ -1,6 +1,7 @@
 #include "snes.h"
 
 #include "api/handle.h"
+#include "linalg/symbolic.h"
 #include "petsc_matrix.h"
 #include "petsc_threads.h"
 
@@ -187,7 +188,7 @@ static void choose_order(snes_peer *p) {
     const int n = m->ctx->vertex_count;
     symbolic analysis = {0};
     require_library(p, !(p->request->solver.traits & PEER_CHOLMOD) ||
-                           symbolic_analyse(m->ctx, &m->pattern, m->fixed, &analysis));
+                           symbolic_analyse(m->ctx, &m->pattern, NULL, m->fixed, &analysis));
     p->order = (petsc_order){0, bench_allocate(n, sizeof(int)), bench_allocate(n, sizeof(int))};
     memset(p->order.place, -1, n * sizeof(int));
     for (int k = 0; k < (analysis.order ? analysis.size : n); k++) {

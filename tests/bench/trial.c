@@ -77,7 +77,7 @@ static void work(void *data) {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     progress->peak_bytes = 1024.0 * usage.ru_maxrss;
-    progress->factor_entries = simulation.solver->engine.basis.factor.s.nonzeros;
+    progress->factor_entries = factor_describe(simulation.solver->engine.basis.factor).entries;
     progress->displacement = scene_largest_displacement(&simulation);
     audit_trial(request->c, poses, progress);
     progress->outcome = TRIAL_DONE;

@@ -11,7 +11,7 @@ typedef struct {
     context ctx;
     arena memory;
     graph pattern;
-    factor f;
+    factor *f;
     factor_request request;
     double *values;
     unsigned char *fixed;
@@ -19,7 +19,7 @@ typedef struct {
 
 static void release_matrix(void *thing) {
     matrix *m = thing;
-    factor_clear(&m->ctx, &m->f);
+    factor_destroy(m->f);
     arena_clear(&m->ctx, &m->memory);
     arena_clear(&m->ctx, &m->pattern.memory);
     tasks_stop(&m->ctx);
@@ -109,9 +109,12 @@ static matrix *random_matrix(shape kind, int d, int n, isa_level isa, int thread
     at_test_end(release_matrix, m);
     assert_true(tasks_start(&m->ctx, threads));
     assert_true(graph_build(&m->ctx, 1, &(graph_cliques){2, count, pairs}, same, &m->pattern));
+    m->f = factor_create(&m->ctx);
+    assert_non_null(m->f);
     m->values = numbers((int)graph_offset(&m->pattern, m->pattern.block_count));
     m->request = (factor_request){.pattern = &m->pattern,
                                   .pattern_version = 1,
+                                  .material = &m->pattern,
                                   .values = m->values,
                                   .fixed = m->fixed,
                                   .pose = vectors_of(m),
@@ -169,7 +172,7 @@ static double energy_norm(const matrix *m, double *x) {
 
 static bool compute(matrix *m) {
     bool definite;
-    assert_true(factor_compute(&m->ctx, &m->f, &m->request, &definite));
+    assert_true(factor_compute(m->f, &m->request, &definite));
     return definite;
 }
 
@@ -186,7 +189,7 @@ static double solve_error(matrix *m) {
     for (int k = 0; k < size_of(m); k++) {
         x[k / d][k % d] = is_fixed(m, k) ? 1e6 : load[k];
     }
-    expect(factor_solve(&m->ctx, &m->f, x, x));
+    expect(factor_solve(m->f, x, x));
     for (int k = 0; k < size_of(m); k++) {
         error[k] = x[k / d][k % d] - known[k];
         expect(!is_fixed(m, k) || error[k] == 0);
@@ -219,7 +222,7 @@ static mat3 turn_by(double angle) {
 
 static vec4 *solve_turned(matrix *m, const vec4 *b) {
     vec4 *x = vectors_of(m);
-    expect(factor_solve_turned(&m->ctx, &m->f, b, x));
+    expect(factor_solve_turned(m->f, b, x));
     return x;
 }
 
@@ -234,11 +237,11 @@ static vec4 *random_vectors(matrix *m) {
 static void turned_solve_is_symmetric_and_positive(void) {
     for (int k = 0; k < 2 * COUNT(cases); k++) {
         matrix *m = random_matrix(cases[k / 2].kind, k % 2 + 2, cases[k / 2].n, isa_detect(), 2);
-        m->request.pack = true;
+        m->request.form = FACTOR_PACKED;
         expect(compute(m));
-        for (int v = 0; v < m->ctx.vertex_count && m->f.s.size > 0; v++) {
+        for (int v = 0; v < m->ctx.vertex_count; v++) {
             const mat3 R = turn_by(m->fixed[v] ? 0 : random_between(-1, 1));
-            turning_set(&m->f.narrow.turned, v, &R);
+            factor_set_rotations(m->f, v, 1, &R);
         }
         const vec4 *a = random_vectors(m), *b = random_vectors(m);
         const vec4 *Ga = solve_turned(m, a), *Gb = solve_turned(m, b);
@@ -269,11 +272,11 @@ static void turned_solve_translates_a_bent_body(void) {
                 memcpy(m->values + graph_offset(g, g->block[edge]), &block, sizeof block);
             }
         }
-        m->request.pack = true;
+        m->request.form = FACTOR_PACKED;
         expect(compute(m));
         for (int v = 0; v < m->ctx.vertex_count; v++) {
             const mat3 R = turn_by(v / 300.0);
-            turning_set(&m->f.narrow.turned, v, &R);
+            factor_set_rotations(m->f, v, 1, &R);
         }
         const vec4 *x = solve_turned(m, weight);
         double worst = 0;
@@ -292,7 +295,7 @@ static void packed_factor_solves_to_sixteen_bits_on_any_threads(void) {
         for (int threads = 1; threads <= (c < SMALL_CASES ? 1 : 3); threads += 2) {
             matrix *m =
                 random_matrix(cases[c].kind, k % 3 + 1, cases[c].n, k / 3 / COUNT(cases), threads);
-            m->request.pack = true;
+            m->request.form = FACTOR_PACKED;
             for (int round = 0; round < 2; round++, fill_values(m)) {
                 expect(compute(m));
                 const double error = solve_error(m);
@@ -309,7 +312,7 @@ static void every_factor_notices_an_indefinite_matrix_and_recovers(void) {
     for (int k = 0; k < 2 * COUNT(cases) * ((int)isa_detect() + 1); k++) {
         const int c = k / 2 % COUNT(cases);
         matrix *m = random_matrix(cases[c].kind, 2, cases[c].n, k / 2 / COUNT(cases), 2);
-        m->request.pack = k % 2;
+        m->request.form = k % 2 ? FACTOR_PACKED : FACTOR_DOUBLES;
         for (int round = 0; round < 2; round++) {
             // The diagonal stays positive, so only the elimination can tell.
             const int v = random_below(cases[c].n);
@@ -349,7 +352,7 @@ static void selected_inverse_equals_the_dense_one(void) {
         }
         visit_entries(m, write_dense, A);
         expect(dense_solve(n, A, n, G));
-        expect(compute(m) && factor_selected_inverse(&m->ctx, &m->f, selected));
+        expect(compute(m) && factor_selected_inverse(m->f, selected));
         visit_entries(m, compare_inverse, (double *[]){selected, G});
     }
 }

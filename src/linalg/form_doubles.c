@@ -1,0 +1,71 @@
+// CHOLMOD's factor, as a form.
+#include "linalg/cholesky.h"
+#include "linalg/form.h"
+
+typedef struct {
+    arena memory;
+    context *ctx;
+    const symbolic *s;
+    const vec4 *scale;
+    cholesky *numbers;
+} doubles_form;
+
+static void destroy(void *self) {
+    doubles_form *f = self;
+    cholesky_destroy(f->ctx, f->numbers);
+    arena_clear(f->ctx, &f->memory);
+}
+
+static void *create(context *ctx, const symbolic *s) {
+    arena memory = {0};
+    doubles_form *f = arena_take(ctx, &memory, 1, sizeof *f);
+    if (!f) {
+        return NULL;
+    }
+    *f = (doubles_form){memory, ctx, s, NULL, cholesky_create(ctx, s)};
+    if (!f->numbers) {
+        destroy(f);
+        return NULL;
+    }
+    return f;
+}
+
+static bool compute(void *self, const form_request *request, bool *definite) {
+    doubles_form *f = self;
+    f->scale = request->A.scale;
+    return cholesky_factor(f->ctx, f->numbers, &request->A, request->blas_threads, definite);
+}
+
+static bool solve(void *self, bool turned, const vec4 *b, vec4 *x) {
+    (void)turned;
+    const doubles_form *f = self;
+    return cholesky_solve(f->ctx, f->numbers, f->scale, b, x);
+}
+
+// Once on the way up, and once on the way down.
+static double solve_bytes(const void *self) {
+    const doubles_form *f = self;
+    return 2 * sizeof(double) * f->s->nonzeros;
+}
+
+static bool selected_inverse(const void *self, double *values) {
+    const doubles_form *f = self;
+    return cholesky_selected_inverse(f->ctx, f->numbers, f->s, f->scale, values);
+}
+
+static double least_pivot(const void *self) {
+    const doubles_form *f = self;
+    return cholesky_least_pivot(f->numbers);
+}
+
+const form_table form_doubles = {.create = create,
+                                 .destroy = destroy,
+                                 .compute = compute,
+                                 .solve = solve,
+                                 .solve_bytes = solve_bytes,
+                                 .selected_inverse = selected_inverse,
+                                 .least_pivot = least_pivot,
+                                 .exact = true,
+                                 .solve_cost_per_entry = 1.5,
+                                 .compute_cost_per_entry = 6,
+                                 .compute_cost_per_flop = 0.02};
