@@ -58,7 +58,8 @@ CONDENSE_API const char *solver_message(const solver_handle *solver);
 
 typedef void solver_job(void *data, int chunk, int worker);
 
-// Optional services of the host. Give `allocate` and `release` together.
+// Optional services of the host. Give `allocate` and `release` together. They may be called from
+// any of the handle's threads, but from one at a time.
 typedef struct {
     size_t size;
     void *user;
@@ -74,6 +75,8 @@ typedef struct {
 CONDENSE_API solver_error solver_create(int dimension, int vertex_count, const solver_host *host,
                                         solver_handle **solver);
 CONDENSE_API void solver_destroy(solver_handle *solver);
+// Appends vertices with no mass, force or pin. Every vector is that much longer from now on.
+CONDENSE_API solver_error solver_add_vertices(solver_handle *solver, int count);
 
 // ---- Options ----
 
@@ -130,6 +133,9 @@ typedef struct {
     double tolerance;
     double force_tolerance; // replaces it: a bound on the 2-norm of the unbalanced force
     double max_seconds;     // of one solve, checked between iterations; default: none
+    // For real time: a rebuild that deformation calls for is spread over this many solves, while
+    // the old basis goes on serving. Default: it is done at once.
+    size_t rebuild_steps;
 } solver_options;
 
 // Replaces all options.
@@ -211,6 +217,7 @@ typedef struct {
     const int *stencils; // these two arrive NULL, and are copied when the callback returns
     const double *parameters;
     solver_failure *failure;
+    const unsigned char *pins; // each vertex's mask of pinned axes
 } solver_update;
 
 enum {
@@ -219,7 +226,10 @@ enum {
     SOLVER_TERM_NEEDS_START = 4, // for damping and friction
     // Shifting `x` and `start` alike changes nothing, as in any material. The term is then given
     // positions from a nearby origin, which keeps their digits however far away the body is.
-    SOLVER_TERM_RELATIVE = 8
+    SOLVER_TERM_RELATIVE = 8,
+    // Each batch holds all its elements, in their order, and runs on the calling thread. For a
+    // callback whose every call is dear, as in an interpreter. It cannot also be packed.
+    SOLVER_TERM_WHOLE = 16
 };
 
 // `count` elements that join `arity` vertices each. A callback returns 0, or else fails the solve.
@@ -242,6 +252,21 @@ CONDENSE_API solver_error solver_add_term(solver_handle *solver, const solver_te
 CONDENSE_API solver_error solver_replace_term(solver_handle *solver, int id,
                                               const solver_term *host_term);
 CONDENSE_API solver_error solver_remove_term(solver_handle *solver, int id);
+
+// A change to some of a term's elements. An element keeps its index for as long as the term lasts:
+// removal leaves a gap, and new ones take the indices after the highest so far.
+typedef struct {
+    size_t size;
+    int count;
+    int remove;          // takes the elements out, and reads neither array below
+    const int *elements; // NULL to append `count` new ones
+    // For each of those. Either may be NULL, to keep what they have. With neither, the call says
+    // that data behind `user` has changed for them.
+    const int *stencils;
+    const double *parameters;
+} solver_edit;
+
+CONDENSE_API solver_error solver_edit_term(solver_handle *solver, int id, const solver_edit *edit);
 
 // Compares a term's derivatives at x with finite differences. Each error is the worst of any
 // element, relative to that derivative's size: below 1e-4 where the term is right and smooth.
@@ -275,6 +300,19 @@ CONDENSE_API solver_error solver_set_history(solver_handle *solver, double h, co
 CONDENSE_API solver_error solver_evaluate(solver_handle *solver, double h, const double *predicted,
                                           const double *x, double *energy, double *gradient);
 
+// The Hessian of E at x, with nothing repaired. h is 0 for statics, and terms see x as their
+// `start`. Pass NULL for x to go on with the Hessian of the call before, if that was one of these
+// two. The vectors in and out may be the same.
+//
+// The product includes pinned axes.
+CONDENSE_API solver_error solver_multiply_hessian(solver_handle *solver, double h, const double *x,
+                                                  const double *vector, double *product);
+// Solves on the free axes, and gives zero on the others. It has converged when the residual's
+// 2-norm is at most `tolerance` times that of `forces`. The options' budgets hold.
+CONDENSE_API solver_error solver_solve_hessian(solver_handle *solver, double h, const double *x,
+                                               const double *forces, double tolerance,
+                                               double *solution, solver_status *status);
+
 // ---- Results ----
 
 // Why the basis was last built.
@@ -288,7 +326,8 @@ typedef enum {
     SOLVER_REBUILD_STABILITY, // to check an answer, as to tell a minimum from a saddle
 } solver_rebuild_cause;
 
-// Of one solve, or of solver_prepare.
+// Of one solve, or of solver_prepare. Where bodies are solved apart, the status, `iterations`,
+// `relative_residual` and `contraction` are the worst of theirs, and the other counts are sums.
 typedef struct {
     size_t size;
     solver_status status;
@@ -305,6 +344,7 @@ typedef struct {
     double relative_residual; // as `tolerance` bounds it
     double contraction;       // the basis's error: the residual's recent factor an iteration
     double seconds;
+    size_t islands; // groups of bodies that were solved apart
 } solver_stats;
 
 // Set stats->size first.

@@ -1,8 +1,8 @@
 // Masses, loads, pins and terms. Each setter checks everything before it changes anything.
 #include "api/handle.h"
 
-static bool set_masses(model *m, const double *masses) {
-    context *ctx = m->ctx;
+static bool set_masses(input *in, const double *masses) {
+    context *ctx = in->ctx;
     if (!check_numbers(ctx, masses, ctx->vertex_count, 1, "masses", "vertex")) {
         return false;
     }
@@ -12,41 +12,40 @@ static bool set_masses(model *m, const double *masses) {
                         masses[v]);
         }
     }
-    if (memcmp(m->given.masses, masses, ctx->vertex_count * sizeof *masses) != 0) {
-        memcpy(m->given.masses, masses, ctx->vertex_count * sizeof *masses);
-        m->given.changed = true;
-        m->softenings++;
-        m->stiffness_total = 0;
+    if (memcmp(in->masses, masses, ctx->vertex_count * sizeof *masses) != 0) {
+        memcpy(in->masses, masses, ctx->vertex_count * sizeof *masses);
+        in->loads_version++;
     }
     return true;
 }
 
 solver_error solver_set_masses(solver_handle *solver, const double *masses) {
-    return API_CALL(solver, set_masses(&solver->engine.model, masses));
+    return API_CALL(solver, set_masses(&solver->w.given, masses));
 }
 
-static bool set_load(model *m, const double *from, double *to, int count, int width,
+static bool set_load(input *in, const double *from, double *to, int count, int width,
                      const char *name, const char *thing) {
-    if (from && !check_numbers(m->ctx, from, count, width, name, thing)) {
+    if (from && !check_numbers(in->ctx, from, count, width, name, thing)) {
         return false;
     }
+    bool changed = false;
     for (int k = 0; k < count * width; k++) {
         const double value = from ? from[k] : 0;
-        m->given.changed |= to[k] != value;
+        changed |= to[k] != value;
         to[k] = value;
     }
+    in->loads_version += changed;
     return true;
 }
 
 solver_error solver_set_gravity(solver_handle *solver, const double *gravity) {
-    return API_CALL(solver,
-                    set_load(&solver->engine.model, gravity, solver->engine.model.given.gravity,
-                             solver->ctx.dimension, 1, "gravity", "axis"));
+    return API_CALL(solver, set_load(&solver->w.given, gravity, solver->w.given.gravity,
+                                     solver->ctx.dimension, 1, "gravity", "axis"));
 }
 
 solver_error solver_set_forces(solver_handle *solver, const double *forces) {
     return API_CALL(solver,
-                    set_load(&solver->engine.model, forces, solver->engine.model.given.forces,
+                    set_load(&solver->w.given, forces, solver->w.given.forces,
                              solver->ctx.vertex_count, solver->ctx.dimension, "forces", "vertex"));
 }
 
@@ -71,61 +70,72 @@ static bool check_pins(context *ctx, int count, const int *vertices, const unsig
     return !targets || check_numbers(ctx, targets, count, ctx->dimension, "targets", "pin");
 }
 
-static bool set_pins(model *m, int count, const int *vertices, const unsigned char *axes,
+static bool set_pins(input *in, int count, const int *vertices, const unsigned char *axes,
                      const double *targets) {
-    const int d = m->ctx->dimension;
-    if (!check_pins(m->ctx, count, vertices, axes, targets)) {
+    const int d = in->ctx->dimension;
+    if (!check_pins(in->ctx, count, vertices, axes, targets)) {
         return false;
     }
-    unsigned char *pins = memset(m->names.tally, 0, m->ctx->vertex_count);
+    unsigned char *pins = memset(in->spare_pins, 0, in->ctx->vertex_count);
     for (int k = 0; k < count; k++) {
         const unsigned mask = all_axes(d) & (axes ? axes[k] : all_axes(d));
         pins[vertices[k]] |= mask;
         for (int axis = 0; targets && axis < d; axis++) {
             if (mask >> axis & 1) {
-                m->given.targets[d * vertices[k] + axis] = targets[(size_t)d * k + axis];
+                in->targets[d * vertices[k] + axis] = targets[(size_t)d * k + axis];
             }
         }
     }
-    m->given.has_targets = targets != NULL;
-    if (memcmp(m->given.pins, pins, m->ctx->vertex_count) != 0) {
-        memcpy(m->given.pins, pins, m->ctx->vertex_count);
-        m->given.changed = true;
+    in->has_targets = targets != NULL;
+    if (memcmp(in->pins, pins, in->ctx->vertex_count) != 0) {
+        memcpy(in->pins, pins, in->ctx->vertex_count);
+        in->loads_version++;
     }
     return true;
 }
 
 solver_error solver_set_pins(solver_handle *solver, int count, const int *vertices,
                              const unsigned char *axes, const double *targets) {
-    return API_CALL(solver, set_pins(&solver->engine.model, count, vertices, axes, targets));
+    return API_CALL(solver, set_pins(&solver->w.given, count, vertices, axes, targets));
 }
 
 solver_error solver_add_term(solver_handle *solver, const solver_term *host_term, int *id) {
     solver_term host;
     int unused;
     return API_CALL(solver, copy_sized(&solver->ctx, host_term, &host, sizeof host, "term") &&
-                                model_add_term(&solver->engine.model, &host, id ? id : &unused));
+                                input_add_term(&solver->w.given, &host, id ? id : &unused));
 }
 
-static bool replace_term(model *m, int id, const solver_term *host_term) {
+static bool replace_term(input *in, int id, const solver_term *host_term) {
     solver_term host;
-    term *t = model_find_term(m, id);
-    return t && copy_sized(m->ctx, host_term, &host, sizeof host, "term") &&
-           model_replace_term(m, t, &host);
+    input_term *t = input_find_term(in, id);
+    return t && copy_sized(in->ctx, host_term, &host, sizeof host, "term") &&
+           input_replace_term(in, t, &host);
 }
 
 solver_error solver_replace_term(solver_handle *solver, int id, const solver_term *host_term) {
-    return API_CALL(solver, replace_term(&solver->engine.model, id, host_term));
+    return API_CALL(solver, replace_term(&solver->w.given, id, host_term));
 }
 
-static bool remove_term(model *m, int id) {
-    term *t = model_find_term(m, id);
+static bool remove_term(input *in, int id) {
+    input_term *t = input_find_term(in, id);
     if (t) {
-        model_remove_term(m, t);
+        input_remove_term(in, t);
     }
     return t != NULL;
 }
 
 solver_error solver_remove_term(solver_handle *solver, int id) {
-    return API_CALL(solver, remove_term(&solver->engine.model, id));
+    return API_CALL(solver, remove_term(&solver->w.given, id));
+}
+
+static bool edit_term(input *in, int id, const solver_edit *given) {
+    solver_edit edit;
+    input_term *t = input_find_term(in, id);
+    return t && copy_sized(in->ctx, given, &edit, sizeof edit, "edit") &&
+           input_edit_term(in, t, &edit);
+}
+
+solver_error solver_edit_term(solver_handle *solver, int id, const solver_edit *edit) {
+    return API_CALL(solver, edit_term(&solver->w.given, id, edit));
 }

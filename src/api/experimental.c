@@ -2,19 +2,23 @@
 
 #include <condense/experimental.h>
 
-solver_error solver_set_basis_noise(solver_handle *solver, double sigma) {
-    const solver_error error =
-        API_CALL(solver, check_numbers(&solver->ctx, &sigma, 1, 1, "sigma", "number"));
-    if (error == SOLVER_OK) {
-        solver->engine.basis.subspace.noise = sigma;
-        solver->engine.basis.built = false;
+static bool set_basis_noise(solver_handle *s, double sigma) {
+    engine_settings settings = s->w.settings;
+    settings.basis_noise = sigma;
+    if (!check_numbers(&s->ctx, &sigma, 1, 1, "sigma", "number")) {
+        return false;
     }
-    return error;
+    world_configure(&s->w, &settings);
+    return true;
+}
+
+solver_error solver_set_basis_noise(solver_handle *solver, double sigma) {
+    return API_CALL(solver, set_basis_noise(solver, sigma));
 }
 
 solver_error solver_accept_saddles(solver_handle *solver) {
     if (solver) {
-        solver->engine.accepts_saddles = true;
+        solver->w.settings.accepts_saddles = true;
     }
     return API_CALL(solver, true);
 }

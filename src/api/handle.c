@@ -4,15 +4,17 @@
 #include "base/tasks.h"
 #include <stddef.h>
 
-enum { MAX_VERTICES = 100000000 };
+enum { MAX_VERTICES = 100000000, DEFAULT_ITERATIONS = 10000 };
+static const double DEFAULT_TOLERANCE = 1e-5;
 
 // A later field must not fall in padding at the end, which an older host leaves undefined.
 #define ENDS_WITH(type, field)                                                                     \
     _Static_assert(sizeof(type) == offsetof(type, field) + sizeof(((type *)0)->field), #type)
 ENDS_WITH(solver_host, workers);
-ENDS_WITH(solver_options, max_seconds);
+ENDS_WITH(solver_options, rebuild_steps);
 ENDS_WITH(solver_term, update);
-ENDS_WITH(solver_stats, seconds);
+ENDS_WITH(solver_stats, islands);
+ENDS_WITH(solver_edit, parameters);
 
 const char *solver_version(void) { return CONDENSE_VERSION; }
 
@@ -67,10 +69,9 @@ solver_error solver_create(int dimension, int vertex_count, const solver_host *h
     }
     s->ctx = ctx;
     s->memory = memory;
-    if (!engine_init(&s->ctx, &s->engine) ||
-        !integrator_init(&s->ctx, &s->memory, &s->integrator) ||
-        !TAKE(&s->ctx, &s->memory, s->reaction_vertices, vertex_count) ||
-        !TAKE(&s->ctx, &s->memory, s->reactions, vertex_count)) {
+    atomic_flag_clear(&s->allocator_busy);
+    s->ctx.allocator_busy = &s->allocator_busy;
+    if (!world_init(&s->ctx, &s->w) || !LIST_RESERVE(&s->ctx, s->reactions, vertex_count)) {
         solver_destroy(s);
         return SOLVER_NO_MEMORY;
     }
@@ -80,11 +81,29 @@ solver_error solver_create(int dimension, int vertex_count, const solver_host *h
 
 void solver_destroy(solver_handle *solver) {
     if (solver) {
-        engine_release(&solver->engine);
+        world_release(&solver->w);
         tasks_stop(&solver->ctx);
         context ctx = solver->ctx;
+        ctx.allocator_busy = NULL; // it lies in the memory that goes
+        arena_clear(&ctx, &solver->reactions.memory);
         arena_clear(&ctx, &solver->memory);
     }
+}
+
+static bool add_vertices(solver_handle *s, int count) {
+    if (count < 0) {
+        return FAIL(&s->ctx, SOLVER_BAD_ARGUMENT, "the count of vertices to add is %d", count);
+    }
+    if (count > MAX_VERTICES - s->ctx.vertex_count) {
+        return FAIL(&s->ctx, SOLVER_TOO_LARGE, "there would be more than %d vertices",
+                    MAX_VERTICES);
+    }
+    return LIST_RESERVE(&s->ctx, s->reactions, s->ctx.vertex_count + count) &&
+           input_add_vertices(&s->w.given, count);
+}
+
+solver_error solver_add_vertices(solver_handle *solver, int count) {
+    return API_CALL(solver, add_vertices(solver, count));
 }
 
 static bool check_options(context *ctx, const solver_options *o) {
@@ -106,6 +125,7 @@ static bool check_options(context *ctx, const solver_options *o) {
         {"tolerance", o->tolerance, 0, 0.5},
         {"force_tolerance", o->force_tolerance, 0, 1e300},
         {"max_seconds", o->max_seconds, 0, 1e300},
+        {"rebuild_steps", (double)o->rebuild_steps, 0, 1e6},
     };
     for (size_t k = 0; k < sizeof ranges / sizeof *ranges; k++) {
         if (!(ranges[k].value >= ranges[k].least && ranges[k].value <= ranges[k].most)) {
@@ -121,13 +141,15 @@ static bool set_options(solver_handle *s, const solver_options *given) {
     if (!copy_sized(&s->ctx, given, &o, sizeof o, "options") || !check_options(&s->ctx, &o)) {
         return false;
     }
-    o.max_iterations = o.max_iterations ? o.max_iterations : 10000;
-    o.tolerance = o.tolerance > 0 ? o.tolerance : 1e-5;
+    o.max_iterations = o.max_iterations ? o.max_iterations : DEFAULT_ITERATIONS;
+    o.tolerance = o.tolerance > 0 ? o.tolerance : DEFAULT_TOLERANCE;
     if (o.block_refresh == SOLVER_BLOCKS_DEFAULT) {
         o.block_refresh = o.basis_form == SOLVER_BASIS_EXPLICIT ? SOLVER_BLOCKS_EACH_ITERATION
                                                                 : SOLVER_BLOCKS_WITH_BASIS;
     }
-    engine_configure(&s->engine, &o);
+    engine_settings settings = s->w.settings;
+    settings.options = o;
+    world_configure(&s->w, &settings);
     return true;
 }
 
@@ -138,9 +160,9 @@ solver_error solver_set_options(solver_handle *solver, const solver_options *opt
 solver_error solver_set_trace(solver_handle *solver, solver_trace *trace, void *user,
                               int with_positions) {
     if (solver) {
-        solver->engine.trace = trace;
-        solver->engine.trace_user = user;
-        solver->engine.trace_positions = trace && with_positions;
+        solver->w.trace = trace;
+        solver->w.trace_user = user;
+        solver->w.trace_positions = trace && with_positions;
     }
     return API_CALL(solver, true);
 }

@@ -2,22 +2,29 @@
 #ifndef API_HANDLE_H
 #define API_HANDLE_H
 
-#include "methods/integrator.h"
+#include "islands/world.h"
+
+typedef struct {
+    double force[3];
+    int vertex;
+} pin_reaction;
 
 struct solver_handle {
+    world w;
     context ctx;
     arena memory;
-    engine engine;
-    integrator integrator;
+    atomic_flag allocator_busy;
+    bool has_hessian; // the islands hold one, from the latest call
     // Of the latest solve that succeeded.
     solver_stats stats;
-    int reaction_count, *reaction_vertices;
-    vec4 *reactions;
+    LIST(pin_reaction) reactions;
 };
 
 // The body of a public function: `work` is an expression that is false after a failure.
-#define API_CALL(solver, work)                                                                     \
+#define API_READ(solver, work)                                                                     \
     (!(solver) ? SOLVER_BAD_ARGUMENT : (work) ? SOLVER_OK : (solver)->ctx.error)
+// The same for one after which the islands' Hessian may no longer be the host's.
+#define API_CALL(solver, work) API_READ(solver, ((solver)->has_hessian = false, (work)))
 
 bool check_present(context *ctx, const void *pointer, const char *name);
 // One with `width` numbers for each of `count` things, called `thing` in a message.

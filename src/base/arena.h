@@ -16,5 +16,19 @@ void arena_clear(context *ctx, arena *from);
 
 // NOLINTNEXTLINE(bugprone-sizeof-expression): arrays of pointers are meant
 #define TAKE(ctx, from, array, count) ((array) = arena_take(ctx, from, count, sizeof *(array)))
+#define TAKE_VERTICES(ctx, from, array) TAKE(ctx, from, array, (ctx)->vertex_capacity)
+
+// An array that grows, and keeps its contents. All zero is empty.
+#define LIST(type)                                                                                 \
+    struct {                                                                                       \
+        arena memory;                                                                              \
+        type *at;                                                                                  \
+        int count, capacity;                                                                       \
+    }
+// NOLINTNEXTLINE(bugprone-sizeof-expression): lists of pointers are meant
+#define LIST_RESERVE(ctx, list, wanted)                                                            \
+    arena_grow(ctx, &(list).memory, &(list).at, &(list).capacity, wanted, sizeof *(list).at)
+#define list_end(list) ((list).at ? (list).at + (list).count : NULL)
+bool arena_grow(context *ctx, arena *alone, void *array, int *capacity, int wanted, size_t size);
 
 #endif

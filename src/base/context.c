@@ -7,19 +7,24 @@
 void context_init(context *ctx, int dimension, int vertex_count, const solver_host *host) {
     *ctx = (context){.dimension = dimension,
                      .vertex_count = vertex_count,
+                     .vertex_capacity = vertex_count,
                      .parts = 1,
                      .isa = isa_detect(),
                      .host = *host,
                      .workers = 1};
     // More parts feed more threads, but cut more elements.
-    while (ctx->parts < MAX_PARTS && vertex_count >= 300 * ctx->parts * ctx->parts) {
+    while (ctx->parts < MAX_PARTS &&
+           vertex_count >= LEAST_SHARED_VERTICES * ctx->parts * ctx->parts) {
         ctx->parts *= 2;
     }
 }
 
 void context_init_within(context *ctx, const context *outer, int vertex_count) {
     context_init(ctx, outer->dimension, vertex_count, &outer->host);
+    ctx->isa = outer->isa;
+    ctx->allocator_busy = outer->allocator_busy;
     ctx->workers = outer->workers;
+    ctx->first_worker = outer->first_worker;
     ctx->pool = outer->pool;
 }
 

@@ -4,18 +4,23 @@
 
 #include "simd/isa.h"
 #include <condense/solver.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 enum { MAX_PARTS = 64, MAX_WORKERS = 256 };
+enum { LEAST_SHARED_VERTICES = 300 }; // fewer are not worth a second thread
 
 typedef struct context {
     int dimension;
     int vertex_count;
+    int vertex_capacity; // of arrays that last, so that vertices can be added in place
     int parts; // runs of vertices: a power of two set by the size alone, so sums ignore the threads
     isa_level isa;
     solver_host host;
+    atomic_flag *allocator_busy; // shared by the contexts of one handle; or NULL
     int workers;
+    int first_worker;    // the handle's worker that this context's first one is
     int default_workers; // counted once, because factors keep scratch memory for each worker
     struct task_pool *pool;
     solver_error error;
@@ -23,7 +28,7 @@ typedef struct context {
 } context;
 
 void context_init(context *ctx, int dimension, int vertex_count, const solver_host *host);
-// For a problem of another size on the threads of `outer`, which must stay as they are.
+// For some of the vertices of `outer`, on its threads.
 void context_init_within(context *ctx, const context *outer, int vertex_count);
 
 // Functions that can fail return false, having recorded the cause with this.

@@ -29,14 +29,16 @@ static bool build_vertex(basis *b, int i) {
             return false;
         }
     }
-    mat3_invert(d, b->fixed[i], 0, block_of(b, i, i), &s->condensed[i]);
+    mat3_invert(d, b->held.fixed[i], 0, block_of(b, i, i), &s->condensed[i]);
     for (int j = 0; j < ctx->vertex_count; j++) {
         const mat3 U = mat3_transposed(mat3_product(block_of(b, i, j), s->condensed[i]));
         for (int axis = 0; axis < d; axis++) {
             const vec4 entry =
-                vec4_load(d, U.m[axis]) + vec4_load(d, (double[]){s->noise, s->noise, s->noise});
-            column_of(b, i, axis)[j] =
-                j == i || b->fixed[i] >> axis & 1 ? (vec4){0} : vec4_without(entry, b->fixed[j]);
+                vec4_load(d, U.m[axis]) +
+                vec4_load(d, (double[]){b->plan.noise, b->plan.noise, b->plan.noise});
+            column_of(b, i, axis)[j] = j == i || b->held.fixed[i] >> axis & 1
+                                           ? (vec4){0}
+                                           : vec4_without(entry, b->held.fixed[j]);
         }
     }
     for (int edge = g->start[i]; edge < g->start[i + 1]; edge++) {
@@ -58,6 +60,7 @@ static bool build(basis *b) {
     return ok;
 }
 
+// K_i = U_i' H_CC U_i, with each U_i[j] turned by R_j.
 static void vertex_stiffness(void *data, int i, int worker) {
     const basis *b = data;
     const model *m = b->m;

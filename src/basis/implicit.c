@@ -12,8 +12,9 @@ static void add_stars(void *data, const element_block *block, int range) {
         mat3 U[SOLVER_MAX_ARITY], *K = &b->subspace.blocks[i].K;
         for (int a = 0; a < arity; a++) {
             const int j = block->vertices[a * SOLVER_LANES + lane];
-            U[a] = mat3_product(basis_rotation(b, j),
-                                b->subspace.near[graph_find(&b->m->pattern, i, j)]);
+            const int edge = graph_find(&b->m->pattern, i, j); // none, for a pair that was idle
+            U[a] =
+                edge < 0 ? (mat3){0} : mat3_product(basis_rotation(b, j), b->subspace.near[edge]);
             for (int c = 0; a != own && c <= a; c++) {
                 if (c != own) {
                     const mat3 part =
@@ -37,7 +38,8 @@ static void read_inverse(const basis *b, const double *G) {
     const graph *g = &b->m->pattern;
     const subspace *s = &b->subspace;
     for (int i = 0; i < b->m->ctx->vertex_count; i++) {
-        mat3_invert(g->dimension, b->fixed[i], 0, graph_diagonal_block(g, G, i), &s->condensed[i]);
+        mat3_invert(g->dimension, b->held.fixed[i], 0, graph_diagonal_block(g, G, i),
+                    &s->condensed[i]);
         for (int edge = g->start[i]; edge < g->start[i + 1]; edge++) {
             if (g->neighbour[edge] != i) {
                 s->near[edge] =
@@ -47,6 +49,7 @@ static void read_inverse(const basis *b, const double *G) {
     }
 }
 
+// At the basis pose K_i = H_ii - G_ii^-1, so what lies beyond the star is that less the star.
 static bool build(basis *b) {
     const model *m = b->m;
     context *ctx = m->ctx;
@@ -58,7 +61,7 @@ static bool build(basis *b) {
         return false;
     }
     read_inverse(b, G);
-    if (!stiffness(b, b->pose)) { // the stars alone, as K_outside is still zero
+    if (!stiffness(b, b->held.pose)) { // the stars alone, as K_outside is still zero
         return false;
     }
     for (int i = 0; i < ctx->vertex_count; i++) {
@@ -75,7 +78,7 @@ static bool project(basis *b, const vec4 *q, vec4 *p) {
         return false;
     }
     for (int i = 0; i < b->m->ctx->vertex_count; i++) {
-        p[i] = mat3_apply(&b->subspace.condensed[i], p[i]) - vec4_without(q[i], b->fixed[i]);
+        p[i] = mat3_apply(&b->subspace.condensed[i], p[i]) - vec4_without(q[i], b->held.fixed[i]);
     }
     return true;
 }

@@ -3,32 +3,58 @@
 #include "basis/basis.h"
 #include "linalg/vector.h"
 
+// Each column of Z costs a solve. Beyond this many, a rebuild is cheaper.
+enum { MOST_RANK = 18 };
 // Deformation alone changes an element's stiffness somewhat. The host's edits are meant.
-static const float noticed_ratio = 3, edited_ratio = 1.5F;
+static const float NOTICED_RATIO = 3, EDITED_RATIO = 1.5F;
+// A pin is a spring this many times stiffer than anything else at its vertex.
+static const double PIN_STIFFNESS = 1e6;
+// Eigenvalues that are negative by less than this share are round-off.
+static const double SEMIDEFINITE = 1e-12;
+
+struct patch {
+    arena memory;
+    int count, known; // the first `count` vertices are in use, and `known` have their columns of Z
+    int vertices[MOST_RANK];
+    vec4 *Z[MOST_RANK];
+    double response[MOST_RANK][MOST_RANK]; // (I + D W' Z)^-1 D
+};
 
 typedef struct {
     basis *b;
-    const vec4 *x;
-    int count; // of the wanted vertices; past the capacity if they do not fit
-    int wanted[PATCH_RANK + 1];
-    double D[PATCH_RANK][PATCH_RANK];
-} survey;
+    int capacity; // in vertices
+    int count;    // of the wanted vertices; past the capacity if they do not fit
+    int wanted[MOST_RANK + 1];
+    double D[MOST_RANK][MOST_RANK];
+} scan;
 
-bool patch_allocate(basis *b) {
-    context *ctx = b->m->ctx;
-    patch *p = &b->patch;
-    const solver_options *o = b->options;
-    if (o->method == SOLVER_CC && o->basis_policy == SOLVER_POLICY_ADAPTIVE &&
-        basis_has_closed_form(b)) {
-        p->capacity = PATCH_RANK / ctx->dimension;
+patch *patch_create(context *ctx) {
+    arena memory = {0};
+    patch *p = arena_take(ctx, &memory, 1, sizeof *p);
+    for (int k = 0; p && k < MOST_RANK; k++) {
+        TAKE_VERTICES(ctx, &memory, p->Z[k]);
     }
-    for (int k = 0; k < p->capacity * ctx->dimension; k++) {
-        TAKE(ctx, &p->memory, p->Z[k], ctx->vertex_count);
+    if (!p || memory.failed) {
+        arena_clear(ctx, &memory);
+        return NULL;
     }
-    return !p->memory.failed;
+    p->memory = memory;
+    return p;
 }
 
-void patch_forget(patch *p) { p->count = p->known = 0; }
+void patch_destroy(context *ctx, patch *p) {
+    if (p) {
+        arena_clear(ctx, &p->memory);
+    }
+}
+
+void patch_forget(patch *p) {
+    if (p) {
+        p->count = p->known = 0;
+    }
+}
+
+bool patch_is_empty(const patch *p) { return !p || p->count == 0; }
 
 static int find(const int *vertices, int count, int v) {
     for (int k = 0; k < count; k++) {
@@ -39,36 +65,41 @@ static int find(const int *vertices, int count, int v) {
     return -1;
 }
 
-static void want(survey *s, int v) {
+// ---- Which vertices need it ----
+
+static void want(scan *s, int v) {
     const basis *b = s->b;
-    if (s->count <= b->patch.capacity && b->fixed[v] != all_axes(b->m->ctx->dimension) &&
+    if (s->count <= s->capacity && b->held.fixed[v] != all_axes(b->m->ctx->dimension) &&
         find(s->wanted, s->count, v) < 0) {
         s->wanted[s->count++] = v;
     }
 }
 
-static float gain(const term *t, int element) {
-    const float now = t->stiffness[element], built = t->built_stiffness[element];
-    return now > (t->edited ? edited_ratio : noticed_ratio) * built ? now - built : 0;
+// The stiffness that an element has and the factor lacks, if that is enough to matter.
+static float gain(const term_record *record, int element) {
+    const float now = record->now[element], built = record->built[element];
+    return now > (record->edited ? EDITED_RATIO : NOTICED_RATIO) * built ? now - built : 0;
 }
 
-static void survey_term(survey *s, term *t, patch_report *report) {
+static void scan_term(scan *s, const term *t, term_record *record, patch_report *report) {
     const model *m = s->b->m;
-    t->patched = false;
-    report->softened |= t->edited && t->lost_elements;
+    record->patched = false;
+    report->softened |= record->edited && record->lost_elements;
     for (int e = 0; e < t->host.count; e++) {
-        report->softened |= t->edited && edited_ratio * t->stiffness[e] < t->built_stiffness[e];
-        const double share = gain(t, e) / (double)(t->host.arity * m->ctx->dimension);
+        report->softened |= record->edited && EDITED_RATIO * record->now[e] < record->built[e];
+        const double share = gain(record, e) / (double)(t->host.arity * m->ctx->dimension);
         for (int a = 0; share > 0 && a < t->host.arity; a++) {
-            const int v = m->names.own_of[t->stencils[e * t->host.arity + a]];
+            const int v = t->stencils[e * t->host.arity + a];
             if (m->fixed[v] != all_axes(m->ctx->dimension)) {
                 report->missing += share / (share + m->stiffness[v]);
             }
-            t->patched = true;
+            record->patched = true;
             want(s, v);
         }
     }
 }
+
+// ---- Z = G W ----
 
 static void exchange(patch *p, int d, int i, int j) {
     const int vertex = p->vertices[i];
@@ -82,12 +113,11 @@ static void exchange(patch *p, int d, int i, int j) {
 }
 
 // Puts the wanted vertices first, and solves for the columns that are not yet known.
-static bool find_columns(const survey *s) {
+static bool find_columns(const scan *s) {
     basis *b = s->b;
     context *ctx = b->m->ctx;
-    patch *p = &b->patch;
+    patch *p = b->patch;
     const int d = ctx->dimension;
-    p->count = 0;
     for (int k = 0; k < p->known; k++) {
         if (find(s->wanted, s->count, p->vertices[k]) >= 0) {
             exchange(p, d, p->count++, k);
@@ -98,7 +128,8 @@ static bool find_columns(const survey *s) {
         if (find(p->vertices, p->count, s->wanted[k]) >= 0) {
             continue;
         }
-        p->known = MIN(p->known + 1, p->capacity);
+        // Known columns that are not in use move back, and are the last to be overwritten.
+        p->known = MIN(p->known + 1, s->capacity);
         exchange(p, d, p->count, p->known - 1);
         p->vertices[p->count] = s->wanted[k];
         for (int axis = 0; axis < d; axis++) {
@@ -114,65 +145,72 @@ static bool find_columns(const survey *s) {
     return true;
 }
 
-static void add_element(survey *s, const element_block *block, const element_block *negative,
+// ---- D, in the basis's frame ----
+
+static void add_element(scan *s, const element_block *block, const element_block *negative,
                         int lane, double share) {
     const basis *b = s->b;
     const int d = block->dimension, arity = block->t->host.arity;
     for (int pair = 0; pair < arity * arity; pair++) {
         const int first = pair / arity, second = pair % arity;
-        const int v = block->vertices[first * SOLVER_LANES + lane],
-                  u = block->vertices[second * SOLVER_LANES + lane];
-        const int i = find(b->patch.vertices, b->patch.count, v),
-                  j = find(b->patch.vertices, b->patch.count, u);
-        const mat3 H = mat3_between(basis_rotation(b, v),
-                                    mat3_add(block_corner_hessian(block, lane, first, second), 1,
-                                             block_corner_hessian(negative, lane, first, second)),
-                                    basis_rotation(b, u));
+        const int v = block->vertices[first * SOLVER_LANES + lane];
+        const int u = block->vertices[second * SOLVER_LANES + lane];
+        const int i = find(b->patch->vertices, b->patch->count, v);
+        const int j = find(b->patch->vertices, b->patch->count, u);
+        const mat3 definite = mat3_add(block_corner_hessian(block, lane, first, second), 1,
+                                       block_corner_hessian(negative, lane, first, second));
+        const mat3 H = mat3_between(basis_rotation(b, v), definite, basis_rotation(b, u));
         for (int k = 0; i >= 0 && j >= 0 && k < d * d; k++) {
             s->D[d * i + k / d][d * j + k % d] += share * H.m[k / d][k % d];
         }
     }
 }
 
-static bool add_term(survey *s, const term *t) {
-    model *m = s->b->m;
-    for (int index = 0; index < layout_block_count(m->ctx, &t->blocks); index++) {
-        element_block block = {0}, negative;
-        for (int lane = 0; lane < t->blocks.counts[index]; lane++) {
-            const int e = t->blocks.elements[index * SOLVER_LANES + lane];
-            if (gain(t, e) == 0) {
-                continue;
-            }
-            if (!block.t) {
-                block_gather(m, t, &t->blocks, index, s->x, true, 0, &block);
-                const int code = block_evaluate(&block);
-                if (code != 0) {
-                    return block_failure(m, &block, code);
-                }
-                ISA_SELECT(block_kernels, m->ctx->isa)->negative_part(&block, 1e-12, &negative);
-            }
-            add_element(s, &block, &negative, lane, gain(t, e) / t->stiffness[e]);
-        }
-    }
-    return true;
+static const term_record *record_of(const scan *s, const term *t) {
+    return snapshot_record(s->b->m, &s->b->held, t);
 }
 
-// A pin is a spring far stiffer than anything else at its vertex.
-static void add_pins(survey *s) {
+static bool is_patched(void *data, const term *t) { return record_of(data, t)->patched; }
+
+static bool has_gain(void *data, const term *t, int count, const int *members) {
+    bool any = false;
+    for (int lane = 0; lane < count; lane++) {
+        any |= gain(record_of(data, t), members[lane]) > 0;
+    }
+    return any;
+}
+
+static void add_block(void *data, const element_block *block, int range) {
+    (void)range;
+    scan *s = data;
+    const term_record *record = record_of(s, block->t);
+    element_block negative;
+    ISA_SELECT(block_kernels, s->b->m->ctx->isa)->negative_part(block, SEMIDEFINITE, &negative);
+    for (int lane = 0; lane < block->batch.count; lane++) {
+        const int e = block->members[lane];
+        if (gain(record, e) > 0) {
+            add_element(s, block, &negative, lane, gain(record, e) / record->now[e]);
+        }
+    }
+}
+
+static void add_pins(scan *s) {
     const basis *b = s->b;
     const int d = b->m->ctx->dimension;
-    for (int k = 0; k < d * b->patch.count; k++) {
-        const int v = b->patch.vertices[k / d];
-        if ((b->m->fixed[v] & ~b->fixed[v]) >> k % d & 1) {
-            s->D[k][k] += 1e6 * (b->m->stiffness[v] + 1 / b->patch.Z[k][v][k % d]);
+    for (int k = 0; k < d * b->patch->count; k++) {
+        const int v = b->patch->vertices[k / d];
+        if ((b->m->fixed[v] & ~b->held.fixed[v]) >> k % d & 1) {
+            s->D[k][k] += PIN_STIFFNESS * (b->m->stiffness[v] + 1 / b->patch->Z[k][v][k % d]);
         }
     }
 }
 
-static bool solve_response(const survey *s) {
-    patch *p = &s->b->patch;
+// ---- The response, (I + D W' Z)^-1 D ----
+
+static bool solve_response(const scan *s) {
+    patch *p = s->b->patch;
     const int d = s->b->m->ctx->dimension, n = d * p->count;
-    double rows[PATCH_RANK * 2 * PATCH_RANK];
+    double rows[MOST_RANK * 2 * MOST_RANK];
     for (int k = 0; k < n * n; k++) {
         const int i = k / n, j = k % n;
         double entry = i == j;
@@ -189,53 +227,69 @@ static bool solve_response(const survey *s) {
     return solved;
 }
 
-bool patch_survey(basis *b, const vec4 *x, patch_report *report) {
-    model *m = b->m;
-    survey s = {.b = b, .x = x};
-    *report = (patch_report){0};
-    for (term *t = m->terms; t < m->terms + m->term_count; t++) {
-        t->selected |= t->patched;
-    }
-    if (!hessian_survey(m, x)) {
+static bool fill(scan *s, const vec4 *x, bool *fits) {
+    basis *b = s->b;
+    const sweep gains = {.x = x,
+                         .hessian = true,
+                         .visit = add_block,
+                         .data = s,
+                         .takes_term = is_patched,
+                         .takes_block = has_gain,
+                         .serial = true};
+    b->patch = b->patch ? b->patch : patch_create(b->m->ctx);
+    if (!b->patch || !find_columns(s) || !sweep_run(b->m, &gains)) {
         return false;
     }
-    EACH_ANCHOR(m, v) {
-        if (m->fixed[v] & ~b->fixed[v]) {
+    add_pins(s);
+    *fits = solve_response(s);
+    return true;
+}
+
+bool patch_scan(basis *b, const vec4 *x, patch_report *report) {
+    model *m = b->m;
+    scan s = {.b = b, .capacity = MOST_RANK / m->ctx->dimension};
+    *report = (patch_report){0};
+    EACH_TERM(m, t) {
+        term_record *record = snapshot_record(m, &b->held, t);
+        record->selected |= record->patched;
+    }
+    if (!snapshot_scan(m, &b->held, x)) {
+        return false;
+    }
+    EACH_PINNED(m, v) {
+        if (m->fixed[v] & ~b->held.fixed[v]) {
             report->missing += 1;
             want(&s, v);
         }
     }
-    for (term *t = m->terms; t < m->terms + m->term_count; t++) {
-        if (t->selected) {
-            survey_term(&s, t, report);
+    EACH_TERM(m, t) {
+        term_record *record = snapshot_record(m, &b->held, t);
+        if (record->selected) {
+            scan_term(&s, t, record, report);
         }
     }
-    b->patch.count = 0;
-    if (s.count > b->patch.capacity || report->softened) {
+    if (b->patch) {
+        b->patch->count = 0;
+    }
+    if (s.count == 0 || s.count > s.capacity || report->softened) {
+        report->fits = s.count == 0 && !report->softened;
         return true;
     }
-    bool ok = find_columns(&s);
-    for (term *t = m->terms; ok && t < m->terms + m->term_count; t++) {
-        ok = !t->patched || add_term(&s, t);
-    }
-    if (ok) {
-        add_pins(&s);
-    }
-    report->fits = ok && solve_response(&s);
+    const bool ok = fill(&s, x, &report->fits);
     if (!report->fits) {
-        patch_forget(&b->patch);
+        patch_forget(b->patch);
     }
     return ok;
 }
 
-void patch_apply(const basis *b, vec4 *z) {
-    const patch *p = &b->patch;
-    const int d = b->m->ctx->dimension, n = d * p->count;
-    double weights[PATCH_RANK] = {0};
+void patch_apply(context *ctx, const patch *p, vec4 *z) {
+    if (patch_is_empty(p)) {
+        return;
+    }
+    const int d = ctx->dimension, n = d * p->count;
+    double weights[MOST_RANK] = {0};
     for (int k = 0; k < n * n; k++) {
         weights[k / n] -= p->response[k / n][k % n] * z[p->vertices[k % n / d]][k % n % d];
     }
-    if (n > 0) {
-        vector_combine(b->m->ctx, 1, z, n, weights, (const vec4 *const *)p->Z, z);
-    }
+    vector_combine(ctx, 1, z, n, weights, (const vec4 *const *)p->Z, z);
 }

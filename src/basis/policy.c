@@ -1,196 +1,331 @@
 #include "basis/policy.h"
 
-static bool is_adaptive(const basis *b) {
-    return b->options->basis_policy == SOLVER_POLICY_ADAPTIVE;
+// ---- Costs: measured nanoseconds on one core, of which only the ratios matter ----
+
+// For each entry of an element's gradient and of its Hessian, from a packed term and from a plain
+// one.
+static const double PACKED_GRADIENT = 0.6, PLAIN_GRADIENT = 2, PACKED_HESSIAN = 0.25,
+                    PLAIN_HESSIAN = 1;
+static const double VECTOR_PASSES = 15;   // of an iteration, for each vertex
+static const double SELECTED_INVERSE = 3; // a rebuild with it, over one without
+static const double LOCAL_BLOCKS = 20;    // computing them, over assembling the Hessian
+// jgs2 is slow even with an exact basis, so a rebuild gains it this many times less.
+static const double JGS2_HANDICAP = 100;
+
+// ---- Within a solve ----
+
+// The contraction is trusted once this share of a rebuild has been spent, and this many iterations,
+// which bounds the loss where a rebuild does not help.
+static const double TRIAL_SHARE = 0.3, LEAST_TRIAL = 2;
+// A rebuild also serves later solves, so this solve is charged only a share of it.
+static const double CHARGED_SHARE = 0.7;
+static const double FRESH_WORK_PER_DIGIT = 1.5; // what a new basis is expected to need
+// A solve overshoots its bound by chance, so progress past this is not counted.
+static const double LEAST_PROGRESS = 0.3;
+// A host that spreads rebuilds gets one within a solve only after this many times its cost.
+static const double REAL_TIME_PATIENCE = 3;
+
+// ---- Across solves ----
+
+// The best rate is forgotten by this factor a solve, since the motion may have got harder.
+static const double FORGETTING = 1.01;
+// A basis that is poor but steady is rebuilt once it has lost this many rebuilds against that rate.
+static const double MOST_LOSS = 3;
+
+static bool is_adaptive(const policy *p) {
+    return p->options->basis_policy == SOLVER_POLICY_ADAPTIVE;
 }
 
-bool policy_may_rebuild(const basis *b) { return is_adaptive(b) && !b->options->defer_rebuilds; }
+bool policy_may_rebuild(const policy *p) { return is_adaptive(p) && !p->options->defer_rebuilds; }
 
-// The weights are measured nanoseconds on one core, of which only the ratios matter.
-double policy_rebuild_cost(const basis *b) {
+static bool spreads_rebuilds(const policy *p) {
+    return p->options->rebuild_steps > 1 && policy_may_rebuild(p) && !p->must_rebuild_at_once;
+}
+
+double policy_rebuild_cost(const policy *p) {
+    const basis *b = p->b;
     const model *m = b->m;
-    const factor_facts facts = factor_describe(b->factor);
     double gradient = 0, hessian = 0;
-    for (const term *t = m->terms; t < m->terms + m->term_count; t++) {
+    EACH_TERM(m, t) {
         const double size = t->host.arity * m->ctx->dimension;
-        const bool vectorised = t->host.flags & SOLVER_TERM_PACKED;
-        gradient += t->host.count * size * (vectorised ? 0.6 : 2);
-        hessian += t->host.count * size * size * (vectorised ? 0.25 : 1);
+        const bool packed = t->host.flags & SOLVER_TERM_PACKED;
+        gradient += t->host.count * size * (packed ? PACKED_GRADIENT : PLAIN_GRADIENT);
+        hessian += t->host.count * size * size * (packed ? PACKED_HESSIAN : PLAIN_HESSIAN);
     }
-    double iteration = gradient + 15.0 * m->ctx->vertex_count + facts.solve_cost;
-    double rebuild = hessian + facts.compute_cost;
-    if (!basis_has_closed_form(b)) {
-        rebuild *= 3; // the selected inverse
-        iteration += b->options->block_refresh == SOLVER_BLOCKS_EACH_ITERATION ? 20 * hessian : 0;
+    double iteration = gradient + VECTOR_PASSES * m->ctx->vertex_count + b->facts.solve_cost;
+    double rebuild = hessian + b->facts.compute_cost;
+    if (b->plan.loop) {
+        rebuild *= SELECTED_INVERSE;
     }
-    // jgs2 is slow even with an exact basis, so a rebuild gains it that much less.
-    return (b->options->method == SOLVER_JGS2 ? 100 : 1) * rebuild / (iteration + 1);
+    if (b->plan.loop && p->options->block_refresh == SOLVER_BLOCKS_EACH_ITERATION) {
+        iteration += LOCAL_BLOCKS * hessian;
+    }
+    if (p->options->method == SOLVER_JGS2) {
+        rebuild *= JGS2_HANDICAP;
+    }
+    return rebuild / (iteration + 1);
 }
 
-static void start_books(policy *p, const basis *b) {
-    *p = (policy){.builds = b->builds, .best_pace = p->best_pace};
-}
+static void start_counts(policy *p) { p->counts = (policy_counts){.builds = p->b->builds}; }
 
-// Starts the books afresh if the basis is not the one that they are about.
-static void notice_build(policy *p, const basis *b) {
-    if (p->builds != b->builds) {
-        start_books(p, b);
+// Others may have built the basis, as to check an answer.
+static void notice_build(policy *p) {
+    if (p->counts.builds != p->b->builds) {
+        start_counts(p);
+        p->must_rebuild_at_once = false;
     }
 }
 
-static bool rebuild(policy *p, basis *b, const vec4 *x, solver_rebuild_cause cause) {
-    const bool ok = basis_build(b, x, cause);
-    notice_build(p, b);
+static bool rebuild(policy *p, const vec4 *x, solver_rebuild_cause cause) {
+    const bool ok = basis_build(p->b, x, cause);
+    notice_build(p);
     return ok;
 }
 
-typedef enum { SURVEY_CHANGING, SURVEY_CHEAP, SURVEY_ALL } survey_scope;
+// ---- Stiffness that the basis lacks ----
 
-// Patches the basis where that is enough, and otherwise sets `needs_rebuild`.
-static bool survey(basis *b, const vec4 *x, survey_scope scope, bool *needs_rebuild) {
-    model *m = b->m;
-    bool any = b->patch.count > 0 || scope != SURVEY_CHANGING, edited = false;
-    for (term *t = m->terms; t < m->terms + m->term_count; t++) {
-        const bool cheap = t->host.count * t->host.arity <= m->ctx->vertex_count + 16;
-        t->selected =
-            t->edited || t->host.update || scope == SURVEY_ALL || (cheap && scope == SURVEY_CHEAP);
-        any |= t->selected;
-        edited |= t->edited;
+// Which terms are looked over: those that have been edited or have an update callback; the small
+// ones too; or all.
+typedef enum { SCAN_CHANGING, SCAN_SMALL, SCAN_ALL } scan_scope;
+
+// Patches the basis where that is enough, and otherwise sets `needs_more`.
+static bool scan(policy *p, const vec4 *x, scan_scope scope, bool *needs_more) {
+    basis *b = p->b;
+    const model *m = b->m;
+    bool any = !patch_is_empty(b->patch) || scope != SCAN_CHANGING, edited = false;
+    EACH_TERM(m, t) {
+        term_record *record = snapshot_record(m, &b->held, t);
+        record->selected = record->edited || t->host.update || scope == SCAN_ALL ||
+                           (scope == SCAN_SMALL && term_is_small(m->ctx, &t->host));
+        any |= record->selected;
+        edited |= record->edited;
     }
     patch_report report = {.fits = true};
-    if (any && !patch_survey(b, x, &report)) {
+    if (any && !patch_scan(b, x, &report)) {
         return false;
     }
     // Each stiff vertex that the basis lacks costs about an iteration.
-    *needs_rebuild =
-        report.softened || (!report.fits && (edited || report.missing >= policy_rebuild_cost(b)));
-    for (term *t = m->terms; t < m->terms + m->term_count; t++) {
-        t->edited &= t->patched || *needs_rebuild;
+    *needs_more =
+        report.softened || (!report.fits && (edited || report.missing >= policy_rebuild_cost(p)));
+    EACH_TERM(m, t) {
+        term_record *record = snapshot_record(m, &b->held, t);
+        record->edited &= record->patched || *needs_more;
     }
     return true;
 }
 
-static bool any_edit(const basis *b) {
+static bool has_any_edit(const basis *b) {
     bool edited = basis_repinned(b);
-    for (int k = 0; k < b->m->term_count; k++) {
-        edited |= b->m->terms[k].edited;
+    for (int k = 0; k < b->held.records.count; k++) {
+        edited |= b->held.records.at[k].edited;
     }
     return edited;
 }
 
-bool policy_begin(policy *p, basis *b, const vec4 *x) {
-    const solver_options *o = b->options;
-    notice_build(p, b);
-    if (!b->built) {
-        return rebuild(p, b, x, SOLVER_REBUILD_FIRST);
+static bool has_lost_material(const basis *b) {
+    bool lost = false;
+    for (int k = 0; k < b->held.records.count; k++) {
+        lost |= b->held.records.at[k].edited && b->held.records.at[k].lost_elements;
     }
-    p->iterations = 0;
-    p->surveyed_all = false;
-    p->solve_work = p->solve_digits = 0;
-    if (p->due && !o->defer_rebuilds && !is_adaptive(b)) {
-        return rebuild(p, b, x, SOLVER_REBUILD_SCHEDULE);
-    }
-    bool edited = basis_outdated(b);
-    if (b->patch.capacity == 0) {
-        edited |= any_edit(b);
-    } else if (!edited || o->defer_rebuilds) {
-        bool unpatched;
-        if (!survey(b, x, SURVEY_CHEAP, &unpatched)) {
-            return false;
-        }
-        edited |= unpatched;
-    }
-    p->due |= edited;
-    return !edited || o->defer_rebuilds || rebuild(p, b, x, SOLVER_REBUILD_EDIT);
+    return lost;
 }
 
-static void record(policy *p, basis *b, double progress) {
-    double *logs = p->log_residuals;
-    const double now = log10(fmin(fmax(progress, 0.3), 1e300));
-    memmove(logs + 1, logs, POLICY_WINDOW * sizeof *logs);
-    logs[0] = p->iterations > 0 ? fmin(now, logs[1]) : now;
-    if (p->iterations > 0) {
-        const int span = MIN(p->iterations, POLICY_WINDOW);
-        b->stats->contraction = pow(10, (logs[0] - logs[span]) / span);
-        p->solve_work += 1;
-        p->solve_digits += logs[1] - logs[0];
-    }
-}
-
-// Whether going on at the recent pace looks dearer than a rebuild. The estimate is trusted only
-// once a good part of a rebuild's cost has been spent, which bounds the loss where a rebuild does
-// not help.
-static bool too_slow(const policy *p, const basis *b) {
-    const double cost = policy_rebuild_cost(b), digits = p->log_residuals[0];
-    const double remaining = digits / fmax(-log10(b->stats->contraction), 1e-9);
-    // In doubles a basis saves little over Newton's method, so a hard solve becomes that.
-    if (b->too_coarse && b->stats->factorizations >= 2 && p->iterations >= 1) {
+// Sets `edited` if the host has changed more than a patch can hold.
+static bool find_edits(policy *p, const vec4 *x, bool *edited) {
+    const basis *b = p->b;
+    *edited = basis_outdated(b) || has_lost_material(b);
+    if (!b->plan.patches) {
+        *edited |= has_any_edit(b);
         return true;
     }
-    return p->spent >= fmax(0.3 * cost, 2) && remaining > 0.7 * cost + 1.5 * digits;
+    if (*edited && !p->options->defer_rebuilds) {
+        return true;
+    }
+    bool unpatched;
+    const bool ok = scan(p, x, SCAN_SMALL, &unpatched);
+    *edited |= ok && unpatched;
+    return ok;
 }
 
-bool policy_adapt(policy *p, basis *b, const vec4 *x, double progress, double step,
-                  policy_verdict *verdict) {
-    notice_build(p, b);
-    record(p, b, progress);
-    p->spent = p->iterations == 0 ? 0 : p->spent + 1 + log2(1 / fmax(step, 1e-9));
-    const int updates = b->stats->basis_updates;
-    const bool slow = is_adaptive(b) && too_slow(p, b);
-    const bool unseen = slow && !p->surveyed_all && p->solves > 0;
-    // One iteration into a solve, x is near its answer, so a basis built now is a step younger.
-    const bool drifted = p->due && p->iterations == 1 && policy_may_rebuild(b);
-    bool needs_rebuild = drifted;
-    if (!drifted && b->patch.capacity > 0 &&
-        !survey(b, x, unseen ? SURVEY_ALL : SURVEY_CHANGING, &needs_rebuild)) {
+// A pose that has served its time is not worth keeping.
+static bool take_edits(policy *p, const vec4 *x) {
+    bool done = false;
+    if (is_adaptive(p) && (!p->counts.due || p->options->defer_rebuilds) &&
+        !basis_refactor(p->b, x, false, &done)) {
         return false;
     }
-    const bool patched = b->stats->basis_updates > updates;
-    p->surveyed_all |= slow;
-    needs_rebuild |= slow && !(unseen && patched);
-    p->due |= needs_rebuild;
-    const bool rebuilds = needs_rebuild && policy_may_rebuild(b);
-    *verdict = (policy_verdict){patched || rebuilds, !rebuilds ? SOLVER_REBUILD_NONE
-                                                     : drifted ? SOLVER_REBUILD_DRIFT
-                                                               : SOLVER_REBUILD_SLOW};
+    return done || rebuild(p, x, SOLVER_REBUILD_EDIT);
+}
+
+bool policy_begin(policy *p, const vec4 *x) {
+    basis *b = p->b;
+    policy_counts *c = &p->counts;
+    const bool defers = p->options->defer_rebuilds;
+    notice_build(p);
+    if (!b->built) {
+        return rebuild(p, x, SOLVER_REBUILD_FIRST);
+    }
+    if (!snapshot_follow_terms(b->m, &b->held)) {
+        return false;
+    }
+    c->iterations = 0;
+    c->scanned_all = false;
+    c->solve_work = c->solve_digits = 0;
+    if (!basis_is_whole(b)) {
+        return take_edits(p, x);
+    }
+    if (c->due && !defers && !is_adaptive(p)) {
+        return rebuild(p, x, SOLVER_REBUILD_SCHEDULE);
+    }
+    bool edited;
+    if (!find_edits(p, x, &edited)) {
+        return false;
+    }
+    if (edited && !defers) {
+        return take_edits(p, x);
+    }
+    c->due |= edited;
     return true;
 }
 
-void policy_proceed(policy *p, basis *b, double progress, policy_verdict verdict) {
-    if (verdict.rebuild != SOLVER_REBUILD_NONE) {
-        start_books(p, b);
+// ---- Slow solves ----
+
+static void record_progress(policy *p, double progress) {
+    policy_counts *c = &p->counts;
+    double *logs = c->log_residuals;
+    const double now = log10(fmin(fmax(progress, LEAST_PROGRESS), 1e300));
+    memmove(logs + 1, logs, POLICY_WINDOW * sizeof *logs);
+    logs[0] = c->iterations > 0 ? fmin(now, logs[1]) : now;
+    if (c->iterations > 0) {
+        const int span = MIN(c->iterations, POLICY_WINDOW);
+        p->b->stats->contraction = pow(10, (logs[0] - logs[span]) / span);
+        c->solve_work += 1;
+        c->solve_digits += logs[1] - logs[0];
     }
-    if (verdict.changed) {
-        p->iterations = 0;
-        p->spent = 0;
-        record(p, b, progress);
-    }
-    p->iterations++;
 }
 
-bool policy_recover(policy *p, basis *b, const vec4 *x, bool *changed) {
-    *changed =
-        policy_may_rebuild(b) && memcmp(x, b->pose, b->m->ctx->vertex_count * sizeof *x) != 0;
-    return !*changed || rebuild(p, b, x, SOLVER_REBUILD_SLOW);
+void policy_restart_measure(policy *p) { p->counts.iterations = 0; }
+
+// Whether going on at the recent rate looks dearer than a rebuild.
+static bool is_too_slow(const policy *p) {
+    const basis *b = p->b;
+    const policy_counts *c = &p->counts;
+    // In doubles a basis saves little over Newton's method, so a hard solve becomes that.
+    if (b->too_coarse && b->stats->factorizations >= 2 && c->iterations >= 1) {
+        return true;
+    }
+    const double cost = policy_rebuild_cost(p), digits = c->log_residuals[0];
+    const double remaining = digits / fmax(-log10(b->stats->contraction), 1e-9);
+    return c->spent >= fmax(TRIAL_SHARE * cost, LEAST_TRIAL) &&
+           remaining > CHARGED_SHARE * cost + FRESH_WORK_PER_DIGIT * digits;
 }
+
+// The cheapest first: whatever may take a rebuild's place, then the drifted part alone, then all.
+static bool renew(policy *p, const vec4 *x, solver_rebuild_cause cause) {
+    basis *b = p->b;
+    const bool only_deformed =
+        b->held.material_edits == b->m->material_edits && !basis_repinned(b) && !basis_outdated(b);
+    bool done = false;
+    if (only_deformed && p->substitute && !p->substitute(p->substitute_data, b->held.pose, &done)) {
+        return false;
+    }
+    if (!done && cause == SOLVER_REBUILD_DRIFT && !basis_refactor(b, x, true, &done)) {
+        return false;
+    }
+    const bool ok = done || rebuild(p, x, cause);
+    start_counts(p);
+    return ok;
+}
+
+bool policy_adapt(policy *p, const vec4 *x, double progress, double step, bool *changed) {
+    basis *b = p->b;
+    policy_counts *c = &p->counts;
+    notice_build(p);
+    if (!snapshot_follow_terms(b->m, &b->held)) {
+        return false;
+    }
+    record_progress(p, progress);
+    c->spent = c->iterations == 0 ? 0 : c->spent + 1 + log2(1 / fmax(step, 1e-9));
+    const bool slow = is_adaptive(p) && is_too_slow(p);
+    // The host may have stiffened something behind the solver's back.
+    const bool unseen = slow && !c->scanned_all && c->solves > 0;
+    // One iteration into a solve, x is near its answer, so a basis built now is a step younger.
+    const bool drifted =
+        c->due && c->iterations == 1 && policy_may_rebuild(p) && !spreads_rebuilds(p);
+    const int updates = b->stats->basis_updates;
+    bool needs_rebuild = drifted;
+    if (!drifted && b->plan.patches &&
+        !scan(p, x, unseen ? SCAN_ALL : SCAN_CHANGING, &needs_rebuild)) {
+        return false;
+    }
+    const bool patched = b->stats->basis_updates > updates;
+    c->scanned_all |= slow;
+    needs_rebuild |= slow && !(unseen && patched);
+    c->due |= needs_rebuild;
+    const bool waits =
+        spreads_rebuilds(p) && c->spent < REAL_TIME_PATIENCE * policy_rebuild_cost(p);
+    const bool rebuilds = needs_rebuild && policy_may_rebuild(p) && !waits;
+    if (rebuilds && !renew(p, x, drifted ? SOLVER_REBUILD_DRIFT : SOLVER_REBUILD_SLOW)) {
+        return false;
+    }
+    *changed = patched || rebuilds;
+    if (*changed) {
+        c->iterations = 0;
+        c->spent = 0;
+        record_progress(p, progress);
+    }
+    c->iterations++;
+    return true;
+}
+
+bool policy_recover(policy *p, const vec4 *x, bool *changed) {
+    const basis *b = p->b;
+    *changed =
+        policy_may_rebuild(p) && memcmp(x, b->held.pose, b->m->ctx->vertex_count * sizeof *x) != 0;
+    return !*changed || rebuild(p, x, SOLVER_REBUILD_SLOW);
+}
+
+// ---- Drift ----
 
 // A basis's mean cost a solve, its rebuild included, falls until a solve costs more than that mean.
-// That is the best time to rebuild. A basis that is poor but no longer getting worse is caught by
-// adding up what it has lost against the best recent pace.
-void policy_end(policy *p, basis *b, double progress) {
-    notice_build(p, b);
-    record(p, b, progress);
-    p->solves++;
-    if (is_adaptive(b) && p->solve_work > 0) {
-        const double cost = policy_rebuild_cost(b), pace = p->solve_work / fmax(p->solve_digits, 1);
-        p->work += p->solve_work;
-        p->digits += fmax(p->solve_digits, 1);
-        p->best_pace = p->best_pace > 0 ? fmin(1.01 * p->best_pace, pace) : pace;
-        p->due |=
-            pace * p->digits >= cost + p->work || p->work - p->best_pace * p->digits >= 3 * cost;
+// That is the best time to rebuild.
+static void count_solve(policy *p) {
+    policy_counts *c = &p->counts;
+    const double cost = policy_rebuild_cost(p), digits = fmax(c->solve_digits, 1);
+    const double rate = c->solve_work / digits, least = p->least_work_per_digit;
+    c->work += c->solve_work;
+    c->digits += digits;
+    p->least_work_per_digit = least > 0 ? fmin(FORGETTING * least, rate) : rate;
+    c->due |= rate * c->digits >= cost + c->work;
+    c->due |= c->work - p->least_work_per_digit * c->digits >= MOST_LOSS * cost;
+}
+
+// The first solve assembles, and the others share the factorisation.
+static bool pay_instalment(policy *p, const vec4 *x) {
+    basis *b = p->b;
+    bool finished = false;
+    const double share = 1 / (double)(p->options->rebuild_steps - 1);
+    if (!(b->rebuilding ? basis_continue_rebuild(b, share, &finished)
+                        : basis_begin_rebuild(b, x))) {
+        return false;
     }
-    if (b->options->basis_policy == SOLVER_POLICY_PERIODIC) {
-        p->due |= p->solves >= b->options->rebuild_interval;
+    p->must_rebuild_at_once = !b->rebuilding && !finished;
+    notice_build(p);
+    return true;
+}
+
+bool policy_end(policy *p, const vec4 *x, double progress) {
+    policy_counts *c = &p->counts;
+    notice_build(p);
+    record_progress(p, progress);
+    c->solves++;
+    if (is_adaptive(p) && c->solve_work > 0) {
+        count_solve(p);
     }
-    b->stats->rebuild_due = p->due;
+    if (p->options->basis_policy == SOLVER_POLICY_PERIODIC) {
+        c->due |= c->solves >= p->options->rebuild_interval;
+    }
+    const bool ok = !c->due || !spreads_rebuilds(p) || pay_instalment(p, x);
+    p->b->stats->rebuild_due = c->due;
+    return ok;
 }

@@ -1,48 +1,55 @@
 // When the basis is kept, updated or rebuilt. Decisions rest on counted work, never on the clock,
-// so that runs repeat exactly.
+// so that runs repeat exactly. Work is counted in iterations, and progress in "digits": powers of
+// ten of the residual.
 #ifndef BASIS_POLICY_H
 #define BASIS_POLICY_H
 
 #include "basis/basis.h"
 
-enum { POLICY_WINDOW = 4 };
+enum { POLICY_WINDOW = 4 }; // iterations, over which the contraction is measured
 
+// What has been counted since the basis was built.
 typedef struct {
-    unsigned builds; // the basis that the figures below are about
-    // Across solves. Work is in iterations, and progress in powers of ten of the residual.
+    unsigned builds; // the basis that this is about
     int solves;
     double work, digits;
-    double best_pace; // the least work a digit that a solve has needed lately
-    bool due;
-    // Within a solve, since its start or the latest change of basis.
+    bool due; // for a rebuild
+    // Within a solve.
+    double solve_work, solve_digits;
+    bool scanned_all;
+    // Since the solve began, or the basis changed.
     int iterations;
-    double spent; // iterations, where one whose step was cut short counts for more
+    double spent; // where a step that was cut short counts for more
     double
         log_residuals[POLICY_WINDOW + 1]; // the lowest so far, after each of the latest iterations
-    double solve_work, solve_digits;
-    bool surveyed_all;
+} policy_counts;
+
+typedef struct {
+    basis *b;
+    const solver_options *options;
+    // Optional. Offered each rebuild that deformation calls for, and may do something else instead.
+    bool (*substitute)(void *data, const vec4 *pose, bool *done);
+    void *substitute_data;
+
+    policy_counts counts;
+    double least_work_per_digit; // that a solve has needed lately
+    bool must_rebuild_at_once;   // a rebuild in instalments has failed
 } policy;
 
 // Makes the basis fit for a solve that starts at x.
-bool policy_begin(policy *p, basis *b, const vec4 *x);
-
-typedef struct {
-    bool changed;                 // past iterations no longer describe the basis
-    solver_rebuild_cause rebuild; // unless this is none, the caller rebuilds or does as well
-} policy_verdict;
-
-// Before each iteration, these two come in turn. `progress` is the residual over its bound, and
-// `step` the share of the latest direction that was taken.
-bool policy_adapt(policy *p, basis *b, const vec4 *x, double progress, double step,
-                  policy_verdict *verdict);
-void policy_proceed(policy *p, basis *b, double progress, policy_verdict verdict);
-
+bool policy_begin(policy *p, const vec4 *x);
+// Before each iteration. `progress` is the residual over its bound, and `step` the share of the
+// latest direction that was taken. Sets `changed` if past iterations no longer describe the basis.
+bool policy_adapt(policy *p, const vec4 *x, double progress, double step, bool *changed);
+// From here on, `progress` is a measure that earlier ones cannot be compared with.
+void policy_restart_measure(policy *p);
 // After a direction has failed. Sets `changed` if there was anything left to try.
-bool policy_recover(policy *p, basis *b, const vec4 *x, bool *changed);
-void policy_end(policy *p, basis *b, double progress);
+bool policy_recover(policy *p, const vec4 *x, bool *changed);
+// After a solve that has ended at x.
+bool policy_end(policy *p, const vec4 *x, double progress);
 
-bool policy_may_rebuild(const basis *b);
+bool policy_may_rebuild(const policy *p);
 // In iterations.
-double policy_rebuild_cost(const basis *b);
+double policy_rebuild_cost(const policy *p);
 
 #endif

@@ -2,10 +2,13 @@
 #include "model/vertex_lanes.h"
 #include "simd/rotation.h"
 
+// A rotation is refined until it changes by less than this. 16 bits have no use for more.
+static const double COARSE_FIT = 1e-2, FINE_FIT = 1e-6;
+
 // Sets A to the sum over each vertex's edges of (edge now) (edge at the pose)', weighted so that a
 // long spring counts for no more than a short edge.
 KERNEL void sum_edges(const basis *b, const vec4 *x, const int vertex[LANE_COUNT], lanes A[3][3]) {
-    const graph *g = &b->m->pattern;
+    const graph *g = &b->m->material;
     const int *neighbours[LANE_COUNT];
     int degree[LANE_COUNT], most = 0;
     UNROLLED for (int lane = 0; lane < LANE_COUNT; lane++) {
@@ -15,7 +18,7 @@ KERNEL void sum_edges(const basis *b, const vec4 *x, const int vertex[LANE_COUNT
     }
     lanes own_now[3], own_before[3];
     gather_group(x, vertex, own_now);
-    gather_group(b->pose, vertex, own_before);
+    gather_group(b->held.pose, vertex, own_before);
     for (int k = 0; k < most; k++) {
         int other[LANE_COUNT];
         UNROLLED for (int lane = 0; lane < LANE_COUNT; lane++) {
@@ -23,7 +26,7 @@ KERNEL void sum_edges(const basis *b, const vec4 *x, const int vertex[LANE_COUNT
         }
         lanes now[3], before[3], square = lanes_of(1e-200);
         gather_group(x, other, now);
-        gather_group(b->pose, other, before);
+        gather_group(b->held.pose, other, before);
         UNROLLED for (int i = 0; i < 3; i++) {
             before[i] -= own_before[i];
             square += before[i] * before[i];
@@ -39,7 +42,7 @@ KERNEL void sum_edges(const basis *b, const vec4 *x, const int vertex[LANE_COUNT
 KERNEL void separate_pins(const basis *b, const int vertex[LANE_COUNT], lanes A[3][3]) {
     lane_mask fixed = {0};
     UNROLLED for (int lane = 0; lane < LANE_COUNT; lane++) {
-        fixed[lane] = b->fixed[vertex[lane]] | b->m->fixed[vertex[lane]];
+        fixed[lane] = b->held.fixed[vertex[lane]] | b->m->fixed[vertex[lane]];
     }
     UNROLLED for (int n = 0; n < 9; n++) {
         const lane_mask alike = ((fixed >> n / 3 ^ fixed >> n % 3) & 1) - 1;
@@ -51,7 +54,6 @@ static void fit(void *data, int part, int begin, int end) {
     (void)part;
     const rotation_pass *pass = data;
     const basis *b = pass->b;
-    const bool narrow = factor_describe(b->factor).turns;
     for (int first = begin; first < end; first += LANE_COUNT) {
         int vertex[LANE_COUNT];
         lanes A[3][3] = {0}, R[3][3];
@@ -60,13 +62,16 @@ static void fit(void *data, int part, int begin, int end) {
         }
         sum_edges(b, pass->from, vertex, A);
         separate_pins(b, vertex, A);
-        rotation_nearest(b->m->ctx->dimension, A, narrow ? 1e-2 : 1e-6, R);
+        rotation_nearest(b->m->ctx->dimension, A, b->facts.exact ? FINE_FIT : COARSE_FIT, R);
         for (int lane = 0; lane < MIN(LANE_COUNT, end - first); lane++) {
             mat3 own;
             UNROLLED for (int k = 0; k < 9; k++) { own.m[k / 3][k % 3] = R[k / 3][k % 3][lane]; }
             b->rotations[first + lane] = own;
         }
-        factor_set_rotations(b->factor, first, MIN(LANE_COUNT, end - first), b->rotations + first);
+        if (b->facts.turns) {
+            factor_set_rotations(b->factor, first, MIN(LANE_COUNT, end - first),
+                                 b->rotations + first);
+        }
     }
 }
 

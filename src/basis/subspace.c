@@ -1,25 +1,20 @@
 #include "base/tasks.h"
 #include "basis/basis.h"
 
-static const double explicit_byte_limit = 2e9;
-
-static const subspace_form *form_of(const basis *b) {
-    return b->options->basis_form == SOLVER_BASIS_EXPLICIT ? &subspace_explicit
-                                                           : &subspace_implicit;
-}
+static const double MOST_EXPLICIT_BYTES = 2e9;
 
 bool subspace_check_size(const basis *b) {
     context *ctx = b->m->ctx;
     const double bytes =
         (double)ctx->vertex_count * ctx->vertex_count * ctx->dimension * sizeof(vec4);
-    return basis_has_closed_form(b) || form_of(b) != &subspace_explicit ||
-           bytes <= explicit_byte_limit ||
+    return b->plan.loop != &subspace_explicit || bytes <= MOST_EXPLICIT_BYTES ||
            FAIL(ctx, SOLVER_TOO_LARGE,
                 "an explicit basis for %d vertices needs %.1f GB, past its limit of %.0f GB: use "
                 "the implicit one",
-                ctx->vertex_count, 1e-9 * bytes, 1e-9 * explicit_byte_limit);
+                ctx->vertex_count, 1e-9 * bytes, 1e-9 * MOST_EXPLICIT_BYTES);
 }
 
+// H_ii, and B_i = sum over the neighbours j of H_ij U_i[j].
 static void refresh_part(void *data, int part, int begin, int end) {
     (void)part;
     const basis *b = data;
@@ -40,7 +35,7 @@ static void refresh_part(void *data, int part, int begin, int end) {
 
 static bool compute_blocks(basis *b, const vec4 *x) {
     tasks_over_vertices(b->m->ctx, refresh_part, b);
-    return form_of(b)->stiffness(b, x);
+    return b->plan.loop->stiffness(b, x);
 }
 
 bool subspace_build(basis *b) {
@@ -50,15 +45,15 @@ bool subspace_build(basis *b) {
     TAKE(ctx, &s->memory, s->blocks, ctx->vertex_count);
     TAKE(ctx, &s->memory, s->condensed, ctx->vertex_count);
     TAKE(ctx, &s->memory, s->near, b->m->pattern.start[ctx->vertex_count]);
-    return !s->memory.failed && form_of(b)->build(b) && compute_blocks(b, b->pose);
+    return !s->memory.failed && b->plan.loop->build(b) && compute_blocks(b, b->held.pose);
 }
 
 bool subspace_refresh_blocks(basis *b, const vec4 *x) {
-    if (!hessian_assemble(b->m, x, false)) {
+    if (!hessian_assemble(b->m, x)) {
         return false;
     }
     // `near` belongs to the pattern of its time. Until the next rebuild, the old blocks serve.
-    return b->pattern_version != b->m->pattern_version || compute_blocks(b, x);
+    return b->held.pattern_version != b->m->pattern_version || compute_blocks(b, x);
 }
 
-bool subspace_project(basis *b, const vec4 *q, vec4 *p) { return form_of(b)->project(b, q, p); }
+bool subspace_project(basis *b, const vec4 *q, vec4 *p) { return b->plan.loop->project(b, q, p); }

@@ -21,7 +21,6 @@ typedef struct {
     vec4 *columns;   // explicit: U_i's column for each axis, vertex after vertex
     vec4 *scratch;   // explicit: one vector for each worker
     mat3 *K_outside; // implicit: the part of K_i from beyond the elements round i
-    double noise;    // explicit: added to every entry of U
 } subspace;
 
 typedef struct {

@@ -19,6 +19,11 @@ static inline double vec4_dot(vec4 a, vec4 b) { return a[0] * b[0] + a[1] * b[1]
 
 static inline double vec4_length(vec4 a) { return sqrt(vec4_dot(a, a)); }
 
+static inline vec4 vec4_cross(vec4 a, vec4 b) {
+    return (vec4){a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0],
+                  0};
+}
+
 static inline vec4 vec4_load(int dimension, const double *from) {
     return (vec4){from[0], dimension > 1 ? from[1] : 0, dimension > 2 ? from[2] : 0, 0};
 }

@@ -13,7 +13,6 @@ typedef struct {
     int *start;
     clique *cliques;
     int *seen;
-    const int *rename;
 } incidence;
 
 static bool find_incidence(context *ctx, arena *scratch, int list_count, const graph_cliques *lists,
@@ -34,14 +33,14 @@ static bool find_incidence(context *ctx, arena *scratch, int list_count, const g
     }
     for (int l = 0; l < list_count; l++) {
         for (int k = 0; k < lists[l].arity * lists[l].count; k++) {
-            in->start[in->rename[lists[l].vertices[k]] + 2]++;
+            in->start[lists[l].vertices[k] + 2]++;
         }
     }
     counts_to_starts(n, in->start + 1);
     for (int l = 0; l < list_count; l++) {
         const int arity = lists[l].arity;
         for (int k = 0; k < arity * lists[l].count; k++) {
-            in->cliques[in->start[in->rename[lists[l].vertices[k]] + 1]++] =
+            in->cliques[in->start[lists[l].vertices[k] + 1]++] =
                 (clique){lists[l].vertices + k - k % arity, arity};
         }
     }
@@ -57,7 +56,7 @@ static int visit_neighbours(const incidence *in, int v, int mark, int *next, int
     }
     for (int c = in->start[v]; c < in->start[v + 1]; c++) {
         for (int k = 0; k < in->cliques[c].arity; k++) {
-            const int u = in->rename[in->cliques[c].vertices[k]];
+            const int u = in->cliques[c].vertices[k];
             if (in->seen[u] != mark) {
                 in->seen[u] = mark;
                 count++;
@@ -106,10 +105,9 @@ static bool fill(context *ctx, arena *scratch, const incidence *in, graph *g) {
     return true;
 }
 
-bool graph_build(context *ctx, int list_count, const graph_cliques *lists, const int *rename,
-                 graph *out) {
+bool graph_build(context *ctx, int list_count, const graph_cliques *lists, graph *out) {
     arena scratch = {0};
-    incidence in = {.rename = rename};
+    incidence in = {0};
     *out = (graph){.dimension = ctx->dimension};
     const bool ok =
         find_incidence(ctx, &scratch, list_count, lists, &in) && fill(ctx, &scratch, &in, out);
@@ -118,6 +116,24 @@ bool graph_build(context *ctx, int list_count, const graph_cliques *lists, const
         arena_clear(ctx, &out->memory);
     }
     return ok;
+}
+
+bool graph_copy(context *ctx, const graph *from, graph *out) {
+    const size_t n = ctx->vertex_count, edges = from->start[n];
+    *out = (graph){.dimension = from->dimension, .block_count = from->block_count};
+    TAKE(ctx, &out->memory, out->start, n + 1);
+    TAKE(ctx, &out->memory, out->neighbour, edges);
+    TAKE(ctx, &out->memory, out->block, edges);
+    TAKE(ctx, &out->memory, out->diagonal, n);
+    if (out->memory.failed) {
+        arena_clear(ctx, &out->memory);
+        return false;
+    }
+    memcpy(out->start, from->start, (n + 1) * sizeof *out->start);
+    memcpy(out->neighbour, from->neighbour, edges * sizeof *out->neighbour);
+    memcpy(out->block, from->block, edges * sizeof *out->block);
+    memcpy(out->diagonal, from->diagonal, n * sizeof *out->diagonal);
+    return true;
 }
 
 static inline vec4 multiply_row(int d, const graph *g, const double *values, int v, const vec4 *x) {

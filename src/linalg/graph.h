@@ -22,9 +22,8 @@ typedef struct {
     const int *vertices;
 } graph_cliques;
 
-// `rename` maps the cliques' vertices to the graph's.
-bool graph_build(context *ctx, int list_count, const graph_cliques *lists, const int *rename,
-                 graph *out);
+bool graph_build(context *ctx, int list_count, const graph_cliques *lists, graph *out);
+bool graph_copy(context *ctx, const graph *from, graph *out);
 
 // The edge from v to u, or -1.
 static inline int graph_find(const graph *g, int v, int u) {

@@ -1,14 +1,27 @@
 // Newton's method: dx = -H^-1 g, with H factored by CHOLMOD at every iteration.
-#include "methods/engine.h"
+#include "methods/backend.h"
 
-static bool begin(engine *e, const vec4 *x) {
-    (void)e, (void)x;
-    return true;
+static basis_plan set_up(inverse *inv) {
+    const solver_options *o = inv->given.options;
+    return (basis_plan){.corotates = options_corotate(o), .blas_threads = o->blas_threads};
 }
 
-static bool solve(engine *e, const vec4 *q, vec4 *z) {
-    const bool ok = basis_build(&e->basis, e->now.x, SOLVER_REBUILD_NONE);
-    return ok && basis_respond(&e->basis, q, z);
+static bool refresh(inverse *inv, inverse_reason reason, const inverse_moment *now, bool *changed) {
+    *changed = false;
+    return reason != INVERSE_HOST_ASKS ||
+           basis_build(&inv->basis, now->it->x, SOLVER_REBUILD_FIRST);
 }
 
-const method method_newton = {.begin = begin, .solve = solve};
+static bool apply(inverse *inv, const inverse_moment *now, const vec4 *q, vec4 *z) {
+    return basis_build(&inv->basis, now->it->x, SOLVER_REBUILD_NONE) &&
+           basis_respond(&inv->basis, q, z);
+}
+
+static bool basis_serves(const inverse *inv, inverse_grade grade) {
+    const basis *b = &inv->basis;
+    const bool same_material = b->held.material_edits == b->m->material_edits;
+    return grade != INVERSE_RENEWED && same_material && !basis_repinned(b) && !basis_outdated(b);
+}
+
+const backend_table backend_newton = {
+    sizeof(inverse), {.global = true}, set_up, refresh, apply, .basis_serves = basis_serves};

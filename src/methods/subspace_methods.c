@@ -8,19 +8,34 @@
 // of Lan et al., "JGS2", arXiv 2506.06494. With the blocks as they were at the basis pose, cc's
 // loop is dx = -R G R' g.
 #include "base/tasks.h"
-#include "methods/engine.h"
+#include "basis/policy.h"
+#include "methods/backend.h"
+
+// K is taken as singular along an axis whose pivot is under this share of H_ii.
+static const double LEAST_PIVOT = 1e-14;
+// The jgs2 update is not symmetric, and alone it leads L-BFGS almost across the slope. So it gets
+// this share of cd's too.
+static const double DESCENT_SHARE = 0.5;
+// The starting guess has most of a step's rotation, so rotations are fitted again only in a long
+// solve: at this age, and each time that it has doubled.
+enum { FIRST_REFIT = 8 };
 
 typedef struct {
-    const engine *e;
+    inverse base;
+    policy policy;
+} subspace_method;
+
+typedef struct {
+    const inverse *inv;
     const vec4 *g, *p;
     vec4 *z;
 } coordinate_loop;
 
 static vec4 jgs2_update(int d, unsigned fixed, const local_blocks *blocks, vec4 g, vec4 p,
                         bool *definite) {
-    mat3 inverse;
-    *definite = mat3_invert(d, fixed, 0, mat3_add(blocks->H, 1, blocks->K), &inverse);
-    return mat3_apply(&inverse, g + p);
+    mat3 inverted;
+    *definite = mat3_invert(d, fixed, 0, mat3_add(blocks->H, 1, blocks->K), &inverted);
+    return mat3_apply(&inverted, g + p);
 }
 
 static vec4 cc_update(int d, unsigned fixed, const local_blocks *blocks, vec4 g, vec4 p,
@@ -28,7 +43,7 @@ static vec4 cc_update(int d, unsigned fixed, const local_blocks *blocks, vec4 g,
     // K is singular along whatever moves no free neighbour, and there the update is that of cd.
     const double size = fabs(blocks->H.m[0][0]) + fabs(blocks->H.m[1][1]) + fabs(blocks->H.m[2][2]);
     mat3 K_inverse, schur_inverse;
-    mat3_invert(d, fixed, 1e-14 * size, blocks->K, &K_inverse);
+    mat3_invert(d, fixed, LEAST_PIVOT * size, blocks->K, &K_inverse);
     const mat3 BK = mat3_product(blocks->B, K_inverse);
     const mat3 schur = mat3_add(blocks->H, -1, mat3_product(BK, mat3_transposed(blocks->B)));
     *definite = mat3_invert(d, fixed, 0, schur, &schur_inverse);
@@ -38,89 +53,136 @@ static vec4 cc_update(int d, unsigned fixed, const local_blocks *blocks, vec4 g,
 static void update_coordinates(void *data, int part, int begin, int end) {
     (void)part;
     const coordinate_loop *loop = data;
-    const basis *b = &loop->e->basis;
-    const int d = loop->e->ctx->dimension;
-    const bool cc = loop->e->options.method == SOLVER_CC;
+    const basis *b = &loop->inv->basis;
+    const solver_options *o = loop->inv->given.options;
+    const int d = b->m->ctx->dimension;
+    const bool cc = o->method == SOLVER_CC;
     for (int i = begin; i < end; i++) {
         const vec4 g = loop->g[i], p = loop->p[i];
         bool definite;
-        loop->z[i] =
-            (cc ? cc_update : jgs2_update)(d, b->fixed[i], &b->subspace.blocks[i], g, p, &definite);
+        loop->z[i] = (cc ? cc_update : jgs2_update)(d, b->held.fixed[i], &b->subspace.blocks[i], g,
+                                                    p, &definite);
         if (!definite) { // the local problem has no minimum, so take the one at the basis pose
             mat3 G;
-            mat3_invert(d, b->fixed[i], 0, b->subspace.condensed[i], &G);
+            mat3_invert(d, b->held.fixed[i], 0, b->subspace.condensed[i], &G);
             loop->z[i] = mat3_apply(&G, g + p);
         }
-        // The jgs2 update is not symmetric, and alone it leads L-BFGS almost across the slope.
-        if (!cc && !loop->e->options.no_acceleration) {
-            mat3 inverse;
-            mat3_invert(d, b->fixed[i], 0, b->subspace.blocks[i].H, &inverse);
-            loop->z[i] += 0.5 * mat3_apply(&inverse, g);
+        if (!cc && !o->no_acceleration) {
+            mat3 inverted;
+            mat3_invert(d, b->held.fixed[i], 0, b->subspace.blocks[i].H, &inverted);
+            loop->z[i] += DESCENT_SHARE * mat3_apply(&inverted, g);
         }
     }
 }
 
-static bool run_loop(engine *e, const vec4 *q, vec4 *z) {
-    basis *b = &e->basis;
+static bool run_loop(inverse *inv, const vec4 *q, vec4 *z) {
+    basis *b = &inv->basis;
     basis_to_frame(b, q, z);
     if (!subspace_project(b, z, b->work[0])) {
         return false;
     }
-    tasks_over_vertices(e->ctx, update_coordinates, &(coordinate_loop){e, z, b->work[0], z});
+    tasks_over_vertices(b->m->ctx, update_coordinates, &(coordinate_loop){inv, z, b->work[0], z});
     basis_from_frame(b, z, z);
     return true;
 }
 
-static bool solve(engine *e, const vec4 *q, vec4 *z) {
-    basis *b = &e->basis;
-    const model *m = &e->model;
+static bool apply(inverse *inv, const inverse_moment *now, const vec4 *q, vec4 *z) {
+    (void)now;
+    basis *b = &inv->basis;
+    const model *m = b->m;
     // Axes that were released after the basis was built move by their own stiffness.
     const bool repinned = basis_repinned(b);
-    for (int v = 0; repinned && v < e->ctx->vertex_count; v++) {
-        e->spare[v] =
-            m->stiffness[v] > 0 ? vec4_only(q[v], b->fixed[v]) / m->stiffness[v] : (vec4){0};
+    vec4 *released = b->work[1];
+    for (int v = 0; repinned && v < m->ctx->vertex_count; v++) {
+        released[v] =
+            m->stiffness[v] > 0 ? vec4_only(q[v], b->held.fixed[v]) / m->stiffness[v] : (vec4){0};
     }
-    if (!(basis_has_closed_form(b) ? basis_respond(b, q, z) : run_loop(e, q, z))) {
+    if (!(b->plan.loop ? run_loop(inv, q, z) : basis_respond(b, q, z))) {
         return false;
     }
-    for (int v = 0; repinned && v < e->ctx->vertex_count; v++) {
-        z[v] = vec4_without(z[v] + e->spare[v], m->fixed[v]);
+    for (int v = 0; repinned && v < m->ctx->vertex_count; v++) {
+        z[v] = vec4_without(z[v] + released[v], m->fixed[v]);
     }
     return true;
 }
 
-static bool begin(engine *e, const vec4 *x) { return policy_begin(&e->policy, &e->basis, x); }
-
-// A new hot spot takes the place of a rebuild.
-static bool renew(engine *e, solver_rebuild_cause cause) {
-    bool made;
-    return hot_spot_review(e, &made) && (made || basis_build(&e->basis, e->now.x, cause));
+static basis_plan set_up(inverse *inv) {
+    const inverse_setup *given = &inv->given;
+    const solver_options *o = given->options;
+    const bool is_explicit = o->basis_form == SOLVER_BASIS_EXPLICIT;
+    const bool collapses =
+        o->method == SOLVER_CC && !is_explicit && o->block_refresh == SOLVER_BLOCKS_WITH_BASIS;
+    const subspace_form *form = is_explicit ? &subspace_explicit : &subspace_implicit;
+    ((subspace_method *)inv)->policy =
+        (policy){&inv->basis, o, given->substitute, .substitute_data = given->substitute_data};
+    return (basis_plan){.loop = collapses ? NULL : form,
+                        .noise = given->basis_noise,
+                        .packs = collapses && o->precision == SOLVER_PRECISION_AUTO,
+                        .corotates = options_corotate(o),
+                        .tracks_edits = true,
+                        .patches = collapses && o->basis_policy == SOLVER_POLICY_ADAPTIVE,
+                        .expects_changes = o->rebuild_steps > 1};
 }
 
-static bool adapt(engine *e, bool *changed) {
-    basis *b = &e->basis;
-    const solver_options *o = &e->options;
-    const bool refresh = e->age == 0 || o->block_refresh == SOLVER_BLOCKS_EACH_ITERATION;
-    // The starting guess has most of a step's rotation, so a refit is only for long solves.
-    if (refresh || (e->age >= 8 && (e->age & (e->age - 1)) == 0)) {
-        basis_follow(b, e->now.x);
+static bool begin_iteration(inverse *inv, policy *p, const inverse_moment *now, bool *changed) {
+    basis *b = &inv->basis;
+    const solver_block_refresh blocks = inv->given.options->block_refresh;
+    const bool renews_blocks = now->age == 0 || blocks == SOLVER_BLOCKS_EACH_ITERATION;
+    const bool doubled = now->age >= FIRST_REFIT && (now->age & (now->age - 1)) == 0;
+    if (renews_blocks || doubled) {
+        basis_follow(b, now->it->x);
     }
-    const double progress = engine_progress(e);
-    policy_verdict verdict;
-    if (!policy_adapt(&e->policy, b, e->now.x, progress, e->step, &verdict) ||
-        (verdict.rebuild != SOLVER_REBUILD_NONE && !renew(e, verdict.rebuild))) {
+    if (!policy_adapt(p, now->it->x, now->progress, now->step, changed)) {
         return false;
     }
-    policy_proceed(&e->policy, b, progress, verdict);
-    *changed = verdict.changed;
-    return !refresh || o->block_refresh == SOLVER_BLOCKS_WITH_BASIS ||
-           subspace_refresh_blocks(b, e->now.x);
+    return !renews_blocks || blocks == SOLVER_BLOCKS_WITH_BASIS ||
+           subspace_refresh_blocks(b, now->it->x);
 }
 
-static bool recover(engine *e, bool *changed) {
-    return policy_recover(&e->policy, &e->basis, e->now.x, changed);
+static bool refresh(inverse *inv, inverse_reason reason, const inverse_moment *now, bool *changed) {
+    policy *p = &((subspace_method *)inv)->policy;
+    const vec4 *x = now->it->x;
+    switch (reason) {
+    case INVERSE_HOST_ASKS:
+        inv->basis.too_coarse = false;
+        inv->basis.built = false;
+        return policy_begin(p, x);
+    case INVERSE_SOLVE_BEGINS:
+        return policy_begin(p, x);
+    case INVERSE_ITERATION_BEGINS:
+        return begin_iteration(inv, p, now, changed);
+    case INVERSE_MEASURE_CHANGED:
+        policy_restart_measure(p);
+        return true;
+    case INVERSE_DIRECTION_FAILED:
+        return policy_recover(p, x, changed);
+    case INVERSE_SOLVE_ENDS:
+        return policy_end(p, x, now->progress);
+    }
+    return true;
 }
 
-static void end(engine *e) { policy_end(&e->policy, &e->basis, engine_progress(e)); }
+static bool keeps_basis(const inverse *inv) {
+    return !policy_may_rebuild(&((const subspace_method *)inv)->policy);
+}
 
-const method method_subspace = {begin, adapt, solve, recover, end, .quasi_newton = true};
+static bool basis_serves(const inverse *inv, inverse_grade grade) {
+    if (grade == INVERSE_IF_HELD) {
+        return !basis_outdated(&inv->basis); // it would give a released pin no move at all
+    }
+    return grade == INVERSE_NEARBY || keeps_basis(inv);
+}
+
+static double rebuild_cost(const inverse *inv) {
+    const bool replaceable = !inv->basis.plan.loop && !keeps_basis(inv);
+    return replaceable ? policy_rebuild_cost(&((const subspace_method *)inv)->policy) : 0;
+}
+
+const backend_table backend_subspace = {sizeof(subspace_method),
+                                        {.quasi_newton = true, .remembers = true, .global = true},
+                                        set_up,
+                                        refresh,
+                                        apply,
+                                        basis_serves,
+                                        keeps_basis,
+                                        .rebuild_cost = rebuild_cost};

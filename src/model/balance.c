@@ -1,7 +1,7 @@
 #include "model/balance.h"
 
 #include "base/tasks.h"
-#include "model/hessian.h"
+#include "model/pattern.h"
 #include <float.h>
 
 // The worst vertex's error may be this many times the mean that the tolerance bounds.
@@ -51,7 +51,7 @@ static void find_largest_motion(void *data, int part, int begin, int end) {
 // A vertex on a node of a vibration has no motion of its own, so its neighbours' count too.
 static double allowed_move(const judgement *job, int v, double share, bool lenient) {
     const balance_question *q = job->q;
-    const graph *g = &q->m->pattern;
+    const graph *g = &q->m->material;
     double motion = job->least_motion, reach = 0;
     for (int edge = g->start[v]; edge < g->start[v + 1]; edge++) {
         const int u = g->neighbour[edge];
@@ -97,7 +97,7 @@ static void judge_part(void *data, int part, int begin, int end) {
 bool balance_judge(const balance_question *question, balance_answer *answer) {
     model *m = question->m;
     judgement job = {.q = question};
-    if (m->pattern_version == 0 && !hessian_update_pattern(m)) {
+    if (!pattern_update_material(m)) {
         return false;
     }
     tasks_over_vertices(m->ctx, find_largest_motion, &job);
@@ -117,11 +117,11 @@ bool balance_judge(const balance_question *question, balance_answer *answer) {
 static void add_stress(void *data, const element_block *block, int range) {
     (void)range;
     double *stress = data;
-    for (int k = 0; k < block->size; k++) {
+    for (int k = 0; k < block->shape.size; k++) {
         const int *vertices = block->vertices + k / block->dimension * SOLVER_LANES;
-        const double *forces = block->batch.gradient + k * block->step;
+        const double *forces = block->batch.gradient + k * block->shape.step;
         for (int lane = 0; lane < block->batch.count; lane++) {
-            stress[vertices[lane]] += fabs(forces[lane * block->lane_step]);
+            stress[vertices[lane]] += fabs(forces[lane * block->shape.lane_step]);
         }
     }
 }
@@ -195,8 +195,9 @@ bool balance_fits_host(model *m, const vec4 *x, double *stress, bool *fits) {
         lost = fmax(lost, vec4_length(rounded - x[v]));
     }
     for (int v = 0; v < n && lost > 0; v++) {
-        m->largest_motion =
-            fmax(m->largest_motion, vec4_length(x[v] - (m->first_pose[v] - m->origin)));
+        const size_t d = m->ctx->dimension;
+        const vec4 first = vec4_load((int)d, m->given->first_pose + d * m->host_of[v]);
+        m->largest_motion = fmax(m->largest_motion, vec4_length(x[v] - (first - m->origin)));
     }
     // A body that only sheds the strain of its own rounding has no motion to lose.
     const bool rests = m->load_total == 0 && m->largest_motion <= 4 * last_digit;

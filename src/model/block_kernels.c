@@ -11,7 +11,7 @@
 
 KERNEL void gather_in(int d, const element_block *block, const vec4 *x, double *to) {
     const int arity = block->t->host.arity, *vertices = block->vertices;
-    if (block->step == 1) {
+    if (block->shape.step == 1) {
         for (int lane = 0, count = block->batch.count; lane < count; lane++) {
             for (int a = 0; a < arity; a++, to += d) {
                 memcpy(to, &x[vertices[a * SOLVER_LANES + lane]], d * sizeof *to);
@@ -41,7 +41,7 @@ static void gather(const element_block *block, const vec4 *x, double *to) {
 
 KERNEL double scatter_in(int d, const element_block *block, vec4 *g) {
     const int arity = block->t->host.arity, count = block->batch.count, *vertices = block->vertices;
-    const int step = block->step;
+    const int step = block->shape.step;
     const double *from = block->batch.gradient, *energy = block->batch.energy;
     for (int lane = 0; step == 1 && lane < count; lane++) {
         for (int a = 0; a < arity; a++, from += d) {
@@ -126,8 +126,9 @@ KERNEL void add_pairs(corner_pair p, int lane, double *values) {
 }
 
 KERNEL void assemble_in(int d, const element_block *block, int step, double *values) {
-    const int arity = block->t->host.arity, count = block->batch.count, row = block->size * step;
-    const int lane_step = block->hessian_lane_step;
+    const int arity = block->t->host.arity, count = block->batch.count,
+              row = block->shape.size * step;
+    const int lane_step = block->shape.hessian_lane_step;
     const int *slot = block->t->slots + (size_t)block->index * corner_pairs(arity) * SOLVER_LANES;
     for (int a = 0; a < arity; a++) {
         for (int b = 0; b <= a; b++, slot += SOLVER_LANES) {
@@ -150,11 +151,11 @@ KERNEL void assemble_in(int d, const element_block *block, int step, double *val
 }
 
 static void assemble(const element_block *block, double *values) {
-    BY_DIMENSION(block, assemble_in, block->step, values);
+    BY_DIMENSION(block, assemble_in, block->shape.step, values);
 }
 
 static bool negative_part(const element_block *block, double allowed, element_block *out) {
-    const int n = block->size;
+    const int n = block->shape.size;
     double *result = block->spare;
     lanes *A = (lanes *)(result + n * n * SOLVER_LANES), *V = A + n * n;
     bool any = false;
@@ -173,8 +174,8 @@ static bool negative_part(const element_block *block, double allowed, element_bl
     }
     *out = *block;
     out->batch.hessian = result;
-    out->step = SOLVER_LANES;
-    out->hessian_lane_step = 1;
+    out->shape.step = SOLVER_LANES;
+    out->shape.hessian_lane_step = 1;
     return any;
 }
 

@@ -1,10 +1,10 @@
 #include "model/colouring.h"
 
-#include "model/hessian.h"
+#include "model/pattern.h"
 
 // Greedy: each vertex takes the lowest colour that no earlier neighbour has.
-static void assign_colours(const model *m, colouring *c, int *colour, int *taken_by) {
-    const graph *g = &m->pattern;
+static void assign_colours(const model *m, const graph *g, colouring *c, int *colour,
+                           int *taken_by) {
     const int n = m->ctx->vertex_count;
     c->count = 0;
     for (int v = 0; v < n; v++) {
@@ -24,18 +24,19 @@ static void assign_colours(const model *m, colouring *c, int *colour, int *taken
 }
 
 static bool lay_out_colour(model *m, colouring *c, const int *colour, int wanted, int k) {
-    const term *t = &m->terms[k];
-    layout *out = &c->layouts[(size_t)wanted * m->term_count + k];
+    const term *t = &m->terms.at[k];
+    layout *out = &c->layouts[(size_t)wanted * m->terms.count + k];
     int count = 0;
     for (int corner = 0; corner < t->host.count * t->host.arity; corner++) {
-        if (colour[m->names.own_of[t->stencils[corner]]] == wanted) {
+        if (colour[t->stencils[corner]] == wanted) {
             t->order[count++] = corner / t->host.arity;
         }
     }
     if (!layout_allocate(m->ctx, &c->memory, &t->host, count, out)) {
         return false;
     }
-    layout_fill(m->ctx, &m->names, t, count, out);
+    const layout_source source = model_layout_source(m, t);
+    layout_fill(&source, count, out);
     return true;
 }
 
@@ -49,13 +50,15 @@ bool colouring_update(model *m, colouring *c) {
     int *colour = arena_take(ctx, &c->memory, (size_t)2 * ctx->vertex_count + 1, sizeof *colour);
     TAKE(ctx, &c->memory, c->start, ctx->vertex_count + 2);
     TAKE(ctx, &c->memory, c->vertices, ctx->vertex_count);
-    if (c->memory.failed || !hessian_update_pattern(m)) {
+    graph pairs;
+    if (c->memory.failed || !pattern_of_all_terms(m, &pairs)) {
         return false;
     }
-    assign_colours(m, c, colour, colour + ctx->vertex_count);
-    bool ok = TAKE(ctx, &c->memory, c->layouts, (size_t)c->count * m->term_count) != NULL;
-    for (int k = 0; ok && k < c->count * m->term_count; k++) {
-        ok = lay_out_colour(m, c, colour, k / m->term_count, k % m->term_count);
+    assign_colours(m, &pairs, c, colour, colour + ctx->vertex_count);
+    arena_clear(ctx, &pairs.memory);
+    bool ok = TAKE(ctx, &c->memory, c->layouts, (size_t)c->count * m->terms.count) != NULL;
+    for (int k = 0; ok && k < c->count * m->terms.count; k++) {
+        ok = lay_out_colour(m, c, colour, k / m->terms.count, k % m->terms.count);
     }
     c->version = ok ? m->term_version + 1 : 0;
     return ok;

@@ -5,9 +5,9 @@
 #include <float.h>
 
 bool iterate_allocate(context *ctx, arena *memory, iterate *it) {
-    TAKE(ctx, memory, it->x, ctx->vertex_count);
-    TAKE(ctx, memory, it->g, ctx->vertex_count);
-    TAKE(ctx, memory, it->reaction, ctx->vertex_count);
+    TAKE_VERTICES(ctx, memory, it->x);
+    TAKE_VERTICES(ctx, memory, it->g);
+    TAKE_VERTICES(ctx, memory, it->reaction);
     return !memory->failed;
 }
 
@@ -28,10 +28,11 @@ bool energy_evaluate(model *m, const vec4 *x, double alpha, const vec4 *dx, iter
         return false;
     }
     // Rounding a position changes a force by that much times the vertex's stiffness.
-    double rounding = 0;
+    double reach = 0;
     for (int part = 0; part < ctx->parts; part++) {
-        rounding = fmax(rounding, 2 * DBL_EPSILON * model_seen_reach(m, sums[part].reach));
+        reach = fmax(reach, sums[part].reach);
     }
+    const double rounding = 2 * DBL_EPSILON * model_seen_reach(m, reach);
     e.allowance = m->stiffness_total > 0 ? m->roundoff_share * rounding : 0;
     tasks_over_vertices(ctx, passes->finish, &e);
 
@@ -88,8 +89,8 @@ typedef struct {
 
 static culprit inspect(const element_block *b, int lane) {
     double gradient = 0, hessian = 0;
-    for (int row = 0; row < b->size; row++) {
-        gradient += b->batch.gradient[row * b->step + lane * b->lane_step];
+    for (int row = 0; row < b->shape.size; row++) {
+        gradient += b->batch.gradient[row * b->shape.step + lane * b->shape.lane_step];
         for (int column = 0; b->batch.hessian && column <= row; column++) {
             hessian += block_hessian_entry(b, lane, row, column);
         }
@@ -101,7 +102,7 @@ static culprit inspect(const element_block *b, int lane) {
                      : !isfinite(hessian)  ? "Hessian is not finite"
                                            : NULL,
                      energy == INFINITY ? SOLVER_INFEASIBLE : SOLVER_NOT_FINITE, b->t->id,
-                     term_host_element(b->t, b->batch.elements[lane])};
+                     b->batch.elements[lane]};
 }
 
 static void keep_first(culprit *first, culprit other) {

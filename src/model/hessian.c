@@ -1,61 +1,13 @@
 #include "model/hessian.h"
 
 #include "base/tasks.h"
-
-static bool rebuild_pattern(model *m) {
-    context *ctx = m->ctx;
-    arena scratch = {0};
-    graph_cliques *lists = arena_take(ctx, &scratch, m->term_count, sizeof *lists);
-    for (int k = 0; lists && k < m->term_count; k++) {
-        lists[k] =
-            (graph_cliques){m->terms[k].host.arity, m->terms[k].host.count, m->terms[k].stencils};
-    }
-    graph pattern = {0};
-    double *values = NULL;
-    const bool ok = lists && graph_build(ctx, m->term_count, lists, m->names.own_of, &pattern) &&
-                    TAKE(ctx, &pattern.memory, values, graph_offset(&pattern, pattern.block_count));
-    arena_clear(ctx, &scratch);
-    arena_clear(ctx, ok ? &m->pattern.memory : &pattern.memory);
-    if (ok) {
-        m->pattern = pattern;
-        m->hessian = values;
-        m->pattern_version++;
-    }
-    return ok;
-}
-
-static bool find_all_slots(model *m) {
-    for (term *t = m->terms; t < m->terms + m->term_count; t++) {
-        if (t->slots_version != m->pattern_version && !term_find_slots(m->ctx, &m->pattern, t)) {
-            return false;
-        }
-        t->slots_version = m->pattern_version;
-    }
-    return true;
-}
-
-bool hessian_update_pattern(model *m) {
-    return (m->pattern_version && find_all_slots(m)) || (rebuild_pattern(m) && find_all_slots(m));
-}
-
-static void record_traces(const element_block *block, float *traces) {
-    double sums[SOLVER_LANES] = {0};
-    for (int k = 0; k < block->size; k++) {
-        const double *entry = block->batch.hessian + k * (block->size + 1) * block->step;
-        for (int lane = 0; lane < SOLVER_LANES; lane++) {
-            sums[lane] += fabs(entry[lane * block->hessian_lane_step]);
-        }
-    }
-    for (int lane = 0; lane < block->batch.count; lane++) {
-        traces[block->batch.elements[lane]] = (float)sums[lane];
-    }
-}
+#include "model/pattern.h"
 
 typedef struct {
     model *m;
     const block_kernels *kernels;
     double *values;
-    bool for_basis;
+    const hessian_request *request;
     mat3 *diagonal;
     double allowed;
     atomic_bool any;
@@ -84,13 +36,12 @@ static void start_rows(void *data, int part, int begin, int end) {
 }
 
 static void add_block(void *data, const element_block *block, int range) {
-    (void)range;
     const assembly *a = data;
     if (a->values) {
         a->kernels->assemble(block, a->values);
     }
-    if (a->for_basis) {
-        record_traces(block, block->t->built_stiffness);
+    if (a->request->visit) {
+        a->request->visit(a->request->data, block, range);
     }
     for (int corner = 0; a->diagonal && corner < block->t->host.arity; corner++) {
         for (int lane = 0; lane < block->batch.count; lane++) {
@@ -116,12 +67,18 @@ static void measure_stiffness(void *data, int part, int begin, int end) {
     a->totals[part] = total;
 }
 
-static bool assemble(assembly *a, const vec4 *x) {
+static bool assemble(assembly *a) {
     model *m = a->m;
+    const vec4 *x = a->request->x;
+    m->assemblies++;
     a->kernels = ISA_SELECT(block_kernels, m->ctx->isa);
     m->stiffness_total = 0;
     tasks_over_vertices(m->ctx, start_rows, a);
-    if (!sweep_run(m, &(sweep){.x = x, .hessian = true, .visit = add_block, .data = a})) {
+    if (!sweep_run(m, &(sweep){.x = x,
+                               .start = a->request->start,
+                               .hessian = true,
+                               .visit = add_block,
+                               .data = a})) {
         return false;
     }
     tasks_over_vertices(m->ctx, measure_stiffness, a);
@@ -137,23 +94,17 @@ static bool assemble(assembly *a, const vec4 *x) {
     return true;
 }
 
-bool hessian_assemble(model *m, const vec4 *x, bool for_basis) {
-    return hessian_update_pattern(m) &&
-           assemble(&(assembly){.m = m, .values = m->hessian, .for_basis = for_basis}, x);
+bool hessian_assemble_as(model *m, const hessian_request *request) {
+    return pattern_update(m, request->x, request->start) &&
+           assemble(&(assembly){.m = m, .values = m->hessian, .request = request});
+}
+
+bool hessian_assemble(model *m, const vec4 *x) {
+    return hessian_assemble_as(m, &(hessian_request){.x = x});
 }
 
 bool hessian_diagonal(model *m, const vec4 *x, mat3 *blocks) {
-    return assemble(&(assembly){.m = m, .diagonal = blocks}, x);
-}
-
-static void survey_block(void *data, const element_block *block, int range) {
-    (void)data, (void)range;
-    record_traces(block, block->t->stiffness);
-}
-
-bool hessian_survey(model *m, const vec4 *x) {
-    return sweep_run(
-        m, &(sweep){.x = x, .hessian = true, .visit = survey_block, .selected_only = true});
+    return assemble(&(assembly){.m = m, .diagonal = blocks, .request = &(hessian_request){.x = x}});
 }
 
 static void add_negative_part(void *data, const element_block *block, int range) {

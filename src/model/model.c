@@ -1,162 +1,59 @@
 #include "model/model.h"
 
-static bool make_room_for_term(model *m) {
-    if (m->term_count < m->term_capacity) {
-        return true;
-    }
-    arena memory = {0};
-    const int capacity = 2 * m->term_capacity + 4;
-    term *terms = arena_take(m->ctx, &memory, capacity, sizeof *terms);
-    if (!terms) {
+bool model_init(context *ctx, model *m, input *given, const int *vertices, const double *x) {
+    *m = (model){.ctx = ctx, .given = given, .material_version = 1};
+    TAKE_VERTICES(ctx, &m->memory, m->host_of);
+    TAKE(ctx, &m->memory, m->tally, ctx->vertex_capacity + 2 * (size_t)ctx->parts + 2);
+    TAKE_VERTICES(ctx, &m->memory, m->mass);
+    TAKE_VERTICES(ctx, &m->memory, m->fixed);
+    TAKE_VERTICES(ctx, &m->memory, m->pinned);
+    TAKE_VERTICES(ctx, &m->memory, m->load);
+    TAKE_VERTICES(ctx, &m->memory, m->predicted);
+    TAKE_VERTICES(ctx, &m->memory, m->start);
+    TAKE_VERTICES(ctx, &m->memory, m->stiffness);
+    if (m->memory.failed) {
         return false;
     }
-    for (int k = 0; k < m->term_count; k++) {
-        terms[k] = m->terms[k];
+    numbering_choose(ctx, vertices, x, m->host_of);
+    for (int v = 0; v < ctx->vertex_count; v++) {
+        m->host_of[v] = vertices[m->host_of[v]];
     }
-    arena_clear(m->ctx, &m->term_memory);
-    m->term_memory = memory;
-    m->terms = terms;
-    m->term_capacity = capacity;
     return true;
 }
 
-bool model_init(context *ctx, model *m) {
-    const size_t n = ctx->vertex_count, length = n * ctx->dimension;
-    *m = (model){.ctx = ctx, .given.changed = true};
-    TAKE(ctx, &m->memory, m->given.masses, n);
-    TAKE(ctx, &m->memory, m->given.forces, length);
-    TAKE(ctx, &m->memory, m->given.targets, length);
-    TAKE(ctx, &m->memory, m->given.pins, n);
-    TAKE(ctx, &m->memory, m->names.host_of, n);
-    TAKE(ctx, &m->memory, m->names.own_of, n);
-    TAKE(ctx, &m->memory, m->names.tally, n + 2 * (size_t)MAX_PARTS + 2);
-    TAKE(ctx, &m->memory, m->host_x, length);
-    TAKE(ctx, &m->memory, m->host_dx, length);
-    TAKE(ctx, &m->memory, m->first_pose, n);
-    TAKE(ctx, &m->memory, m->mass, n);
-    TAKE(ctx, &m->memory, m->fixed, n);
-    TAKE(ctx, &m->memory, m->anchors, n);
-    TAKE(ctx, &m->memory, m->load, n);
-    TAKE(ctx, &m->memory, m->predicted, n);
-    TAKE(ctx, &m->memory, m->start, n);
-    TAKE(ctx, &m->memory, m->stiffness, n);
-    return !m->memory.failed && make_room_for_term(m);
-}
-
 void model_release(model *m) {
-    for (int k = 0; k < m->term_count; k++) {
-        arena_clear(m->ctx, &m->terms[k].memory);
-    }
-    arena_clear(m->ctx, &m->term_memory);
-    arena_clear(m->ctx, &m->scratch_memory);
+    EACH_TERM(m, t) { arena_clear(m->ctx, &t->memory); }
+    arena_clear(m->ctx, &m->terms.memory);
+    arena_clear(m->ctx, &m->material.memory);
     arena_clear(m->ctx, &m->pattern.memory);
     arena_clear(m->ctx, &m->memory);
 }
 
-bool model_add_term(model *m, const solver_term *host, int *id) {
-    term t = {.id = m->next_id};
-    if (!make_room_for_term(m) || !model_replace_term(m, &t, host)) {
-        return false;
+double model_seen_reach(const model *m, double reach) {
+    bool absolute = false;
+    for (int k = 0; m->shifted && k < m->terms.count; k++) {
+        const solver_term *host = &m->terms.at[k].host;
+        absolute |= host->count > 0 && !(host->flags & SOLVER_TERM_RELATIVE);
     }
-    m->terms[m->term_count++] = t;
-    *id = m->next_id++;
-    return true;
-}
-
-term *model_find_term(model *m, int id) {
-    for (int k = 0; k < m->term_count; k++) {
-        if (m->terms[k].id == id) {
-            return &m->terms[k];
-        }
-    }
-    context_record(m->ctx, SOLVER_BAD_ARGUMENT, "there is no term with the id %d", id);
-    return NULL;
-}
-
-bool model_replace_term(model *m, term *t, const solver_term *host) {
-    if (!term_assign(m->ctx, t, host)) {
-        return false;
-    }
-    t->edited = true;
-    m->term_version++;
-    m->stiffness_total = 0;
-    return true;
-}
-
-void model_remove_term(model *m, term *t) {
-    bool in_basis = t->lost_elements;
-    for (int e = 0; e < t->host.count; e++) {
-        in_basis |= t->built_stiffness[e] != 0;
-    }
-    m->softenings += in_basis;
-    m->term_version++;
-    m->stiffness_total = 0;
-    arena_clear(m->ctx, &t->memory);
-    memmove(t, t + 1, (size_t)(m->terms + --m->term_count - t) * sizeof *t);
-}
-
-static bool reserve_scratch(model *m, int arity) {
-    const size_t n = (size_t)arity * m->ctx->dimension;
-    const size_t size = (3 * n * n + 4 * n + 1) * SOLVER_LANES;
-    if (size > m->scratch_size || m->ctx->workers > m->scratch_workers) {
-        arena_clear(m->ctx, &m->scratch_memory);
-        TAKE(m->ctx, &m->scratch_memory, m->scratch, size * m->ctx->workers);
-        TAKE(m->ctx, &m->scratch_memory, m->failures, m->ctx->workers);
-        m->scratch_size = m->scratch_memory.failed ? 0 : size;
-        m->scratch_workers = m->ctx->workers;
-    }
-    return !m->scratch_memory.failed;
-}
-
-void model_number(model *m, const double *x) {
-    if (!m->numbered) {
-        numbering_choose(m->ctx, x, &m->names);
-        model_import(m, x, m->first_pose);
-        m->numbered = true;
-    }
-}
-
-void model_set_inertia(model *m, double h) { m->weight = h > 0 ? 1 / (h * h) : 0; }
-
-bool model_begin(model *m, double h, const double *x) {
-    model_number(m, x);
-    int arity = 1;
-    m->watched = m->absolute = false;
-    for (term *t = m->terms; t < m->terms + m->term_count; t++) {
-        arity = MAX(arity, t->host.arity);
-        m->watched |= t->host.update != NULL;
-        m->absolute |= !(t->host.flags & SOLVER_TERM_RELATIVE);
-        if (!t->laid_out) {
-            term_lay_out(m->ctx, &m->names, t);
-        }
-    }
-    if (m->time_step > 0 && (h == 0 || h > 1.5 * m->time_step)) {
-        m->stiffness_total = 0; // it holds too much inertia
-    }
-    model_set_inertia(m, h);
-    m->time_step = h;
-    m->evaluations = 0;
-    model_set_start(m, x);
-    return reserve_scratch(m, arity);
+    return absolute ? reach + vec4_length(m->origin) : reach;
 }
 
 // A vertex with neither inertia nor an element has no equation.
 static bool fix_loose_vertices(model *m) {
     const int n = m->ctx->vertex_count;
-    int *joined = m->names.tally;
+    int *joined = m->tally;
     memset(joined, 0, n * sizeof *joined);
-    for (const term *t = m->terms; t < m->terms + m->term_count; t++) {
+    EACH_TERM(m, t) {
         for (int k = 0; k < t->host.count * t->host.arity; k++) {
             joined[t->stencils[k]] = 1;
         }
     }
     for (int v = 0; v < n; v++) {
-        const int host = m->names.host_of[v];
-        if (!joined[host] && m->weight * m->mass[v] == 0) {
+        if (!joined[v] && m->weight * m->mass[v] == 0) {
             if (vec4_length(vec4_without(m->load[v], m->fixed[v])) > 0) {
                 return FAIL(m->ctx, SOLVER_NOT_HELD,
                             "vertex %d bears a force, but no pin, element or inertia holds it",
-                            host);
+                            m->host_of[v]);
             }
             m->fixed[v] = all_axes(m->ctx->dimension);
         }
@@ -164,31 +61,46 @@ static bool fix_loose_vertices(model *m) {
     return true;
 }
 
+void model_list_pinned(model *m) {
+    m->pinned_count = 0;
+    for (int v = 0; v < m->ctx->vertex_count; v++) {
+        if (m->fixed[v]) {
+            m->pinned[m->pinned_count++] = v;
+        }
+    }
+}
+
 bool model_settle(model *m) {
-    const int d = m->ctx->dimension;
-    if (!m->given.changed && m->settled_version == m->term_version &&
+    const input *given = m->given;
+    const size_t d = m->ctx->dimension;
+    if (m->settled_loads == given->loads_version && m->settled_terms == m->term_version &&
         m->settled_static == (m->weight == 0)) {
         return true;
     }
-    bool massless = m->weight == 0;
-    m->load_total = 0;
+    bool massless = m->weight == 0, reweighed = false;
+    m->load_total = m->mass_total = 0;
     for (int v = 0; v < m->ctx->vertex_count; v++) {
-        const int host = m->names.host_of[v];
-        m->mass[v] = m->given.masses[host];
-        m->fixed[v] = m->given.pins[host];
-        m->load[v] =
-            vec4_load(d, m->given.forces + d * host) + m->mass[v] * vec4_load(d, m->given.gravity);
+        const int host = m->host_of[v];
+        reweighed |= m->mass[v] != given->masses[host];
+        m->mass[v] = given->masses[host];
+        m->fixed[v] = given->pins[host];
+        m->load[v] = vec4_load((int)d, given->forces + d * host) +
+                     m->mass[v] * vec4_load((int)d, given->gravity);
         m->load_total += vec4_length(vec4_without(m->load[v], m->fixed[v]));
+        m->mass_total += m->mass[v];
         massless |= m->mass[v] == 0;
     }
-    m->settled_version = m->term_version;
-    m->settled_static = m->weight == 0;
-    m->given.changed = massless && !fix_loose_vertices(m);
-    m->anchor_count = 0;
-    for (int v = 0; v < m->ctx->vertex_count; v++) {
-        if (m->fixed[v]) {
-            m->anchors[m->anchor_count++] = v;
-        }
+    if (reweighed) {
+        m->mass_version++;
+        m->stiffness_total = 0;
     }
-    return !m->given.changed;
+    m->settled_loads = 0;
+    if (massless && !fix_loose_vertices(m)) {
+        return false;
+    }
+    model_list_pinned(m);
+    m->settled_loads = given->loads_version;
+    m->settled_terms = m->term_version;
+    m->settled_static = m->weight == 0;
+    return true;
 }

@@ -1,4 +1,5 @@
-// The function that a solve minimises: masses, loads, pins and terms.
+// The function that a solve minimises, over some of the host's vertices: masses, loads, pins and
+// terms.
 //     E(x) = weight / 2 |x - predicted|_M^2 + Psi(x) - load . x
 // The weight is 1 / h^2, or zero in statics, so the gradient is a force.
 #ifndef MODEL_MODEL_H
@@ -6,109 +7,100 @@
 
 #include "model/term.h"
 
-// As the host gave them, in its order of vertices.
-typedef struct {
-    double *masses, *forces, *targets;
-    unsigned char *pins;
-    double gravity[3];
-    bool has_targets;
-    bool changed;
-} host_settings;
+// Arrays have room for one more vertex or element in this many, so that a cut allocates little.
+enum { VERTEX_SLACK = 16 };
 
 typedef struct {
     // Within a solve, positions are measured from this point of the host's space.
     vec4 origin;
-    bool shifted;      // it is not zero
-    bool keeps_origin; // at the host's own
-    bool absolute;     // some term is not relative
+    bool shifted; // it is not zero
 
     context *ctx;
+    input *given;
     arena memory;
-    host_settings given;
-    numbering names;
-    bool numbered;
-    double *host_x, *host_dx; // what callbacks see
-    vec4 *first_pose;         // the one that the numbering came from, in the host's space
-    double largest_motion;    // from there, as far as it has been needed
+    // The model's own order of vertices, in which each part is compact in space. The reverse is
+    // borrowed, and spans all the host's vertices.
+    int *host_of, *own_of;
+    int *tally; // scratch
 
-    arena term_memory;
-    term *terms;
-    int term_count, term_capacity, next_id;
-    bool watched;          // some term has an update callback
-    unsigned term_version; // changes with any term's elements
-    unsigned softenings;   // counts changes of mass, and removals of terms that the basis held
-    arena scratch_memory;
-    double *scratch;          // for each worker, one batch of the widest term
-    solver_failure *failures; // one for each worker
-    size_t scratch_size;
-    int scratch_workers;
+    LIST(term) terms;
+    unsigned term_version;     // changes with any term
+    unsigned material_edits;   // changes with any term that is not passing
+    unsigned material_version; // changes with their stencils
 
-    // The solve under way, in the solver's order of vertices.
-    double weight, time_step;
+    // Masses, loads and pins, as model_settle found them.
     double *mass;
-    unsigned char *fixed;       // pinned axes, and all those of a vertex that nothing acts on
-    int *anchors, anchor_count; // the vertices with a fixed axis
-    vec4 *load, *predicted, *start;
-    double load_total;
-    double extent; // the diagonal of the start's bounding box
-    unsigned settled_version;
+    unsigned mass_version;
+    unsigned char *fixed;      // pinned axes, and all those of a vertex that nothing acts on
+    int *pinned, pinned_count; // the vertices with a fixed axis
+    vec4 *load;
+    double load_total, mass_total;
+    unsigned settled_loads, settled_terms;
     bool settled_static;
-    double roundoff_share; // of each force's round-off error, that counts as no residual
 
-    graph pattern;
-    unsigned pattern_version;
+    // The solve under way.
+    double weight, time_step;
+    vec4 *predicted, *start;
+    double extent;         // the diagonal of the start's bounding box
+    double roundoff_share; // of each force's round-off error, that counts as no residual
+    double largest_motion; // from the first pose, as far as it has been needed
+    int evaluations;
+
+    // The pairs that material terms join, and the pairs that the Hessian has room for.
+    graph material, pattern;
+    unsigned material_seen, pattern_version;
+    int pattern_vertices;
     double *hessian;        // from the latest assembly
+    unsigned assemblies;    // changes with each, and with each solve
     double *stiffness;      // each vertex's mean diagonal entry in it
     double stiffness_total; // zero while they are not known
-    int evaluations;
 } model;
 
-bool model_init(context *ctx, model *m);
+// Orders the context's count of `vertices` by the host's x. It has no terms yet, and the caller
+// sets and fills `own_of`.
+bool model_init(context *ctx, model *m, input *given, const int *vertices, const double *x);
 void model_release(model *m);
+// There must be room for it. The terms are then to be taken again.
+void model_add_vertex(model *m, int host_vertex);
 
-bool model_add_term(model *m, const solver_term *host, int *id);
-term *model_find_term(model *m, int id);
-bool model_replace_term(model *m, term *t, const solver_term *host);
-void model_remove_term(model *m, term *t);
+// Makes these elements the model's share of a term, unless it has them as they are.
+bool model_take_term(model *m, const input_term *given, int count, const int *elements);
+// Takes one element's parameters afresh, if the model has it.
+void model_take_element(model *m, const input_term *given, int element);
+void model_drop_removed_terms(model *m);
+term *model_term_with(const model *m, int id);
+layout_source model_layout_source(const model *m, const term *t);
 
-// Chooses the solver's order of vertices from the host's x, unless it has one.
-void model_number(model *m, const double *x);
 // Sets up a step of h from the host's x, or statics if h is 0. The caller then fills in
-// `predicted`.
-bool model_begin(model *m, double h, const double *x);
+// `predicted`. Unless it `keeps_origin`, the model takes one near to the body.
+void model_begin(model *m, double h, const double *x, bool keeps_origin);
 // For an integrator whose step acts as a backward Euler step of another length.
-void model_set_inertia(model *m, double h);
-// Brings masses, loads and fixed axes up to date, after any SOLVER_PHASE_BEGIN.
+static inline void model_set_inertia(model *m, double h) { m->weight = h > 0 ? 1 / (h * h) : 0; }
+// Brings masses, loads and fixed axes up to date.
 bool model_settle(model *m);
+void model_list_pinned(model *m);
 
-// Chooses the origin, and sets `start` and `extent`.
-void model_set_start(model *m, const double *x);
+// From and to vectors over all the host's vertices.
 void model_import(const model *m, const double *from, vec4 *to);
 void model_export(const model *m, const vec4 *from, double *to);
-// The same for positions, to and from the host's space.
+// The same for positions, which also change their origin.
 void model_import_pose(const model *m, const double *from, vec4 *to);
 void model_export_pose(const model *m, const vec4 *from, double *to);
 
 // The distance from the origin that counts in the round-off of the positions that terms see, where
-// the solver's own are up to `reach` from its origin.
-static inline double model_seen_reach(const model *m, double reach) {
-    return reach + (m->absolute ? vec4_length(m->origin) : 0);
-}
+// the model's own are up to `reach` from its origin.
+double model_seen_reach(const model *m, double reach);
 
-// What the terms' update callbacks answered.
-typedef struct {
-    bool changed;
-    double fraction;
-} update_result;
+// Sets `order` to 0, 1, ... sorted by halving space again and again. Number k is at the host's
+// position for vertices[k].
+void numbering_choose(const context *ctx, const int *vertices, const double *x, int *order);
 
-// SOLVER_PHASE_STOPPED may move x. `dx` is for SOLVER_PHASE_MOVE.
-bool model_update(model *m, solver_phase phase, vec4 *x, const vec4 *dx, double progress,
-                  update_result *result);
-
-bool model_check_term(model *m, const term *t, double *gradient_error, double *hessian_error);
+// NOLINTBEGIN(bugprone-macro-parentheses): the names are declared here
+#define EACH_TERM(m, t) for (term *t = (m)->terms.at; t != list_end((m)->terms); t++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Loops over the vertices with a fixed axis.
-#define EACH_ANCHOR(m, v)                                                                          \
-    for (int k_ = 0, v; k_ < (m)->anchor_count && ((v) = (m)->anchors[k_], true); k_++)
+#define EACH_PINNED(m, v)                                                                          \
+    for (int k_ = 0, v; k_ < (m)->pinned_count && ((v) = (m)->pinned[k_], true); k_++)
 
 #endif

@@ -2,6 +2,9 @@
 
 #include "base/tasks.h"
 
+// Each spreads the strain over two more rings of neighbours, so that a region has a smooth border.
+enum { SPREADING_ROUNDS = 3 };
+
 typedef struct {
     const model *m;
     const vec4 *before, *after;
@@ -12,7 +15,7 @@ typedef struct {
 static void measure_part(void *data, int part, int begin, int end) {
     (void)part;
     const strain_pass pass = *(const strain_pass *)data;
-    const graph *g = &pass.m->pattern;
+    const graph *g = &pass.m->material;
     for (int v = begin; v < end; v++) {
         double sum = 0;
         for (int edge = g->start[v]; edge < g->start[v + 1]; edge++) {
@@ -29,7 +32,7 @@ static void measure_part(void *data, int part, int begin, int end) {
 static void spread_part(void *data, int part, int begin, int end) {
     (void)part;
     const strain_pass pass = *(const strain_pass *)data;
-    const graph *g = &pass.m->pattern;
+    const graph *g = &pass.m->material;
     for (int v = begin; v < end; v++) {
         float sum = 0;
         for (int edge = g->start[v]; edge < g->start[v + 1]; edge++) {
@@ -42,13 +45,13 @@ static void spread_part(void *data, int part, int begin, int end) {
 void strain_measure(const model *m, const vec4 *before, const vec4 *after, float *strain,
                     float *spare) {
     tasks_over_vertices(m->ctx, measure_part, &(strain_pass){m, before, after, NULL, strain});
-    for (int round = 0; round < 3; round++) {
+    for (int round = 0; round < SPREADING_ROUNDS; round++) {
         tasks_over_vertices(m->ctx, spread_part,
                             &(strain_pass){.m = m, .from = strain, .to = spare});
         tasks_over_vertices(m->ctx, spread_part,
                             &(strain_pass){.m = m, .from = spare, .to = strain});
     }
-    EACH_ANCHOR(m, v) { strain[v] = m->fixed[v] == all_axes(m->ctx->dimension) ? 0 : strain[v]; }
+    EACH_PINNED(m, v) { strain[v] = m->fixed[v] == all_axes(m->ctx->dimension) ? 0 : strain[v]; }
 }
 
 // A float's leading bits grow as its logarithm does. These are its exponent and four more.

@@ -5,7 +5,7 @@
 #include "model/model.h"
 
 // Sets `strain` to the mean square of the edges' strains near each vertex, and to zero where every
-// axis is fixed. It needs the Hessian's pattern, and as many numbers again in `spare`.
+// axis is fixed. It needs the material graph, and as many numbers again in `spare`.
 void strain_measure(const model *m, const vec4 *before, const vec4 *after, float *strain,
                     float *spare);
 

@@ -7,12 +7,11 @@
 typedef struct {
     const term *t;
     int index;           // in its layout
+    const int *members;  // each lane's index in the model's term
     const int *vertices; // [corner][lane]
-    int dimension, size; // an element has `size` coordinates
+    int dimension;
+    batch_shape shape;
     solver_batch batch;
-    // Entry k of lane e is at [k * step + e * lane_step], or hessian_lane_step in the Hessian.
-    int step, lane_step, hessian_lane_step;
-    double *x;     // the batch's, writable
     double *spare; // 2 size^2 + size entries for each lane
 } element_block;
 
@@ -21,25 +20,25 @@ typedef void block_visitor(void *data, const element_block *block, int range);
 
 typedef struct {
     const vec4 *x;
+    const vec4 *start; // in place of the model's; or NULL
     bool hessian;
     block_visitor *visit;
     void *data;
     const layout *layouts; // one for each term, in place of their own; or NULL
-    bool selected_only;
+    // Either may be NULL, for all. The second is given a block's members.
+    bool (*takes_term)(void *data, const term *t);
+    bool (*takes_block)(void *data, const term *t, int count, const int *members);
+    bool serial; // on one thread, so that the visitor may write anywhere
 } sweep;
 
 bool sweep_run(model *m, const sweep *s);
 
-// The two halves of one block's evaluation. The second returns the callback's code.
-void block_gather(const model *m, const term *t, const layout *l, int index, const vec4 *x,
-                  bool hessian, int worker, element_block *block);
-int block_evaluate(const element_block *block);
-bool block_failure(model *m, const element_block *block, int code);
-
 static inline double block_hessian_entry(const element_block *b, int lane, int row, int column) {
-    const int k = row >= column ? row * b->size + column : column * b->size + row;
-    return b->batch.hessian[k * b->step + lane * b->hessian_lane_step];
+    return batch_hessian_entry(&b->batch, b->shape, lane, row, column);
 }
+
+// Sets each lane's sum of the magnitudes on its Hessian's diagonal.
+void block_traces(const element_block *block, double traces[SOLVER_LANES]);
 
 // The block of one element's Hessian for two of its corners.
 mat3 block_corner_hessian(const element_block *b, int lane, int row_corner, int column_corner);

@@ -1,174 +1,171 @@
-#include "model/term.h"
+// Keeps a model's terms in step with the host's.
+#include "model/model.h"
 
-enum { MAX_PARAMETERS = 1024, MAX_CORNERS = 1 << 30 };
-
-static bool check_shape(context *ctx, int id, const solver_term *host) {
-    const unsigned known = SOLVER_TERM_THREAD_SAFE | SOLVER_TERM_PACKED | SOLVER_TERM_NEEDS_START |
-                           SOLVER_TERM_RELATIVE;
-    if (host->arity < 1 || host->arity > SOLVER_MAX_ARITY) {
-        return FAIL(ctx, SOLVER_BAD_ARGUMENT, "term %d: arity is %d, but must be from 1 to %d", id,
-                    host->arity, SOLVER_MAX_ARITY);
-    }
-    if (host->parameter_count < 0 || host->parameter_count > MAX_PARAMETERS) {
-        return FAIL(ctx, SOLVER_BAD_ARGUMENT,
-                    "term %d: parameter_count is %d, but must be from 0 to %d", id,
-                    host->parameter_count, MAX_PARAMETERS);
-    }
-    if (host->count > MAX_CORNERS / host->arity) {
-        return FAIL(ctx, SOLVER_TOO_LARGE, "term %d: %d elements are past the limit of %d", id,
-                    host->count, MAX_CORNERS / host->arity);
-    }
-    const char *fault = host->count < 0                  ? "count is negative"
-                        : !host->evaluate                ? "evaluate is NULL"
-                        : host->flags & ~known           ? "flags has an unknown bit"
-                        : host->count && !host->stencils ? "stencils is NULL"
-                        : host->count && host->parameter_count && !host->parameters
-                            ? "parameters is NULL"
-                            : NULL;
-    return !fault || FAIL(ctx, SOLVER_BAD_ARGUMENT, "term %d: %s", id, fault);
-}
-
-static bool check_stencils(context *ctx, int id, const solver_term *host) {
-    for (int e = 0; e < host->count; e++) {
-        const int *stencil = host->stencils + e * host->arity;
-        for (int a = 0; a < host->arity; a++) {
-            if (stencil[a] < 0 || stencil[a] >= ctx->vertex_count) {
-                return FAIL(ctx, SOLVER_BAD_ARGUMENT,
-                            "term %d, element %d: vertex %d is out of range (there are %d)", id, e,
-                            stencil[a], ctx->vertex_count);
-            }
-            for (int b = 0; b < a; b++) {
-                if (stencil[a] == stencil[b]) {
-                    return FAIL(ctx, SOLVER_BAD_ARGUMENT,
-                                "term %d, element %d: vertex %d comes twice", id, e, stencil[a]);
-                }
-            }
+term *model_term_with(const model *m, int id) {
+    EACH_TERM(m, t) {
+        if (t->id == id) {
+            return t;
         }
     }
-    return true;
+    return NULL;
 }
 
-static size_t block_capacity(const context *ctx, int capacity) {
-    return MIN(capacity, capacity / SOLVER_LANES + 2 * ctx->parts);
+layout_source model_layout_source(const model *m, const term *t) {
+    return (layout_source){m->ctx, t, input_term_with(m->given, t->id)->parameters, m->tally};
 }
 
-bool layout_allocate(context *ctx, arena *memory, const solver_term *host, int capacity,
-                     layout *out) {
-    const size_t blocks = block_capacity(ctx, capacity);
-    TAKE(ctx, memory, out->counts, blocks);
-    TAKE(ctx, memory, out->elements, blocks * SOLVER_LANES);
-    TAKE(ctx, memory, out->vertices, blocks * SOLVER_LANES * host->arity);
-    TAKE(ctx, memory, out->parameters, blocks * SOLVER_LANES * host->parameter_count);
-    return !memory->failed;
+// Terms stay in the order of their ids, so that sums do not depend on when each came.
+static term *insert_term(model *m, int id) {
+    if (!LIST_RESERVE(m->ctx, m->terms, m->terms.count + 1)) {
+        return NULL;
+    }
+    term *t = m->terms.at + m->terms.count++;
+    for (; t > m->terms.at && t[-1].id > id; t--) {
+        t[0] = t[-1];
+    }
+    *t = (term){.id = id};
+    return t;
 }
 
-static bool allocate(context *ctx, const solver_term *host, bool growing, term *t) {
-    // Terms that change get room to grow, so that most steps allocate nothing.
-    const int spare = growing || host->update ? host->count / 2 + 64 : 0;
-    const size_t capacity = t->capacity = host->count + spare;
-    t->memory = (arena){0};
+static void remove_term(model *m, term *t) {
+    m->term_version++;
+    m->material_version += !t->passing;
+    m->material_edits += !t->passing;
+    m->stiffness_total = 0;
+    arena_clear(m->ctx, &t->memory);
+    m->terms.count--;
+    memmove(t, t + 1, (size_t)(list_end(m->terms) - t) * sizeof *t);
+}
+
+void model_drop_removed_terms(model *m) {
+    for (int k = m->terms.count - 1; k >= 0; k--) {
+        if (!input_term_with(m->given, m->terms.at[k].id)) {
+            remove_term(m, &m->terms.at[k]);
+        }
+    }
+}
+
+static bool allocate(context *ctx, term *t, const solver_term *host, int count) {
+    const bool changes = t->memory.newest || host->update;
+    const size_t capacity = changes ? term_capacity(count, true) : count + count / VERTEX_SLACK;
+    arena_clear(ctx, &t->memory);
+    t->capacity = (int)capacity;
+    t->host.count = -1; // so that no stencils match
+    TAKE(ctx, &t->memory, t->elements, capacity);
     TAKE(ctx, &t->memory, t->stencils, capacity * host->arity);
-    TAKE(ctx, &t->memory, t->parameters, capacity * host->parameter_count);
-    TAKE(ctx, &t->memory, t->slots,
-         block_capacity(ctx, t->capacity) * SOLVER_LANES * corner_pairs(host->arity));
+    TAKE(ctx, &t->memory, t->block_of, capacity);
     TAKE(ctx, &t->memory, t->order, 2 * capacity);
-    TAKE(ctx, &t->memory, t->built_stiffness, capacity);
-    TAKE(ctx, &t->memory, t->stiffness, capacity);
-    TAKE(ctx, &t->memory, t->remembered, 2 * capacity + 1);
-    if (!layout_allocate(ctx, &t->memory, host, t->capacity, &t->blocks)) {
-        arena_clear(ctx, &t->memory);
+    TAKE(ctx, &t->memory, t->slots,
+         layout_block_capacity(ctx, t->capacity) * SOLVER_LANES * corner_pairs(host->arity));
+    return layout_allocate(ctx, &t->memory, host, t->capacity, &t->blocks);
+}
+
+// Returns whether any stencil is other than it was.
+static bool copy_wiring(const model *m, term *t, const input_term *given, int count,
+                        const int *elements) {
+    const size_t arity = given->host.arity;
+    bool rewired = count != t->host.count;
+    for (int k = 0; k < count; k++) {
+        t->elements[k] = elements[k];
+        for (size_t a = 0; a < arity; a++) {
+            const int v = m->own_of[given->stencils[elements[k] * arity + a]];
+            rewired |= t->stencils[k * arity + a] != v;
+            t->stencils[k * arity + a] = v;
+        }
+    }
+    return rewired;
+}
+
+static void lay_out(const model *m, term *t) {
+    const layout_source source = model_layout_source(m, t);
+    for (int e = 0; e < t->host.count; e++) {
+        t->order[e] = e;
+    }
+    layout_fill(&source, t->host.count, &t->blocks);
+    for (int k = 0; k < layout_block_count(m->ctx, &t->blocks) * SOLVER_LANES; k++) {
+        t->block_of[t->blocks.members[k]] = k / SOLVER_LANES;
+    }
+    t->slots_version = 0;
+}
+
+static void note_change(model *m, term *t, bool by_host) {
+    t->version++;
+    t->host_edits += by_host;
+    m->term_version++;
+    m->material_edits += !t->passing;
+    // A small term changes no vertex's stiffness by enough to matter to the estimate of round-off.
+    m->stiffness_total = by_host && !t->passing ? 0 : m->stiffness_total;
+}
+
+bool model_take_term(model *m, const input_term *given, int count, const int *elements) {
+    term *t = model_term_with(m, given->id);
+    if (t ? t->wiring_seen == given->wiring_version && t->data_seen == given->data_version
+          : count == 0) {
+        return true;
+    }
+    t = t ? t : insert_term(m, given->id);
+    if (!t) {
         return false;
     }
-    return true;
-}
-
-static uint64_t stencil_key(const solver_term *host, int element) {
-    uint64_t key = host->arity;
-    for (int a = 0; a < host->arity; a++) {
-        key = (key ^ key >> 29 ^ (uint64_t)host->stencils[element * host->arity + a] << 8) *
-              0x9E3779B97F4A7C15U;
-    }
-    return key | 1;
-}
-
-// Finds the new elements among the old ones, so that the basis still knows which it holds. Returns
-// whether any of those is gone.
-static bool carry_stiffness(const term *old, const solver_term *host, float *carried) {
-    remembered_element *table = old->remembered;
-    const size_t size = 2 * (size_t)old->host.count + 1;
-    int unclaimed = 0;
-    memset(table, 0, size * sizeof *table);
-    for (int e = 0; e < old->host.count; e++) {
-        const uint64_t key = stencil_key(&old->host, e);
-        size_t k = (key >> 20) % size;
-        while (table[k].key) {
-            k = (k + 1) % size;
-        }
-        table[k] = (remembered_element){key, old->built_stiffness[e]};
-        unclaimed += old->built_stiffness[e] != 0;
-    }
-    for (int e = 0; e < host->count; e++) {
-        const uint64_t key = stencil_key(host, e), claimed = 2;
-        size_t k = (key >> 20) % size;
-        while (table[k].key && table[k].key != key) {
-            k = (k + 1) % size;
-        }
-        carried[e] = table[k].stiffness;
-        unclaimed -= carried[e] != 0;
-        table[k].key = table[k].key ? claimed : 0;
-    }
-    return unclaimed > 0;
-}
-
-void term_await_failure(solver_failure *failure) {
-    failure->size = sizeof *failure;
-    failure->error = SOLVER_CALLBACK_FAILED;
-    failure->message[0] = '\0';
-}
-
-bool term_record_failure(context *ctx, const term *t, const solver_failure *failure,
-                         const char *by_default) {
-    const bool known = failure->error > SOLVER_OK && failure->error <= SOLVER_TOO_LARGE;
-    const solver_error error = known ? failure->error : SOLVER_CALLBACK_FAILED;
-    if (failure->message[0]) {
-        return FAIL(ctx, error, "%.*s", (int)sizeof failure->message, failure->message);
-    }
-    return FAIL(ctx, error, "term %d: %s", t->id, by_default);
-}
-
-bool term_assign(context *ctx, term *t, const solver_term *host) {
-    if (!check_shape(ctx, t->id, host) || !check_stencils(ctx, t->id, host)) {
-        return false;
-    }
-    const bool exists = t->memory.newest != NULL;
-    const bool fits = exists && host->count <= t->capacity && host->arity == t->host.arity &&
+    const solver_term *host = &given->host;
+    const bool fits = t->memory.newest && count <= t->capacity && host->arity == t->host.arity &&
                       host->parameter_count == t->host.parameter_count;
-    term next = *t;
-    if (!fits && !allocate(ctx, host, exists, &next)) {
+    if (!fits && !allocate(m->ctx, t, host, count)) {
+        remove_term(m, t);
         return false;
     }
-    const size_t stencil_bytes = (size_t)host->count * host->arity * sizeof(int);
-    const bool same_stencils =
-        fits && host->count == t->host.count &&
-        (!host->count || memcmp(host->stencils, t->stencils, stencil_bytes) == 0);
-    if (exists && !same_stencils) {
-        next.lost_elements |= carry_stiffness(t, host, next.built_stiffness);
-        next.slots_version = 0;
+    const bool renamed = count > 0 && memcmp(t->elements, elements, count * sizeof *elements) != 0;
+    const bool rewired = copy_wiring(m, t, given, count, elements);
+    const bool reloaded = t->data_seen != given->data_version && count > 0;
+    const bool reclassed = t->passing != given->passing;
+    const bool laid_out = t->wiring_seen != 0;
+    m->material_version += (rewired && !given->passing) || reclassed;
+    t->host = *host;
+    t->host.count = count;
+    t->host.stencils = NULL;
+    t->host.parameters = NULL;
+    t->passing = given->passing;
+    t->wiring_version += rewired;
+    if (rewired || !laid_out) {
+        lay_out(m, t);
+    } else if (reloaded || renamed) {
+        const layout_source source = model_layout_source(m, t);
+        for (int block = 0; block < layout_block_count(m->ctx, &t->blocks); block++) {
+            layout_refill_block(&source, block, &t->blocks);
+        }
     }
-    if (host->count > 0) {
-        memcpy(next.stencils, host->stencils, stencil_bytes);
+    if (rewired || reloaded || renamed) {
+        note_change(m, t, t->edits_seen != given->host_edits);
     }
-    if (host->count > 0 && host->parameter_count > 0) {
-        memcpy(next.parameters, host->parameters,
-               (size_t)host->count * host->parameter_count * sizeof(double));
-    }
-    next.host = *host;
-    next.host.stencils = next.stencils;
-    next.host.parameters = next.parameters;
-    next.laid_out = false;
-    if (!fits) {
-        arena_clear(ctx, &t->memory);
-    }
-    *t = next;
+    t->wiring_seen = given->wiring_version;
+    t->data_seen = given->data_version;
+    t->edits_seen = given->host_edits;
     return true;
+}
+
+static int compare_ints(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
+
+void model_take_element(model *m, const input_term *given, int element) {
+    term *t = model_term_with(m, given->id);
+    const int *found =
+        t ? bsearch(&element, t->elements, t->host.count, sizeof element, compare_ints) : NULL;
+    if (found) {
+        const layout_source source = model_layout_source(m, t);
+        layout_refill_block(&source, t->block_of[found - t->elements], &t->blocks);
+        t->edits_seen = given->host_edits;
+        note_change(m, t, true);
+    }
+}
+
+void model_add_vertex(model *m, int host_vertex) {
+    const int v = m->ctx->vertex_count++;
+    m->host_of[v] = host_vertex;
+    m->own_of[host_vertex] = v;
+    m->material_version++;
+    m->material_edits++;
+    m->term_version++;
+    m->settled_loads = 0;
+    m->stiffness_total = 0;
+    // The parts' bounds have moved, so every term must be laid out again.
+    EACH_TERM(m, t) { t->wiring_seen = 0; }
 }

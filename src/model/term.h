@@ -1,78 +1,64 @@
-// A host's term, and its elements laid out in blocks for evaluation.
+// A model's share of one of the host's terms, laid out in blocks for evaluation.
 #ifndef MODEL_TERM_H
 #define MODEL_TERM_H
 
-#include "base/arena.h"
+#include "input/input.h"
 #include "linalg/graph.h"
-
-// The solver's own order of vertices, in which each part is compact in space.
-typedef struct {
-    int *host_of, *own_of;
-    int *tally; // scratch, of vertex_count + 2 * MAX_PARTS + 2
-} numbering;
-
-// `x` is in the host's order.
-void numbering_choose(const context *ctx, const double *x, numbering *names);
 
 // The parts are the leaves of a binary tree, whose nodes are the ranges 1 to 2 parts - 1, numbered
 // as in a heap. An element belongs to the smallest range that holds all its vertices. Ranges of one
 // depth share no vertex, so threads add into the same arrays without locks, in an order that never
 // varies.
 typedef struct {
-    int range_start[2 * MAX_PARTS + 1]; // in blocks
-    int *counts;                        // of each block; spare lanes repeat its first element
-    int *elements;                      // [block][lane]
-    int *vertices;                      // [block][corner][lane], in the solver's numbering
-    double *parameters;                 // as each block's batch wants them
+    int *range_start;   // in blocks
+    int *counts;        // of each block; spare lanes repeat its first element
+    int *members;       // [block][lane]: the element's index in the model's term
+    int *elements;      // [block][lane]: its index in the host's
+    int *vertices;      // [block][corner][lane]
+    double *parameters; // as each block's batch wants them
 } layout;
 
 typedef struct {
-    uint64_t key;
-    float stiffness;
-} remembered_element;
-
-typedef struct {
     int id;
-    solver_term host; // whose arrays are the two copies below
+    solver_term host; // but for its arrays, and with the count of this share
+    bool passing;
+    unsigned wiring_seen, data_seen, edits_seen; // of the host's term
+
     arena memory;
     int capacity;
-    int *stencils;
-    double *parameters;
+    int *elements; // the host's index for each, rising
+    int *stencils; // in the model's numbering
     layout blocks;
-    int *slots;               // [block][pair of corners][lane]: blocks of the Hessian
-    int *order;               // scratch, of 2 capacity
-    const int *host_elements; // in an excerpt: the index that the host has for each
-    bool laid_out;
+    int *block_of;          // each element
+    int *order;             // scratch, of 2 capacity
+    int *slots;             // [block][pair of corners][lane]: blocks of the Hessian
     unsigned slots_version; // of the pattern that they point into; 0 for none
+    bool lacks_slots;       // some of its pairs are not in that pattern
 
-    // The trace of each element's Hessian: when the basis was built, and at the latest survey.
-    float *built_stiffness, *stiffness;
-    remembered_element *remembered; // scratch: a hash table of 2 capacity + 1
-    bool lost_elements;             // that were in the basis
-    bool edited;                    // by the host, since the latest survey
-    bool patched;                   // has elements in the basis's low-rank update
-    bool selected;                  // for a sweep over some terms only
+    unsigned wiring_version; // changes with its stencils
+    unsigned version;        // changes with anything
+    unsigned host_edits;     // counts the changes that did not come from its update callback
 } term;
 
-// Checks `host` and makes it `t`, which keeps its id. After a failure `t` is as it was.
-bool term_assign(context *ctx, term *t, const solver_term *host);
-
-// Before a callback runs, and after it has returned nonzero. The second returns false.
-void term_await_failure(solver_failure *failure);
-bool term_record_failure(context *ctx, const term *t, const solver_failure *failure,
-                         const char *by_default);
+// What laying out needs.
+typedef struct {
+    const context *ctx;
+    const term *t;
+    const double *parameters; // of the host's term
+    int *tally;               // scratch, of vertex_count + 2 parts + 2
+} layout_source;
 
 bool layout_allocate(context *ctx, arena *memory, const solver_term *host, int capacity,
                      layout *out);
 // Lays out the `count` elements in t->order, which it overwrites.
-void layout_fill(const context *ctx, const numbering *names, const term *t, int count, layout *out);
-void term_lay_out(const context *ctx, const numbering *names, term *t);
-// False if the pattern lacks one of the term's pairs.
-bool term_find_slots(context *ctx, const graph *pattern, term *t);
+void layout_fill(const layout_source *source, int count, layout *out);
+// Takes one block's parameters and the host's indices afresh.
+void layout_refill_block(const layout_source *source, int block, layout *out);
+size_t layout_block_capacity(const context *ctx, int capacity);
 
-static inline int term_host_element(const term *t, int element) {
-    return t->host_elements ? t->host_elements[element] : element;
-}
+// A pair that the pattern lacks gets one of 2 parts spare blocks after its last. Sets the term's
+// `lacks_slots`.
+void term_find_slots(context *ctx, const graph *pattern, term *t);
 
 static inline int layout_block_count(const context *ctx, const layout *l) {
     return l->range_start[2 * ctx->parts];

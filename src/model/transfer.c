@@ -2,22 +2,26 @@
 #include "base/tasks.h"
 #include "model/model.h"
 
-// Copies each vertex's numbers from the place that `source` names. The solver's padding stays zero.
+// After a step this many times longer, the known stiffnesses hold too much inertia.
+static const double LONGER_STEP = 1.5;
+
 typedef struct {
     vec4 shift;
-    int dimension;
-    const int *source;
+    const model *m;
     const double *from;
     double *to;
-    size_t from_stride, to_stride;
+    bool outward;
 } transfer;
 
-static inline void transfer_range(int d, const transfer *shared, int begin, int end) {
+// The model's padding stays zero.
+static inline void transfer_range(size_t d, const transfer *shared, int begin, int end) {
     const transfer job = *shared;
-    for (int v = begin; v < end; v++) {
-        const double *from = job.from + job.from_stride * job.source[v];
-        for (int axis = 0; axis < d; axis++) {
-            job.to[job.to_stride * v + axis] = from[axis] - job.shift[axis];
+    const int *host_of = job.m->host_of;
+    for (size_t v = begin; v < (size_t)end; v++) {
+        const double *from = job.from + (job.outward ? 4 * v : d * host_of[v]);
+        double *to = job.to + (job.outward ? d * host_of[v] : 4 * v);
+        for (size_t axis = 0; axis < d; axis++) {
+            to[axis] = from[axis] - job.shift[axis];
         }
     }
 }
@@ -25,9 +29,10 @@ static inline void transfer_range(int d, const transfer *shared, int begin, int 
 static void transfer_part(void *data, int part, int begin, int end) {
     (void)part;
     const transfer *job = data;
-    if (job->dimension == 3) { // a constant size is copied in line
+    const int d = job->m->ctx->dimension;
+    if (d == 3) { // a constant size is copied in line
         transfer_range(3, job, begin, end);
-    } else if (job->dimension == 2) {
+    } else if (d == 2) {
         transfer_range(2, job, begin, end);
     } else {
         transfer_range(1, job, begin, end);
@@ -35,15 +40,13 @@ static void transfer_part(void *data, int part, int begin, int end) {
 }
 
 static void import_less(const model *m, const double *from, vec4 shift, vec4 *to) {
-    const int d = m->ctx->dimension;
-    tasks_over_vertices(m->ctx, transfer_part,
-                        &(transfer){shift, d, m->names.host_of, from, (double *)to, d, 4});
+    tasks_over_vertices(m->ctx, transfer_part, &(transfer){shift, m, from, (double *)to, false});
 }
 
+// Neighbours in the host's order share cache lines, so one thread writes them all.
 static void export_less(const model *m, const vec4 *from, vec4 shift, double *to) {
-    const int d = m->ctx->dimension;
-    tasks_over_vertices(m->ctx, transfer_part,
-                        &(transfer){shift, d, m->names.own_of, (const double *)from, to, 4, d});
+    transfer_part(&(transfer){shift, m, (const double *)from, to, true}, 0, 0,
+                  m->ctx->vertex_count);
 }
 
 void model_import(const model *m, const double *from, vec4 *to) {
@@ -93,9 +96,10 @@ static void find_bounds(const model *m, vec4 *low, vec4 *high) {
 // Pins must arrive exactly, so their targets have to survive the way there and back.
 static bool keeps_targets(const model *m, int axis, double origin) {
     bool exact = true;
-    for (int v = 0; m->given.has_targets && v < m->ctx->vertex_count; v++) {
-        const double target = m->given.targets[m->ctx->dimension * v + axis];
-        exact &= !(m->given.pins[v] >> axis & 1) || (target - origin) + origin == target;
+    for (int v = 0; m->given->has_targets && v < m->ctx->vertex_count; v++) {
+        const int host = m->host_of[v];
+        const double target = m->given->targets[(size_t)m->ctx->dimension * host + axis];
+        exact &= !(m->given->pins[host] >> axis & 1) || (target - origin) + origin == target;
     }
     return exact;
 }
@@ -113,14 +117,21 @@ static vec4 choose_origin(const model *m, vec4 low, vec4 high) {
     return origin;
 }
 
-void model_set_start(model *m, const double *x) {
+void model_begin(model *m, double h, const double *x, bool keeps_origin) {
     vec4 low = {0}, high = {0};
+    if (m->time_step > 0 && (h == 0 || h > LONGER_STEP * m->time_step)) {
+        m->stiffness_total = 0;
+    }
+    model_set_inertia(m, h);
+    m->time_step = h;
+    m->evaluations = 0;
+    m->assemblies++;
     model_import(m, x, m->start);
     if (m->ctx->vertex_count > 0) {
         find_bounds(m, &low, &high);
     }
     m->extent = vec4_length(high - low);
-    m->origin = m->keeps_origin ? (vec4){0} : choose_origin(m, low, high);
+    m->origin = keeps_origin ? (vec4){0} : choose_origin(m, low, high);
     m->shifted = vec4_dot(m->origin, m->origin) > 0;
     if (m->shifted) {
         model_import_pose(m, x, m->start);

@@ -15,7 +15,8 @@ condense_program(condense_bench
           ${PROJECT_SOURCE_DIR}/examples/cloth/cloth_terms.c
   LINK condense_scene condense_solver_internal condense_plot PkgConfig::JANSSON PkgConfig::PETSC)
 add_dependencies(condense_bench condense)
-target_include_directories(condense_bench PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+target_include_directories(condense_bench PRIVATE ${PROJECT_SOURCE_DIR}/examples
+                           ${PROJECT_SOURCE_DIR}/tests)
 target_include_directories(condense_bench SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIR})
 target_compile_definitions(condense_bench PRIVATE SHARED_DIR="${CONDENSE_SHARED_DIR}"
                            CASES_FILE="${CMAKE_CURRENT_SOURCE_DIR}/cases.json"

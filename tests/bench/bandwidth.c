@@ -1,7 +1,7 @@
 // The bytes a second that the packed solve reads, against plain reading on the same threads.
-#include "api/handle.h"
 #include "base/tasks.h"
 #include "cases.h"
+#include "core/inside.h"
 #include "suites.h"
 
 #include <stdlib.h>
@@ -73,12 +73,12 @@ static void measure(void *data) {
     scene_simulation simulation;
     scene_message message;
     case_start(j->c, (solver_options){0}, &simulation);
-    engine *e = &simulation.solver->engine;
-    if (scene_prepare(&simulation, &message) || !factor_describe(e->basis.factor).turns) {
+    if (scene_prepare(&simulation, &message) || !inside_basis(simulation.solver)->facts.turns) {
         bench_die("%s has no packed factor", j->c->name);
     }
+    const engine *e = inside_engine(simulation.solver);
     probe p = {.ctx = e->ctx,
-               .f = e->basis.factor,
+               .f = inside_basis(simulation.solver)->factor,
                .b = e->now.g,
                .x = e->spare,
                .buffer = memset(bench_allocate(LARGE_BUFFER, 1), 1, LARGE_BUFFER)};

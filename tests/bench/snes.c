@@ -1,7 +1,8 @@
 #include "snes.h"
 
-#include "api/handle.h"
+#include "core/inside.h"
 #include "linalg/symbolic.h"
+#include "model/pattern.h"
 #include "petsc_matrix.h"
 #include "petsc_threads.h"
 
@@ -67,7 +68,7 @@ static PetscErrorCode objective(SNES snes, Vec x, PetscReal *energy, void *data)
     (void)snes;
     snes_peer *p = data;
     move_to(p, x);
-    p->evaluated = p->evaluated || energy_evaluate(&p->e->model, p->pose, 0, NULL, &p->e->now);
+    p->evaluated = p->evaluated || energy_evaluate(p->e->m, p->pose, 0, NULL, &p->e->now);
     *energy = p->evaluated ? p->e->now.energy : INFINITY;
     return 0;
 }
@@ -83,7 +84,8 @@ static PetscErrorCode residual(SNES snes, Vec x, Vec g, void *data) {
 static void repair_for_nothing(snes_peer *p) {
     const double start = scene_clock();
     bench_watchdog(0);
-    require_library(p, basis_build(&p->e->basis, p->pose, SOLVER_REBUILD_NONE));
+    require_library(p,
+                    basis_build(inside_basis(p->simulation->solver), p->pose, SOLVER_REBUILD_NONE));
     p->free_seconds += scene_clock() - start;
     bench_watchdog(fmax(p->deadline + p->free_seconds - scene_clock(), 1e-5));
 }
@@ -93,7 +95,7 @@ static bool load_hessian(snes_peer *p, bool repaired, bool renew) {
     if (repaired) {
         repair_for_nothing(p);
     }
-    require_library(p, repaired || hessian_assemble(&p->e->model, p->pose, false));
+    require_library(p, repaired || hessian_assemble(p->e->m, p->pose));
     petsc_matrix_fill(&p->A);
     if (renew && p->P.mat != p->A.mat) {
         petsc_matrix_fill(&p->P);
@@ -166,7 +168,8 @@ static int take_over(void *data, const solver_stats *stats, const double *x) {
     p->step.converged = solve(p);
     bench_watchdog(0);
     p->step.seconds += scene_clock() - start - p->free_seconds;
-    p->e->basis.built = false; // so that the next response to the pins is exact
+    inside_basis(p->simulation->solver)->built =
+        false; // so that the next response to the pins is exact
     return !p->step.converged;
 }
 
@@ -184,7 +187,7 @@ trial_step snes_advance(snes_peer *p, double allowed) {
 
 // CHOLMOD gets the library's own elimination order, and takes another only if that is better.
 static void choose_order(snes_peer *p) {
-    const model *m = &p->e->model;
+    const model *m = p->e->m;
     const int n = m->ctx->vertex_count;
     symbolic analysis = {0};
     require_library(p, !(p->request->solver.traits & PEER_CHOLMOD) ||
@@ -205,12 +208,12 @@ static void choose_order(snes_peer *p) {
 
 static void create_matrices(snes_peer *p) {
     const unsigned traits = p->request->solver.traits;
-    p->A = petsc_matrix_create(&p->e->model, &p->order,
+    p->A = petsc_matrix_create(p->e->m, &p->order,
                                traits & PEER_MULTIGRID ? PETSC_FORMAT_ROWS
                                : traits & PEER_CG      ? PETSC_FORMAT_BLOCK_TRIANGLE
                                                        : PETSC_FORMAT_TRIANGLE);
     p->P = traits & PEER_CG && traits & PEER_CHOLMOD
-               ? petsc_matrix_create(&p->e->model, &p->order, PETSC_FORMAT_TRIANGLE)
+               ? petsc_matrix_create(p->e->m, &p->order, PETSC_FORMAT_TRIANGLE)
                : p->A;
     REQUIRE(MatCreateVecs(p->A.mat, &p->x, NULL));
     store(p, p->e->now.x, p->x);
@@ -231,13 +234,17 @@ void snes_initialize(void) {
 snes_peer *snes_create(const trial_request *request, scene_simulation *simulation) {
     const peer *solver = &request->solver;
     snes_peer *p = bench_allocate(1, sizeof *p);
-    *p = (snes_peer){request, simulation, .e = &simulation->solver->engine, .deadline = 1e9};
-    model *m = &p->e->model;
     // PETSc cannot recover when its first factorisation fails, so that one is at rest.
     const double *rest = simulation->scene->mesh->positions;
-    require_library(p, solver_evaluate(simulation->solver, simulation->scene->dt, rest, rest, NULL,
-                                       NULL) == SOLVER_OK &&
-                           hessian_update_pattern(m) &&
+    if (solver_evaluate(simulation->solver, simulation->scene->dt, rest, rest, NULL, NULL) !=
+            SOLVER_OK ||
+        simulation->solver->w.islands.count != 1) {
+        bench_die("%s: PETSc is set up for one body, which can be evaluated at rest",
+                  request->c->name);
+    }
+    *p = (snes_peer){request, simulation, .e = inside_engine(simulation->solver), .deadline = 1e9};
+    model *m = p->e->m;
+    require_library(p, engine_ready_inverse(p->e) && pattern_update(m, p->e->now.x, NULL) &&
                            TAKE(m->ctx, &p->e->memory, p->pose, m->ctx->vertex_count) &&
                            solver_set_trace(simulation->solver, take_over, p, 0) == SOLVER_OK);
     memcpy(p->pose, p->e->now.x, m->ctx->vertex_count * sizeof *p->pose);

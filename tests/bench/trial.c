@@ -1,7 +1,7 @@
 #include "trial.h"
 
-#include "api/handle.h"
 #include "audit.h"
+#include "core/inside.h"
 #include "scalar_term.h"
 #include "snes.h"
 
@@ -77,7 +77,7 @@ static void work(void *data) {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     progress->peak_bytes = 1024.0 * usage.ru_maxrss;
-    progress->factor_entries = factor_describe(simulation.solver->engine.basis.factor).entries;
+    progress->factor_entries = inside_basis(simulation.solver)->facts.entries;
     progress->displacement = scene_largest_displacement(&simulation);
     audit_trial(request->c, poses, progress);
     progress->outcome = TRIAL_DONE;

@@ -94,6 +94,7 @@ static void indefinite_hessian_is_repaired_in_silence(void) {
     problem_shift_side(p, 0, 1, 0, -0.5);
     for (int b = 0; backend(b, &o); b++) {
         o.max_iterations = 500;
+        o.tolerance = 1e-7;
         problem_open(p, o);
         for (int v = 0; v < p->n; v++) {
             p->x[3 * v] /= 2;
@@ -158,7 +159,7 @@ static void nearly_incompressible_beam_is_solved_or_flagged(void) {
         o.max_iterations = 1000;
         problem_open(p, o);
         problem_solve(p, 0.01);
-        expect_solved_or_slow(p, o, b % 3 == 0);
+        expect_solved_or_slow(p, o, false);
     }
 }
 

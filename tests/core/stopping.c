@@ -149,10 +149,10 @@ static void no_hidden_cap_keeps_a_step_from_a_distant_prediction(void) {
         p->predicted[k] = p->rest[k] + 1e4;
     }
     for (int b = 0; backend(b, &o); b++) {
-        o.max_iterations = o.method == SOLVER_NEWTON ? 3 : o.method == SOLVER_CC ? 100 : 0;
+        o.max_iterations = o.method == SOLVER_NEWTON ? 3 : 100;
         problem_open(p, o);
         problem_minimize(p, 0.01);
-        expect_solved(p);
+        expect_solved_or_slow(p, o, false);
     }
 }
 

@@ -1,7 +1,7 @@
 // The factors, the selected inverse and the explicit basis against dense algebra, on every
 // instruction set that this processor runs.
-#include "api/handle.h"
 #include "base/tasks.h"
+#include "core/inside.h"
 #include "core/reference.h"
 #include "linalg/vector.h"
 
@@ -90,14 +90,12 @@ static vec4 *vectors_of(matrix *m) {
 static matrix *random_matrix(shape kind, int d, int n, isa_level isa, int threads) {
     matrix *m = scratch(1, sizeof *m);
     int *pairs = scratch((size_t)n * MIN(n, 100), sizeof *pairs), count = 0;
-    int *same = scratch(n, sizeof *same);
     describe("shape %d, %dD, %d vertices, set %d, %d threads", kind, d, n, isa, threads);
     random_seed(n);
     context_init(&m->ctx, d, n, &(solver_host){0});
     m->ctx.isa = isa;
     m->fixed = scratch(n, 1);
     for (int v = 0; v < n; v++) {
-        same[v] = v;
         m->fixed[v] = random_below(8) ? 0 : random_below(1 << d);
         for (int u = 0; u < v; u++) {
             if (coupled(kind, n, u, v)) {
@@ -108,7 +106,7 @@ static matrix *random_matrix(shape kind, int d, int n, isa_level isa, int thread
     }
     at_test_end(release_matrix, m);
     assert_true(tasks_start(&m->ctx, threads));
-    assert_true(graph_build(&m->ctx, 1, &(graph_cliques){2, count, pairs}, same, &m->pattern));
+    assert_true(graph_build(&m->ctx, 1, &(graph_cliques){2, count, pairs}, &m->pattern));
     m->f = factor_create(&m->ctx);
     assert_non_null(m->f);
     m->values = numbers((int)graph_offset(&m->pattern, m->pattern.block_count));
@@ -367,10 +365,10 @@ static void explicit_basis_solves_its_defining_equation(void) {
         problem_scatter(p, p->x, 0.001);
         problem_prepare(p, p->h = 0.01);
         reference_energy(p, p->x, NULL, H);
-        const int *own_of = p->solver->engine.model.names.own_of;
+        const int *own_of = inside_engine(p->solver)->m->own_of;
         for (int k = 0; k < p->size * p->size; k++) {
             const int moved = k / p->size, row = k % p->size;
-            const vec4 *U = p->solver->engine.basis.subspace.columns +
+            const vec4 *U = inside_basis(p->solver)->subspace.columns +
                             (own_of[moved / d] * d + moved % d) * p->n;
             double force = H[row * p->size + moved];
             for (int j = 0; j < p->size; j++) {

@@ -1,0 +1,38 @@
+// What the latest solve has left for the host to read.
+#include "api/handle.h"
+
+static bool get_stats(solver_handle *s, solver_stats *stats) {
+    if (!check_present(&s->ctx, stats, "stats")) {
+        return false;
+    }
+    const size_t size = stats->size;
+    if (size < sizeof size || size > 4096) {
+        return FAIL(&s->ctx, SOLVER_BAD_ARGUMENT,
+                    "stats: its size is %zu; set it to sizeof the struct", size);
+    }
+    memset(stats, 0, size);
+    memcpy(stats, &s->stats, MIN(size, sizeof *stats));
+    stats->size = size;
+    return true;
+}
+
+solver_error solver_get_stats(solver_handle *solver, solver_stats *stats) {
+    return API_READ(solver, get_stats(solver, stats));
+}
+
+static bool get_reactions(solver_handle *s, double *forces) {
+    const size_t d = s->ctx.dimension;
+    if (!check_present(&s->ctx, forces, "forces")) {
+        return false;
+    }
+    memset(forces, 0, d * s->ctx.vertex_count * sizeof *forces);
+    for (int k = 0; k < s->reactions.count; k++) {
+        memcpy(forces + d * s->reactions.at[k].vertex, s->reactions.at[k].force,
+               d * sizeof *forces);
+    }
+    return true;
+}
+
+solver_error solver_get_reactions(solver_handle *solver, double *forces) {
+    return API_READ(solver, get_reactions(solver, forces));
+}

@@ -1,0 +1,129 @@
+// The stopping rule that all back-ends share. One sum of forces over the vertices comes first. It
+// cannot see a light part, nor a load that is smaller than a stiff body's round-off, so an iterate
+// that meets it is then judged vertex by vertex.
+#include "driver/stages.h"
+#include "model/balance.h"
+
+// A shortfall past this is so far from the sum that the two cannot be read as one series.
+static const double NEW_MEASURE = 3;
+
+static bool estimate_move(engine *e, balance_question *q, balance_answer *answer) {
+    q->remaining = e->spare;
+    if (!inverse_respond(e->inverse, e->now.g, e->spare)) {
+        return false;
+    }
+    if (q->exhausted && e->m->load_total > 0) {
+        q->sag = e->straight;
+        if (!inverse_respond(e->inverse, e->m->load, e->straight)) {
+            return false;
+        }
+    }
+    return balance_judge(q, answer);
+}
+
+// From a factor of the Hessian here. One that is singular in a time step has lost the masses to
+// round-off, and tells nothing.
+static bool judge_afresh(engine *e, balance_question *q) {
+    inverse_factor found;
+    balance_answer answer;
+    if (!inverse_find_factor(e->inverse, INVERSE_CHECKED, e->now.x, &found) ||
+        !estimate_move(e, q, &answer)) {
+        return false;
+    }
+    e->s.age = found.built_now ? 0 : e->s.age;
+    const bool blind = found.singular && e->m->weight > 0;
+    e->s.shortfall =
+        blind ? fmax(answer.error, fmax(answer.doubt, answer.noisy_doubt)) : answer.error;
+    return true;
+}
+
+// From the factor that is at hand, which is believed only as far as the forces bear it out.
+static bool judge_by_held_factor(engine *e, balance_question *q) {
+    balance_answer answer;
+    if (!estimate_move(e, q, &answer)) {
+        return false;
+    }
+    e->s.shortfall = answer.error;
+    if (answer.error > 1) {
+        return !q->exhausted || judge_afresh(e, q);
+    }
+    // Statics factors its answer anyway, to tell it from a saddle.
+    if (e->m->weight == 0) {
+        return judge_afresh(e, q);
+    }
+    if (fmax(answer.doubt, answer.noisy_doubt) > 1) {
+        q->stress = e->stress;
+        if (!balance_measure_stress(e->m, e->now.x, e->stress) || !balance_judge(q, &answer)) {
+            return false;
+        }
+    }
+    // Iterations can settle a doubt, unless the force is round-off.
+    e->s.shortfall = answer.doubt;
+    const bool settled = answer.doubt <= 1 && answer.noisy_doubt <= 1;
+    const bool may_settle = answer.doubt > 1 && !q->exhausted;
+    return settled || may_settle || judge_afresh(e, q);
+}
+
+static bool judge_vertices(engine *e, bool exhausted) {
+    model *m = e->m;
+    balance_question q = {m, &e->now, engine_options(e)->tolerance, .exhausted = exhausted,
+                          .driven = m->load_total > 0 || e->s.pins_moved};
+    balance_answer answer;
+    inverse_factor held;
+    if (!balance_judge(&q, &answer)) {
+        return false;
+    }
+    e->s.shortfall = answer.error;
+    if (answer.error <= 1) {
+        return true;
+    }
+    if (!inverse_find_factor(e->inverse, INVERSE_IF_HELD, e->now.x, &held)) {
+        return false;
+    }
+    if (held.available) {
+        return judge_by_held_factor(e, &q);
+    }
+    // With no factor, iterating until the forces alone decide is the cheaper way, while it lasts.
+    const bool can_iterate = m->weight > 0 && !exhausted && e->now.excess > 0;
+    return can_iterate || judge_afresh(e, &q);
+}
+
+static bool find_if_idle(engine *e) {
+    if (!balance_is_inertial(e->m, &e->now, engine_options(e)->tolerance)) {
+        return true;
+    }
+    return engine_know_roundoff(e) && balance_terms_are_idle(e->m, &e->now, e->stress, &e->s.idle);
+}
+
+static bool find_shortfall(engine *e, bool exhausted) {
+    solve_state *s = &e->s;
+    const double tolerance = engine_options(e)->tolerance;
+    // A smooth load can be smaller than the round-off at each vertex. So round-off is excused only
+    // after an iteration has had the chance to answer it.
+    if (!s->tried && e->now.total > tolerance * e->now.acting) {
+        s->shortfall = e->now.total / (tolerance * fmax(e->now.acting, e->now.total));
+        return true;
+    }
+    if (engine_progress(e) > 1) {
+        return true;
+    }
+    if (!judge_vertices(e, exhausted)) {
+        return false;
+    }
+    s->shortfall = s->shortfall > 1 ? s->shortfall : 0;
+    const bool jumped = !s->fell_short && s->shortfall > NEW_MEASURE;
+    s->fell_short |= s->shortfall > 0;
+    return !jumped || engine_refresh(e, INVERSE_MEASURE_CHANGED, NULL);
+}
+
+bool accuracy_judge(engine *e, bool exhausted, bool *met) {
+    e->s.shortfall = 0;
+    e->s.idle = false;
+    if (engine_options(e)->force_tolerance == 0 && e->now.total > 0) {
+        if (!find_if_idle(e) || (!e->s.idle && !find_shortfall(e, exhausted))) {
+            return false;
+        }
+    }
+    *met = engine_progress(e) <= 1;
+    return true;
+}

@@ -1,0 +1,189 @@
+// One driver for every back-end. An engine solves one model, a move at a time: it proposes a move,
+// the terms' update callbacks may see it, and it then searches along it. So many engines can go in
+// step.
+#ifndef DRIVER_ENGINE_H
+#define DRIVER_ENGINE_H
+
+#include "driver/lbfgs.h"
+#include "methods/inverse.h"
+
+typedef struct {
+    solver_options options; // with the defaults filled in
+    // For experiments.
+    bool accepts_saddles;
+    double basis_noise;
+} engine_settings;
+
+// What the engines of one solve share.
+typedef struct {
+    double started;
+    bool cancelled;
+} solve_clock;
+
+typedef enum {
+    START_IN_PLACE,
+    START_AT_GUESS,   // which the caller has put in `direction`, as a move from the start
+    START_CONTINUING, // the same, from the latest solve's answer
+    START_MIDWAY      // at `now.x`, which the caller has set
+} start_kind;
+
+typedef enum {
+    STAGE_STOPPED, // with a status other than converged, or before it began
+    STAGE_MET,     // the stopping rule holds
+    STAGE_GUESS,
+    STAGE_CARRY, // the pins to their targets
+    STAGE_RELAX, // between two such moves
+    STAGE_ITERATE,
+    STAGE_ESCAPE // from a saddle
+} solve_stage;
+
+// The rigid part of a move: each vertex at r from the centre goes by translation + spin x r.
+typedef struct {
+    vec4 centre, translation, spin;
+} screw;
+
+// One iteration, which may take several proposals.
+typedef struct {
+    screw turn;
+    bool under_way, moved;
+    bool retried;  // with another direction
+    bool mended;   // the inverse has had its chance
+    bool steepest; // the last resort
+    int redirections;
+    double turn_share; // of the direction, that is being tried as a turn; 0 for a straight move
+    bool keeps_direction;
+    double slope; // of the direction before it was bent
+} search_state;
+
+// Counts the iterations in which a residual that is down at its round-off has stopped falling.
+typedef struct {
+    double lowest_norm, lowest_shortfall;
+    int idle;
+} plateau;
+
+// All zero when a solve begins. Each group belongs to the file that it names.
+typedef struct {
+    search_state search; // search.c
+    int age;             // iterations since the solve began or the inverse changed
+    bool tried;          // an iteration, in this solve
+    double step;         // line_search.c: the share of the latest move that was taken
+
+    // stages.c, and each stage as it hands over.
+    solve_stage stage;
+    bool proposed; // `direction` holds a move that is waiting to be taken
+    bool news;     // for the trace callback
+    solver_stats stats;
+
+    // engine.c
+    const solve_clock *clock;
+    double offset; // what E has beyond an iterate's energy
+    bool pins_moved, may_turn;
+
+    // start.c
+    start_kind start;
+    bool arrives,
+        turned_first; // the guess takes the pins to their targets; its rigid part was tried
+    int carries, relaxations;
+
+    // accuracy.c, about `now`.
+    double shortfall; // the worst vertex's error over its bound, if it was judged and failed
+    bool idle;        // no force acts but round-off
+    bool fell_short;  // at any iterate so far
+
+    // stopping.c
+    plateau flat;
+    bool stuck, best_saved, confirmed;
+    int changes; // that terms have made at an iterate that met the rule
+} solve_state;
+
+typedef struct engine engine;
+
+// Optional. May change `direction` so that a few vertices are balanced to within `enough` at its
+// end.
+typedef bool move_corrector(void *data, double enough);
+
+struct engine {
+    solve_state s;
+    context *ctx;
+    model *m;
+    const engine_settings *settings;
+    inverse_setup setup;
+    inverse *inverse; // NULL until a solve needs it
+    move_corrector *correct;
+    void *corrector_data;
+
+    arena memory;
+    lbfgs history;
+    iterate now, trial, best;
+    vec4 *direction;
+    vec4 *straight; // the direction, while it is bent into a turn
+    vec4 *targets;  // on fixed axes
+    vec4 *spare;
+    double *stress; // scratch
+
+    // Kept from solve to solve.
+    double guess_norm;          // start.c: the residual at the latest guess, if that was taken
+    unsigned supported_version; // engine.c: of the terms, when statics last found every body held
+    unsigned char *supported_axes;
+};
+
+// ---- engine.c ----
+
+bool engine_init(engine *e, model *m, const engine_settings *settings);
+void engine_release(engine *e);
+// The next solve makes a new one.
+void engine_drop_inverse(engine *e);
+
+// Clears the state, once the model has begun. The caller then fills in the model's `predicted`.
+void engine_begin(engine *e, const solve_clock *clock);
+// Makes `now` the start, evaluates it unless the solve is continuing, and gets the inverse ready.
+bool engine_open(engine *e, start_kind start);
+// The same for a subdomain, whose caller has evaluated `now` and placed its pins.
+bool engine_open_within(engine *e);
+// Goes on from x, after the model's inertia, prediction or load has changed. `x` may be `now.x`.
+bool engine_resume(engine *e, const vec4 *x);
+// Tells the inverse that the solve is over.
+bool engine_close(engine *e);
+// Only gets the inverse ready, for questions about the Hessian at the model's start.
+bool engine_ready_inverse(engine *e);
+// Builds the inverse at the model's start, in place of a solve.
+bool engine_prepare(engine *e);
+
+// ---- stages.c ----
+
+static inline bool engine_is_active(const engine *e) { return e->s.stage > STAGE_MET; }
+
+// Goes on until it has `proposed` a move, has `news`, or is no longer active.
+bool engine_propose(engine *e);
+// Takes up to `fraction` of that move. `terms_changed` since it was proposed.
+bool engine_take(engine *e, double fraction, bool terms_changed);
+
+// ---- stopping.c ----
+
+// At STAGE_MET, after the update callbacks. If `any_change` was made anywhere, the solve goes on.
+// So it does from a saddle. Otherwise it gets its status.
+bool engine_confirm(engine *e, bool any_change, bool terms_changed);
+
+// ---- state.c ----
+
+static inline const solver_options *engine_options(const engine *e) {
+    return &e->settings->options;
+}
+
+// The residual over its bound.
+double engine_progress(const engine *e);
+void engine_update_stats(engine *e);
+// The status that a budget or the trace callback ends the solve with, if any.
+solver_status engine_check_budgets(const engine *e);
+void engine_stop(engine *e, solver_status status);
+// Makes the trial the current iterate.
+void engine_accept(engine *e);
+// Evaluates x as `now`, after the terms or the loads have changed. `x` may be `now.x`.
+bool engine_evaluate(engine *e, const vec4 *x);
+// Makes sure that the model knows its stiffness, and so its round-off.
+bool engine_know_roundoff(engine *e);
+inverse_moment engine_moment(const engine *e);
+bool engine_refresh(engine *e, inverse_reason reason, bool *changed);
+bool engine_uses_lbfgs(const engine *e);
+
+#endif

@@ -1,0 +1,291 @@
+#include "driver/integrator.h"
+
+#include "base/tasks.h"
+#include "linalg/vector.h"
+
+// BDF2 is unstable if steps keep growing faster than 1 + sqrt(2).
+static const double GREATEST_GROWTH = 2.4;
+// Motion is smooth once the forecast has come this near to the acceleration, this often in a row.
+static const double SMOOTH_MISS = 0.05;
+enum { SMOOTH_STEPS = 3 };
+
+bool integrator_init(context *ctx, arena *memory, integrator *in) {
+    TAKE_VERTICES(ctx, memory, in->x);
+    TAKE_VERTICES(ctx, memory, in->v);
+    TAKE_VERTICES(ctx, memory, in->remainder);
+    TAKE_VERTICES(ctx, memory, in->move);
+    TAKE_VERTICES(ctx, memory, in->v_before);
+    TAKE_VERTICES(ctx, memory, in->v_start);
+    TAKE_VERTICES(ctx, memory, in->lead);
+    return forecast_init(ctx, memory, &in->accelerations);
+}
+
+void integrator_set_history(model *m, integrator *in, double h, const double *x, const double *v) {
+    model_import(m, x, in->move);
+    model_import(m, v, in->v_before);
+    in->h_before = h;
+    in->given = true;
+    in->accelerations.count = 0;
+    in->known_count = m->ctx->vertex_count;
+}
+
+void integrator_adopt(integrator *in, int v, const integrator *from, int from_v) {
+    if (from_v >= from->known_count) {
+        return;
+    }
+    in->x[v] = from->x[from_v];
+    in->v[v] = from->v[from_v];
+    in->remainder[v] = from->remainder[from_v];
+    in->move[v] = from->move[from_v];
+    in->v_before[v] = from->v_before[from_v];
+    for (int k = 0; k < from->accelerations.count; k++) {
+        in->accelerations.past[k][v] = from->accelerations.past[k][from_v];
+    }
+    const int count = from->accelerations.count;
+    in->accelerations.count = in->known_count > 0 ? MIN(in->accelerations.count, count) : count;
+    in->h_before = from->h_before;
+    in->given = from->given;
+    in->known_count++;
+}
+
+void integrator_finish_adoption(context *ctx, integrator *in) {
+    const bool whole = in->known_count == ctx->vertex_count;
+    in->h_before = whole ? in->h_before : 0;
+    in->known_count = whole ? ctx->vertex_count : 0;
+    forecast_recount(ctx, &in->accelerations, whole ? in->accelerations.count : 0);
+}
+
+typedef struct {
+    engine *e;
+    integrator *in;
+    atomic_bool jumped; // the step does not start from the last one's result
+} time_step;
+
+static void compare_part(void *data, int part, int begin, int end) {
+    (void)part;
+    time_step *s = data;
+    const model *m = s->e->m;
+    vec4_mask differs = {0};
+    for (int v = begin; v < MIN(end, s->in->known_count); v++) {
+        differs |= (m->start[v] + m->origin != s->in->x[v]) | (s->in->v_start[v] != s->in->v[v]);
+    }
+    if (differs[0] | differs[1] | differs[2]) {
+        atomic_store(&s->jumped, true);
+    }
+}
+
+// Adding one move to every vertex rounds each differently, and would strain a stiff body that
+// coasts. A move that is a whole number of the coarsest position's last digits adds exactly.
+static void keep_translation_exact(const model *m, vec4 *move) {
+    const int n = m->ctx->vertex_count;
+    for (int v = 1; v < n; v++) {
+        if (vec4_length(move[v] - move[0]) > 0) {
+            return;
+        }
+    }
+    const double reach = n > 1 ? model_seen_reach(m, vector_largest(m->ctx, m->start)) : 0;
+    const double coarsest = reach > 0 ? ldexp(3, ilogb(reach + vec4_length(move[0]))) : 0;
+    for (int v = 0; v < n; v++) {
+        move[v] = (move[v] + coarsest) - coarsest;
+    }
+}
+
+static vec4 move_before(const model *m, const integrator *in, int v) {
+    return in->given ? m->start[v] - (in->move[v] - m->origin) : in->move[v];
+}
+
+// The velocity that a vertex would keep with no force on it.
+static vec4 base_velocity(const time_step *s, int v) {
+    const integrator *in = s->in;
+    return in->v_start[v] + s->in->b * (in->v_start[v] - in->v_before[v]);
+}
+
+static void lead_part(void *data, int part, int begin, int end) {
+    (void)part;
+    const time_step *s = data;
+    for (int v = begin; v < end; v++) {
+        s->in->lead[v] =
+            s->in->h_effective * base_velocity(s, v) + s->in->b * move_before(s->e->m, s->in, v);
+    }
+}
+
+static void predict(time_step *s) {
+    model *m = s->e->m;
+    model_set_inertia(m, s->in->h_effective);
+    if (s->in->b > 0) {
+        tasks_over_vertices(m->ctx, lead_part, s);
+    } else {
+        vector_rescale(m->ctx, s->in->h, s->in->v_start, s->in->lead);
+    }
+    keep_translation_exact(m, s->in->lead);
+    vector_add(m->ctx, m->start, 1, s->in->lead, m->predicted);
+}
+
+static bool has_pins(const model *m) {
+    bool any = false;
+    for (int v = 0; v < m->ctx->vertex_count && !any; v++) {
+        any = m->given->pins[m->host_of[v]] != 0;
+    }
+    return any;
+}
+
+// The guess is where the forecast acceleration leads. Before there is one, a free body falls.
+static void guess(const time_step *s) {
+    engine *e = s->e;
+    const model *m = e->m;
+    const integrator *in = s->in;
+    const vec4 *parts[3 + FORECAST_ORDER] = {in->lead, in->v_start, in->v_before};
+    double weights[3 + FORECAST_ORDER] = {1, -s->in->h_effective * s->in->b,
+                                          s->in->h_effective * s->in->b};
+    const int used = s->in->b > 0 ? 3 : 1;
+    const int terms = in->continues ? forecast_weights(&in->accelerations, weights + used) : 0;
+    for (int k = 0; k < terms; k++) {
+        parts[used + k] = in->accelerations.past[k];
+        weights[used + k] *= s->in->h_effective * s->in->h;
+    }
+    vector_combine(e->ctx, 1, NULL, used + terms, weights, parts, e->direction);
+    if ((!in->continues || in->accelerations.count == 0) && !has_pins(m)) {
+        const vec4 fall =
+            s->in->h_effective * s->in->h * vec4_load(e->ctx->dimension, m->given->gravity);
+        for (int v = 0; v < e->ctx->vertex_count; v++) {
+            e->direction[v] += fall;
+        }
+    }
+    keep_translation_exact(m, e->direction);
+}
+
+static vec4 end_velocity(const time_step *s, int v) {
+    const model *m = s->e->m;
+    const vec4 x = s->e->now.x[v];
+    const vec4 velocity = base_velocity(s, v) + (x - m->predicted[v]) * (1 / s->in->h_effective);
+    if (!m->fixed[v]) {
+        return velocity;
+    }
+    return vec4_without(velocity, m->fixed[v]) + vec4_only(x - m->start[v], m->fixed[v]) / s->in->h;
+}
+
+static void velocity_part(void *data, int part, int begin, int end) {
+    (void)part;
+    const time_step *s = data;
+    for (int v = begin; v < end; v++) {
+        s->e->spare[v] = end_velocity(s, v);
+    }
+}
+
+// The step's change of kinetic energy, less the work of the loads and the pins.
+static double kinetic_gain(const time_step *s) {
+    const engine *e = s->e;
+    const model *m = e->m;
+    double gain = 0;
+    for (int v = 0; v < e->ctx->vertex_count; v++) {
+        const vec4 before = s->in->v_start[v], after = e->spare[v];
+        const vec4 force = m->load[v] + iterate_reaction(m, &e->now, v);
+        gain += 0.5 * m->mass[v] * vec4_dot(after - before, after + before);
+        gain -= vec4_dot(force, e->now.x[v] - m->start[v]);
+    }
+    return gain;
+}
+
+// The velocities are in the engine's `spare`. A gain within the solve's own error does not count.
+static bool gains_energy(const time_step *s, bool *gains) {
+    engine *e = s->e;
+    if (!energy_evaluate(e->m, e->m->start, 0, NULL, &e->trial)) {
+        return false;
+    }
+    const double kinetic = kinetic_gain(s), stored = e->now.stored - e->trial.stored;
+    *gains = kinetic + stored >
+             engine_options(e)->tolerance * (fabs(kinetic) + fabs(stored)) + e->now.energy_roundoff;
+    return true;
+}
+
+// A vertex that the host has added has moved steadily until now.
+static void welcome_new_vertices(const model *m, integrator *in) {
+    for (int v = in->known_count; v < m->ctx->vertex_count; v++) {
+        const vec4 move = in->h_before * in->v_start[v];
+        in->move[v] = in->given ? m->start[v] + m->origin - move : move;
+        in->v_before[v] = in->v_start[v];
+    }
+}
+
+bool integrator_open(engine *e, integrator *in, const double *v, bool midway, bool watched) {
+    time_step s = {e, in, false};
+    model *m = e->m;
+    const double h = in->h = in->h_effective = m->time_step;
+    model_import(m, v, in->v_start);
+    tasks_over_vertices(e->ctx, compare_part, &s);
+    welcome_new_vertices(m, in);
+    const bool jumped = in->h_before == 0 || atomic_load(&s.jumped);
+    if (!jumped && m->shifted) {
+        vector_add(e->ctx, m->start, 1, in->remainder, m->start);
+    }
+    in->continues = (in->given || !jumped) && h <= GREATEST_GROWTH * in->h_before;
+    in->smooth_steps_after = 0;
+    in->b = 0;
+    if (in->continues && engine_options(e)->integrator == SOLVER_BDF2) {
+        const double r = h / in->h_before;
+        in->b = r * r / (1 + 2 * r);
+        in->h_effective = h * (1 + r) / (1 + 2 * r);
+    }
+    predict(&s);
+    if (midway) {
+        return engine_open(e, START_MIDWAY);
+    }
+    guess(&s);
+    return engine_open(e,
+                       in->continues && !in->given && !watched ? START_CONTINUING : START_AT_GUESS);
+}
+
+bool integrator_review(engine *e, integrator *in) {
+    time_step s = {e, in, false};
+    const solver_status status = e->s.stats.status;
+    if (in->b == 0 || (status != SOLVER_CONVERGED && status != SOLVER_PRECISION_LIMIT)) {
+        return true;
+    }
+    tasks_over_vertices(e->ctx, velocity_part, &s);
+    const double miss =
+        forecast_miss(e->ctx, &in->accelerations, 1 / in->h, e->spare, in->v_start, e->direction);
+    in->smooth_steps_after = miss <= SMOOTH_MISS ? MIN(in->smooth_steps + 1, SMOOTH_STEPS) : 0;
+    bool gains = false;
+    if (in->smooth_steps_after < SMOOTH_STEPS && !gains_energy(&s, &gains)) {
+        return false;
+    }
+    if (!gains) {
+        return true;
+    }
+    in->b = 0;
+    in->h_effective = in->h;
+    predict(&s);
+    return engine_resume(e, e->now.x);
+}
+
+static void advance_part(void *data, int part, int begin, int end) {
+    (void)part;
+    const time_step *s = data;
+    const integrator in = *s->in;
+    const model *m = s->e->m;
+    const vec4 *x = s->e->now.x;
+    for (int v = begin; v < end; v++) {
+        in.v[v] = end_velocity(s, v);
+        in.move[v] = in.lead[v] + (x[v] - m->predicted[v]);
+        in.x[v] = x[v] + m->origin;
+        in.remainder[v] = x[v] - (in.x[v] - m->origin);
+    }
+}
+
+void integrator_commit(engine *e, integrator *in, double *x, double *v) {
+    tasks_over_vertices(e->ctx, advance_part, &(time_step){e, in, false});
+    // A forecast from steps that were cut short would feed on their errors.
+    if (!in->continues || e->s.stats.status != SOLVER_CONVERGED) {
+        in->accelerations.count = 0;
+    }
+    forecast_append(e->ctx, &in->accelerations, 1 / in->h, in->v, in->v_start);
+    vec4 *unused = in->v_before;
+    in->v_before = in->v_start;
+    in->v_start = unused;
+    in->h_before = in->h;
+    in->given = false;
+    in->smooth_steps = in->smooth_steps_after;
+    in->known_count = e->ctx->vertex_count;
+    model_export(e->m, in->x, x);
+    model_export(e->m, in->v, v);
+}

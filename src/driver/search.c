@@ -1,0 +1,191 @@
+// One iteration: a direction from the inverse, and a search along it.
+#include "driver/line_search.h"
+#include "driver/stages.h"
+#include "driver/turn.h"
+#include "linalg/vector.h"
+
+// Terms that keep changing get a move all the same, after this many directions.
+enum { MOST_REDIRECTIONS = 6 };
+// A change of the terms that alters the residual by less than this share leaves the direction good.
+static const double SAME_PROBLEM = 1e-6;
+// A corrected region need not be balanced better than an iteration balances the rest, which is to
+// about the first share of the residual, nor to less than the second share of the bound.
+static const double CORRECTED_SHARE = 0.1, CORRECTED_BOUND = 0.5;
+// A step turns where a straight one would have this much stretch. After one with the second figure,
+// past steps and the basis's rotations no longer fit the body.
+static const double TURNING_STRETCH = 0.01, OUTDATING_STRETCH = 1;
+// In radians. A linear fit says nothing of a larger turn.
+static const double LARGEST_TURN = 1.5;
+// A turn is halved down to this share, and then the step goes straight.
+static const double LEAST_TURN_SHARE = 0.1;
+
+// The direction that every vertex takes by its own stiffness alone is always downhill.
+static bool find_steepest_direction(engine *e) {
+    const model *m = e->m;
+    if (!engine_know_roundoff(e)) {
+        return false;
+    }
+    for (int v = 0; v < e->ctx->vertex_count; v++) {
+        e->direction[v] = m->stiffness[v] > 0 ? -e->now.g[v] / m->stiffness[v] : (vec4){0};
+    }
+    return true;
+}
+
+static bool find_direction(engine *e) {
+    const inverse_moment now = engine_moment(e);
+    const vec4 *q = e->now.g;
+    if (e->history.count > 0) {
+        lbfgs_deflate(e->ctx, &e->history, q, e->direction);
+        q = e->direction;
+    }
+    if (!inverse_apply(e->inverse, &now, q, e->direction)) {
+        return false;
+    }
+    lbfgs_complete(e->ctx, &e->history, e->direction);
+    return true;
+}
+
+static void forget_past(engine *e) {
+    e->history.count = 0;
+    e->s.age = 0;
+}
+
+static bool begin_iteration(engine *e) {
+    bool changed;
+    e->s.tried = true;
+    e->s.search = (search_state){.under_way = true};
+    if (!engine_refresh(e, INVERSE_ITERATION_BEGINS, &changed)) {
+        return false;
+    }
+    if (changed || e->s.age == 0) {
+        forget_past(e);
+    }
+    return true;
+}
+
+static void consider_turning(engine *e) {
+    search_state *search = &e->s.search;
+    search->turn_share = 0;
+    if (!e->s.may_turn || search->steepest || !(search->slope < 0)) {
+        return;
+    }
+    search->turn = turn_fit(e, e->direction);
+    const double angle = vec4_length(search->turn.spin);
+    if (turn_stretch(e, angle) > TURNING_STRETCH) {
+        search->turn_share = fmin(1, LARGEST_TURN / angle);
+        vector_copy(e->ctx, e->direction, e->straight);
+    }
+}
+
+static bool renew_direction(engine *e) {
+    search_state *search = &e->s.search;
+    if (!(search->steepest ? find_steepest_direction(e) : find_direction(e))) {
+        return false;
+    }
+    const double enough = e->now.norm * fmax(CORRECTED_SHARE, CORRECTED_BOUND / engine_progress(e));
+    if (e->correct && !search->retried && !e->correct(e->corrector_data, enough)) {
+        return false;
+    }
+    search->slope = vector_dot(e->ctx, e->now.g, e->direction);
+    consider_turning(e);
+    return true;
+}
+
+// When a direction fails: forget the acceleration, then let the inverse mend itself, and at last
+// take the steepest direction.
+static bool fall_back(engine *e) {
+    search_state *search = &e->s.search;
+    const bool accelerates = !engine_options(e)->no_acceleration;
+    if (search->steepest) {
+        search->under_way = false;
+        return true;
+    }
+    bool retry = e->s.age > 0 && accelerates && inverse_traits_of(e->inverse).remembers;
+    if (!retry && !search->mended && !engine_refresh(e, INVERSE_DIRECTION_FAILED, &retry)) {
+        return false;
+    }
+    search->mended |= e->s.age == 0 || !accelerates;
+    search->steepest = !retry;
+    search->retried = true;
+    search->redirections = 0;
+    forget_past(e);
+    return true;
+}
+
+bool search_propose(engine *e) {
+    search_state *search = &e->s.search;
+    if (!search->under_way && !begin_iteration(e)) {
+        return false;
+    }
+    if (!search->keeps_direction && !renew_direction(e)) {
+        return false;
+    }
+    search->keeps_direction = false;
+    if (!isfinite(search->slope)) {
+        return fall_back(e);
+    }
+    if (search->turn_share > 0) {
+        turn_bend(e, &search->turn, e->straight, search->turn_share, e->direction);
+    }
+    e->s.proposed = true;
+    return true;
+}
+
+bool search_redirects(engine *e, double norm_before) {
+    search_state *search = &e->s.search;
+    if (!search->under_way) {
+        return false;
+    }
+    const bool same_problem = fabs(e->now.norm - norm_before) <= SAME_PROBLEM * norm_before;
+    if (!same_problem && search->redirections++ < MOST_REDIRECTIONS) {
+        return true;
+    }
+    search->slope =
+        vector_dot(e->ctx, e->now.g, search->turn_share > 0 ? e->straight : e->direction);
+    return false;
+}
+
+static void finish_iteration(engine *e) {
+    solve_state *s = &e->s;
+    const double share = s->search.turn_share, step = s->step;
+    engine_accept(e);
+    s->search.under_way = false;
+    s->search.moved = true;
+    s->stats.iterations++;
+    s->age++;
+    s->step *= share > 0 ? share : 1;
+    if (share > 0 &&
+        turn_stretch(e, s->step * vec4_length(s->search.turn.spin)) > OUTDATING_STRETCH) {
+        forget_past(e);
+    } else if (engine_uses_lbfgs(e) && (s->fell_short || engine_progress(e) > 1)) {
+        lbfgs_record(e->ctx, &e->history, step, e->direction, e->trial.g, e->now.g);
+    }
+}
+
+// Points along a chord are stretched, so a shorter turn is a new proposal, which the terms see too.
+static void shorten_turn(engine *e) {
+    search_state *search = &e->s.search;
+    search->keeps_direction = true;
+    search->turn_share /= 2;
+    if (search->turn_share < LEAST_TURN_SHARE) {
+        search->turn_share = 0;
+        vector_copy(e->ctx, e->straight, e->direction);
+    }
+}
+
+bool search_take(engine *e, double fraction) {
+    const search_state *search = &e->s.search;
+    const bool turns = search->turn_share > 0;
+    const double slope = turns ? search->turn_share * search->slope : search->slope;
+    if (!line_search(e, &(search_request){SEEK_DESCENT, fraction, turns, slope, false})) {
+        return false;
+    }
+    if (e->s.step > 0) {
+        finish_iteration(e);
+    } else if (turns) {
+        shorten_turn(e);
+    } else {
+        return fall_back(e);
+    }
+    return true;
+}

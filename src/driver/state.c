@@ -1,0 +1,81 @@
+// Small readings and changes of a solve's state, which every stage uses.
+#include "driver/engine.h"
+
+#include "model/hessian.h"
+
+static double relative_residual(const engine *e) {
+    const iterate *it = &e->now;
+    const double summed = it->excess > 0 ? it->excess / fmax(it->acting, it->total) : 0;
+    return e->s.idle ? 0 : fmax(summed, e->s.shortfall * engine_options(e)->tolerance);
+}
+
+double engine_progress(const engine *e) {
+    const solver_options *o = engine_options(e);
+    return o->force_tolerance > 0 ? e->now.norm / o->force_tolerance
+                                  : relative_residual(e) / o->tolerance;
+}
+
+void engine_update_stats(engine *e) {
+    solver_stats *stats = &e->s.stats;
+    stats->evaluations = e->m->evaluations;
+    stats->energy = e->now.energy + e->s.offset;
+    stats->residual = e->now.norm;
+    stats->relative_residual = relative_residual(e);
+}
+
+solver_status engine_check_budgets(const engine *e) {
+    const solver_options *o = engine_options(e);
+    if (e->s.clock->cancelled) {
+        return SOLVER_CANCELLED;
+    }
+    if (e->s.stats.iterations >= o->max_iterations) {
+        return SOLVER_ITERATION_LIMIT;
+    }
+    const bool late =
+        o->max_seconds > 0 && context_seconds() - e->s.clock->started >= o->max_seconds;
+    return late ? SOLVER_TIME_LIMIT : SOLVER_UNFINISHED;
+}
+
+void engine_stop(engine *e, solver_status status) {
+    e->s.stage = STAGE_STOPPED;
+    e->s.stats.status = status;
+    if (e->s.best_saved) {
+        iterate_swap(&e->now, &e->best);
+        e->s.best_saved = false;
+    }
+}
+
+static void forget_judgement(solve_state *s) {
+    s->shortfall = 0;
+    s->idle = s->confirmed = false;
+}
+
+void engine_accept(engine *e) {
+    iterate_swap(&e->now, &e->trial);
+    forget_judgement(&e->s);
+}
+
+bool engine_evaluate(engine *e, const vec4 *x) {
+    e->s.best_saved = false;
+    forget_judgement(&e->s);
+    return energy_evaluate_feasible(e->m, x, &e->now);
+}
+
+bool engine_know_roundoff(engine *e) {
+    return e->m->stiffness_total > 0 ||
+           (hessian_assemble(e->m, e->now.x) && energy_evaluate_feasible(e->m, e->now.x, &e->now));
+}
+
+inverse_moment engine_moment(const engine *e) {
+    return (inverse_moment){&e->now, e->s.age, e->s.step, engine_progress(e)};
+}
+
+bool engine_refresh(engine *e, inverse_reason reason, bool *changed) {
+    const inverse_moment now = engine_moment(e);
+    bool unused;
+    return inverse_refresh(e->inverse, reason, &now, changed ? changed : &unused);
+}
+
+bool engine_uses_lbfgs(const engine *e) {
+    return inverse_traits_of(e->inverse).quasi_newton && !engine_options(e)->no_acceleration;
+}

@@ -1,0 +1,101 @@
+#include "input/call.h"
+
+#include <stdio.h>
+
+static bool reserve(context *ctx, term_call *call, size_t numbers, int lanes) {
+    if (numbers <= call->room && lanes <= call->element_room) {
+        return true;
+    }
+    arena_clear(ctx, &call->memory);
+    TAKE(ctx, &call->memory, call->x, numbers);
+    TAKE(ctx, &call->memory, call->elements, lanes);
+    call->room = call->memory.failed ? 0 : numbers;
+    call->element_room = call->memory.failed ? 0 : lanes;
+    return !call->memory.failed;
+}
+
+static int lanes_of_call(const term_call *call) {
+    return call->shape.step > 1 ? SOLVER_LANES : call->batch.count;
+}
+
+bool call_load(context *ctx, term_call *call, const solver_term *host, int count,
+               const int *elements) {
+    const size_t lanes = round_up(count, SOLVER_LANES), width = host->parameter_count;
+    const size_t n = (size_t)host->arity * ctx->dimension;
+    if (!reserve(ctx, call, lanes * (3 * n + width + 1 + n * n), (int)lanes)) {
+        return false;
+    }
+    call->shape = batch_shape_of(host, ctx->dimension);
+    call->start = call->x + lanes * n;
+    double *parameters = call->start + lanes * n, *energy = parameters + lanes * width;
+    call->hessian = energy + lanes * (1 + n);
+    call->batch =
+        (solver_batch){.size = sizeof(solver_batch),
+                       .count = count,
+                       .elements = call->elements,
+                       .x = call->x,
+                       .start = host->flags & SOLVER_TERM_NEEDS_START ? call->start : NULL,
+                       .parameters = parameters,
+                       .energy = energy,
+                       .gradient = energy + lanes};
+    for (int lane = 0; lane < lanes_of_call(call); lane++) {
+        const int e = call->elements[lane] = elements[lane < count ? lane : 0];
+        for (size_t k = 0; k < width; k++) {
+            parameters[call->shape.step > 1 ? k * SOLVER_LANES + lane : lane * width + k] =
+                host->parameters[e * width + k];
+        }
+    }
+    return true;
+}
+
+void call_gather(const term_call *call, const solver_term *host, const double *x, double *to) {
+    const size_t d = call->shape.size / host->arity;
+    for (int lane = 0; lane < lanes_of_call(call); lane++) {
+        const int *stencil = host->stencils + (size_t)call->elements[lane] * host->arity;
+        for (int k = 0; k < call->shape.size; k++) {
+            to[k * call->shape.step + (size_t)lane * call->shape.lane_step] =
+                x[d * stencil[k / d] + k % d];
+        }
+    }
+}
+
+bool call_run(context *ctx, term_call *call, int id, const solver_term *host, bool hessian,
+              double time_step) {
+    solver_batch *batch = &call->batch;
+    const size_t lanes = round_up(batch->count, SOLVER_LANES), n = call->shape.size;
+    solver_failure failure;
+    call_await_failure(&failure);
+    // The three outputs lie one after another.
+    memset(batch->energy, 0, lanes * (1 + n + (hessian ? n * n : 0)) * sizeof(double));
+    batch->hessian = hessian ? call->hessian : NULL;
+    batch->time_step = time_step;
+    batch->failure = &failure;
+    const int code = host->evaluate(host->user, batch);
+    const bool ok = code == 0 || call_record_batch_failure(ctx, id, batch, code);
+    batch->failure = NULL;
+    return ok;
+}
+
+void call_await_failure(solver_failure *failure) {
+    failure->size = sizeof *failure;
+    failure->error = SOLVER_CALLBACK_FAILED;
+    failure->message[0] = '\0';
+}
+
+bool call_record_failure(context *ctx, int id, const solver_failure *failure,
+                         const char *by_default) {
+    const bool known = failure->error > SOLVER_OK && failure->error <= SOLVER_TOO_LARGE;
+    const solver_error error = known ? failure->error : SOLVER_CALLBACK_FAILED;
+    if (failure->message[0]) {
+        return FAIL(ctx, error, "%.*s", (int)sizeof failure->message, failure->message);
+    }
+    return FAIL(ctx, error, "term %d: %s", id, by_default);
+}
+
+bool call_record_batch_failure(context *ctx, int id, const solver_batch *batch, int code) {
+    char cause[100];
+    snprintf(cause, sizeof cause,
+             "its callback returned %d for the batch that starts with element %d", code,
+             batch->elements[0]);
+    return call_record_failure(ctx, id, batch->failure, cause);
+}

@@ -1,0 +1,74 @@
+// Calls the terms' update callbacks, and takes in their answers.
+#include "islands/world.h"
+
+#include <stdio.h>
+
+// The correction is in the input's `dx`.
+static bool correct_island(world *w, island *isle, void *data) {
+    const input_term *t = data;
+    engine *e = &isle->e;
+    const model *m = &isle->m;
+    bool any = false;
+    model_import(m, w->given.dx, e->spare);
+    for (int v = 0; v < isle->ctx.vertex_count; v++) {
+        const vec4 correction = vec4_without(e->spare[v], m->fixed[v]);
+        if (!isfinite(vec4_length(e->spare[v]))) {
+            return FAIL(&isle->ctx, SOLVER_NOT_FINITE,
+                        "term %d: its correction of vertex %d is not finite", t->id, m->host_of[v]);
+        }
+        e->now.x[v] += correction;
+        any |= vec4_length(correction) > 0;
+    }
+    if (any) {
+        model_export_pose(m, e->now.x, w->given.x);
+        isle->corrected = true;
+    }
+    return true;
+}
+
+static bool call_term(world *w, input_term *t, solver_update update, callback_answer *answer) {
+    context *ctx = w->ctx;
+    const bool correcting = update.correction != NULL;
+    if (correcting) {
+        memset(update.correction, 0, sizeof(double) * ctx->dimension * ctx->vertex_count);
+    }
+    solver_failure failure;
+    call_await_failure(&failure);
+    update.failure = &failure;
+    const int code = t->host.update(t->host.user, &update);
+    if (code != 0) {
+        char cause[50];
+        snprintf(cause, sizeof cause, "its update callback returned %d", code);
+        return call_record_failure(ctx, t->id, &failure, cause);
+    }
+    if (!(update.fraction >= 0)) {
+        return FAIL(ctx, SOLVER_CALLBACK_FAILED,
+                    "term %d: its update callback gave the fraction %g", t->id, update.fraction);
+    }
+    answer->fraction = fmin(answer->fraction, update.fraction);
+    answer->changed |= update.changed != 0;
+    if (update.changed && !input_update_term(&w->given, t, &update)) {
+        return false;
+    }
+    return !correcting || world_each(w, correct_island, t);
+}
+
+bool callbacks_run(world *w, solver_phase phase, double progress, callback_answer *answer) {
+    input *given = &w->given;
+    const solver_update update = {.size = sizeof update,
+                                  .phase = phase,
+                                  .x = given->x,
+                                  .dx = phase == SOLVER_PHASE_MOVE ? given->dx : NULL,
+                                  .correction = phase == SOLVER_PHASE_STOPPED ? given->dx : NULL,
+                                  .time_step = w->h,
+                                  .progress = progress,
+                                  .fraction = 1,
+                                  .pins = given->pins};
+    *answer = (callback_answer){.fraction = 1};
+    EACH_INPUT_TERM(given, t) {
+        if (t->host.update && !call_term(w, t, update, answer)) {
+            return false;
+        }
+    }
+    return true;
+}

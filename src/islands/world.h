@@ -1,0 +1,143 @@
+// All of a handle's problem, cut into islands that are solved apart.
+//
+// A body is a set of vertices that material elements join. Bodies lie in one island while a passing
+// element between them exerts a force or has stiffness, and for a while after.
+#ifndef ISLANDS_WORLD_H
+#define ISLANDS_WORLD_H
+
+#include "islands/island.h"
+
+// Which bodies there are, and which belong together. Both lists are union-find forests over the
+// bodies.
+typedef struct {
+    LIST(int) body_of; // each vertex
+    LIST(int) joined;  // as the islands are to be
+    LIST(int) recent;  // by the links that have been seen since the last review
+    int body_count;
+    unsigned material_seen;
+    int solves_since_review;
+    bool outdates_islands;
+} partition;
+
+// One term's elements, sorted by island.
+typedef struct {
+    int id;
+    unsigned wiring_seen, grouping_seen;
+    LIST(int) starts;
+    LIST(int) elements;
+    int bridges; // elements that lie between islands, and in none
+} dealt_term;
+
+typedef struct {
+    context *ctx;
+    input given;
+    engine_settings settings;
+    solver_trace *trace;
+    void *trace_user;
+    bool trace_positions;
+
+    partition bodies;
+    LIST(island *) islands;
+    LIST(int) island_of; // each vertex that has one
+    LIST(int) own_of;    // its index there
+    unsigned grouping_version;
+    int grouped_workers; // the threads that the islands were set up for
+    LIST(dealt_term) dealt;
+    unsigned dealt_version;
+    bool kept_whole; // some islands may have bodies that could part
+
+    // The solve under way.
+    solve_clock clock;
+    double h;
+    const double *x; // the host's
+    bool watched, needs_caller;
+    bool
+        shows_moves; // in the input's `x` and `dx`, to callbacks or to the elements between islands
+    solver_stats retired; // of islands that have been merged away
+} world;
+
+// ---- world.c ----
+
+bool world_init(context *ctx, world *w);
+void world_release(world *w);
+// `settings` has its defaults filled in.
+void world_configure(world *w, const engine_settings *settings);
+
+typedef bool island_action(world *w, island *isle, void *data);
+// Runs it on every island, on threads. After a failure the error is the first failing island's.
+bool world_each(world *w, island_action *action, void *data);
+// From those that each engine last noted.
+solver_stats world_stats(const world *w);
+
+static inline void stats_add_work(solver_stats *all, const solver_stats *own) {
+    all->iterations = MAX(all->iterations, own->iterations);
+    all->evaluations += own->evaluations;
+    all->factorizations += own->factorizations;
+    all->basis_updates += own->basis_updates;
+    all->local_iterations += own->local_iterations;
+    all->rebuild_cause = own->rebuild_cause ? own->rebuild_cause : all->rebuild_cause;
+}
+
+#define EACH_ISLAND(w, isle)                                                                       \
+    for (island **at_ = (w)->islands.at, *isle;                                                    \
+         at_ != list_end((w)->islands) && ((isle) = *at_, true);                                   \
+         at_++) // NOLINT(bugprone-macro-parentheses)
+
+// ---- partition.c ----
+
+// Finds the bodies again, if the material has changed. Islands do not part if they `stay_whole`.
+bool partition_find_bodies(world *w, bool stay_whole);
+// Joins the bodies that a passing element couples at the host's x: among all such elements, or only
+// among those between islands.
+bool partition_link(world *w, const double *x, bool only_bridges);
+// Once a solve. Now and then it lets bodies part that have not been coupled lately.
+void partition_review(partition *p);
+// The same number for bodies that belong together, below the count of bodies.
+int partition_group_of(partition *p, int vertex);
+
+// ---- grouping.c ----
+
+// Makes the islands match the partition. Those that are as they were, or have only gained new
+// vertices, are kept. The others hand over their history.
+bool grouping_update(world *w);
+
+// ---- dealing.c ----
+
+// Sorts each changed term's elements by island.
+bool dealing_update(world *w);
+bool dealing_has_bridges(const world *w);
+// Gives an island its share of the terms, and sets `changed` if any is new to it.
+bool dealing_give(world *w, island *isle, bool *changed);
+// Gives the islands the elements that have been edited one by one.
+void dealing_give_touched(world *w);
+
+// ---- callbacks.c ----
+
+typedef struct {
+    bool changed;
+    double fraction;
+} callback_answer;
+
+// Calls the terms' update callbacks, which see the input's `x` and `dx`.
+bool callbacks_run(world *w, solver_phase phase, double progress, callback_answer *answer);
+
+// ---- rounds.c ----
+
+// What kind of solve it is.
+typedef struct {
+    // Opens an island's engine. If it starts `midway`, `now.x` is set.
+    bool (*open)(world *w, island *isle, bool midway, const void *data);
+    // Optional, once every island has a status. It may make the engine active again.
+    island_action *review;
+    const void *data;
+} solve_plan;
+
+// Update callbacks are not told of an inspection.
+typedef enum { PURPOSE_SOLVE, PURPOSE_PREPARE, PURPOSE_INSPECT } solve_purpose;
+
+// Sets the islands up for a step of h from the host's x, and begins their engines.
+bool rounds_begin(world *w, double h, const double *x, solve_purpose purpose);
+// Runs the islands in step until each has a status.
+bool rounds_run(world *w, const solve_plan *plan);
+
+#endif

@@ -1,0 +1,157 @@
+#include "model/pattern.h"
+
+// Passing pairs shape the order once they are this share of all, as among loose particles.
+static const double ORDERING_SHARE = 0.2;
+
+static bool build(model *m, bool with_passing, const graph_cliques *extra, graph *out) {
+    arena scratch = {0};
+    graph_cliques *lists = arena_take(m->ctx, &scratch, m->terms.count, sizeof *lists);
+    for (int k = 0; lists && k < m->terms.count; k++) {
+        const term *t = &m->terms.at[k];
+        const bool whole = !t->passing || with_passing;
+        lists[k] = (graph_cliques){t->host.arity, whole ? t->host.count : 0, t->stencils};
+        lists[k] = extra && !whole ? extra[k] : lists[k];
+    }
+    const bool ok = lists && graph_build(m->ctx, m->terms.count, lists, out);
+    arena_clear(m->ctx, &scratch);
+    return ok;
+}
+
+bool pattern_of_all_terms(model *m, graph *out) { return build(m, true, NULL, out); }
+
+bool pattern_update_material(model *m) {
+    if (m->material_seen == m->material_version) {
+        return true;
+    }
+    arena_clear(m->ctx, &m->material.memory);
+    m->material_seen = 0;
+    if (!build(m, false, NULL, &m->material)) {
+        return false;
+    }
+    m->material_seen = m->material_version;
+    return true;
+}
+
+const graph *pattern_for_ordering(const model *m) {
+    const int passing = m->pattern.block_count - m->material.block_count;
+    return passing > ORDERING_SHARE * m->pattern.block_count ? &m->pattern : &m->material;
+}
+
+// Marks each passing element that has stiffness, in its term's `order`.
+typedef struct {
+    bool only_lacking;
+    atomic_bool lacks_slot; // one of them does
+    int block_count;
+} activity;
+
+static bool couples_in_passing(void *data, const term *t) {
+    const activity *a = data;
+    return t->passing && t->host.arity > 1 && (t->lacks_slots || !a->only_lacking);
+}
+
+static void mark_active(void *data, const element_block *block, int range) {
+    (void)range;
+    activity *a = data;
+    const int pairs = corner_pairs(block->t->host.arity);
+    const int *slots = block->t->slots + (size_t)block->index * pairs * SOLVER_LANES;
+    double traces[SOLVER_LANES];
+    block_traces(block, traces);
+    for (int lane = 0; lane < block->batch.count; lane++) {
+        const bool active = traces[lane] != 0;
+        block->t->order[block->members[lane]] = active;
+        for (int pair = 0; active && a->only_lacking && pair < pairs; pair++) {
+            if (slots[pair * SOLVER_LANES + lane] >= a->block_count) {
+                atomic_store(&a->lacks_slot, true);
+            }
+        }
+    }
+}
+
+static bool find_active(model *m, const vec4 *x, const vec4 *start, activity *a) {
+    return sweep_run(m, &(sweep){.x = x,
+                                 .start = start,
+                                 .hessian = true,
+                                 .visit = mark_active,
+                                 .data = a,
+                                 .takes_term = couples_in_passing});
+}
+
+// Returns how many there are.
+static int list_active(model *m, activity *a, arena *scratch, graph_cliques *lists) {
+    int total = 0;
+    for (int k = 0; k < m->terms.count; k++) {
+        const term *t = &m->terms.at[k];
+        const size_t arity = t->host.arity;
+        const int count = couples_in_passing(a, t) ? t->host.count : 0;
+        int *stencils = arena_take(m->ctx, scratch, count * arity, sizeof *stencils);
+        lists[k] = (graph_cliques){t->host.arity, 0, stencils};
+        for (int e = 0; stencils && e < count; e++) {
+            if (t->order[e]) {
+                memcpy(stencils + arity * lists[k].count++, t->stencils + arity * e,
+                       arity * sizeof *stencils);
+            }
+        }
+        total += lists[k].count;
+    }
+    return total;
+}
+
+static bool build_pattern(model *m, const vec4 *x, const vec4 *start, graph *out) {
+    arena scratch = {0};
+    activity a = {0};
+    graph_cliques *active = arena_take(m->ctx, &scratch, m->terms.count, sizeof *active);
+    bool ok = active && find_active(m, x, start, &a);
+    const int count = ok ? list_active(m, &a, &scratch, active) : 0;
+    if (ok && !scratch.failed) {
+        ok = count > 0 ? build(m, false, active, out) : graph_copy(m->ctx, &m->material, out);
+    }
+    ok &= !scratch.failed;
+    arena_clear(m->ctx, &scratch);
+    return ok;
+}
+
+// Returns whether a material term lacks a slot.
+static bool find_slots(model *m) {
+    bool lacking = false;
+    EACH_TERM(m, t) {
+        if (t->slots_version != m->pattern_version) {
+            term_find_slots(m->ctx, &m->pattern, t);
+            t->slots_version = m->pattern_version;
+        }
+        lacking |= t->lacks_slots && !t->passing;
+    }
+    return lacking;
+}
+
+static bool replace_pattern(model *m, const vec4 *x, const vec4 *start) {
+    context *ctx = m->ctx;
+    graph pattern = {0};
+    double *values = NULL;
+    if (!build_pattern(m, x, start, &pattern) ||
+        !TAKE(ctx, &pattern.memory, values,
+              graph_offset(&pattern, pattern.block_count + 2 * ctx->parts))) {
+        arena_clear(ctx, &pattern.memory);
+        return false;
+    }
+    arena_clear(ctx, &m->pattern.memory);
+    m->pattern = pattern;
+    m->hessian = values;
+    m->pattern_version++;
+    m->pattern_vertices = ctx->vertex_count;
+    find_slots(m);
+    return true;
+}
+
+bool pattern_update(model *m, const vec4 *x, const vec4 *start) {
+    if (!pattern_update_material(m)) {
+        return false;
+    }
+    if (m->pattern_version == 0 || m->pattern_vertices != m->ctx->vertex_count || find_slots(m)) {
+        return replace_pattern(m, x, start);
+    }
+    activity a = {.only_lacking = true, .block_count = m->pattern.block_count};
+    if (!find_active(m, x, start, &a)) {
+        return false;
+    }
+    return !atomic_load(&a.lacks_slot) || replace_pattern(m, x, start);
+}
