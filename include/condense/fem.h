@@ -112,7 +112,7 @@ typedef struct {
 CONDENSE_API solver_error condense_fem_add_obstacle(condense_fem *fem,
                                                     const condense_fem_obstacle *obstacle);
 
-// Tells obstacles which vertices they cannot move. Call it with what solver_set_pins was given.
+// Only checks its arguments: obstacles read the pins from the solver.
 CONDENSE_API solver_error condense_fem_set_pins(condense_fem *fem, int count, const int *vertices,
                                                 const unsigned char *axes);
 

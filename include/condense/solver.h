@@ -218,6 +218,10 @@ typedef struct {
     const double *parameters;
     solver_failure *failure;
     const unsigned char *pins; // each vertex's mask of pinned axes
+    // Each vertex's body, numbered from 0. Bodies converge apart, and one that has converged costs
+    // nothing while its elements stay as they are. So judge each by its own scale.
+    const int *bodies;
+    size_t body_count;
 } solver_update;
 
 enum {

@@ -144,10 +144,8 @@ solver_error condense_fem_create(int dimension, int vertex_count, const double *
                            .masses = calloc(room, sizeof(double)),
                            .stiffnesses = calloc(room, sizeof(double)),
                            .viscosities = calloc(room, sizeof(double)),
-                           .extent = extent_of(dimension, vertex_count, rest),
-                           .pinned_axes = calloc(room, 1)};
-    if (!made->rest || !made->masses || !made->stiffnesses || !made->viscosities ||
-        !made->pinned_axes) {
+                           .extent = extent_of(dimension, vertex_count, rest)};
+    if (!made->rest || !made->masses || !made->stiffnesses || !made->viscosities) {
         condense_fem_destroy(made);
         return SOLVER_NO_MEMORY;
     }
@@ -168,7 +166,6 @@ void condense_fem_destroy(condense_fem *fem) {
     free(fem->masses);
     free(fem->stiffnesses);
     free(fem->viscosities);
-    free(fem->pinned_axes);
     free(fem);
 }
 

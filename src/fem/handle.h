@@ -27,7 +27,6 @@ struct condense_fem {
     double *rest, *masses;
     double *stiffnesses, *viscosities; // of each vertex at rest, with its neighbours held
     double extent;                     // the diagonal of the box round the rest positions
-    unsigned char *pinned_axes;
     fem_part **parts;
     char message[224];
 };

@@ -28,25 +28,65 @@ bool fem_obstacle_sweep(const fem_obstacle *obstacle, fem_vector from, fem_vecto
     return t <= 1;
 }
 
-fem_vector fem_free_part(const condense_fem *fem, int vertex, fem_vector direction) {
+fem_vector fem_free_part(const fem_obstacle *obstacle, int vertex, fem_vector direction) {
     for (int i = 0; i < 3; i++) {
-        direction.at[i] = fem->pinned_axes[vertex] >> i & 1 ? 0 : direction.at[i];
+        direction.at[i] = obstacle->pins[vertex] >> i & 1 ? 0 : direction.at[i];
     }
     return direction;
 }
 
 solver_error condense_fem_set_pins(condense_fem *fem, int count, const int *vertices,
                                    const unsigned char *axes) {
-    const solver_error error =
-        fem ? fem_check_stencils(fem, "pin", count, 1, vertices) : SOLVER_BAD_ARGUMENT;
-    if (error) {
-        return error;
+    (void)axes;
+    return fem ? fem_check_stencils(fem, "pin", count, 1, vertices) : SOLVER_BAD_ARGUMENT;
+}
+
+// A lone vertex has no size, and takes the mesh's.
+static double extent_of(const condense_fem *fem, const fem_site *site) {
+    double extent = 0;
+    for (int i = 0; i < fem->dimension; i++) {
+        double low = INFINITY, high = -INFINITY;
+        for (int k = 0; k < site->vertex_count; k++) {
+            low = fmin(low, fem->rest[site->vertices[k] * fem->dimension + i]);
+            high = fmax(high, fem->rest[site->vertices[k] * fem->dimension + i]);
+        }
+        extent = hypot(extent, fmax(0, high - low));
     }
-    memset(fem->pinned_axes, 0, fem->vertex_count);
-    for (int p = 0; p < count; p++) {
-        fem->pinned_axes[vertices[p]] |=
-            axes ? axes[p] : SOLVER_AXIS_X | SOLVER_AXIS_Y | SOLVER_AXIS_Z;
+    return extent > 0 ? extent : fem->extent;
+}
+
+solver_error fem_obstacle_find_sites(fem_obstacle *obstacle, const solver_update *update) {
+    condense_fem *fem = obstacle->fem;
+    const int count = (int)update->body_count;
+    const size_t bytes = fem->vertex_count * sizeof *update->bodies;
+    if (obstacle->site_count == count &&
+        (count == 0 || memcmp(obstacle->site_of, update->bodies, bytes) == 0)) {
+        return SOLVER_OK;
     }
+    fem_site *sites = calloc(count + (size_t)1, sizeof *sites);
+    if (!sites) {
+        return fem_out_of_memory(fem);
+    }
+    for (int v = 0; v < fem->vertex_count; v++) {
+        sites[update->bodies[v]].vertex_count++;
+    }
+    for (int k = 0, first = 0; k < count; k++) {
+        const int size = sites[k].vertex_count;
+        sites[k] =
+            (fem_site){obstacle, obstacle->by_site + first, .contacts = obstacle->contacts + first};
+        first += size;
+    }
+    for (int v = 0; v < fem->vertex_count; v++) {
+        fem_site *site = &sites[obstacle->site_of[v] = update->bodies[v]];
+        obstacle->by_site[site->vertices - obstacle->by_site + site->vertex_count++] = v;
+        obstacle->listed[v] = false;
+    }
+    for (fem_site *site = sites; site < sites + count; site++) {
+        site->extent = extent_of(fem, site);
+    }
+    free(obstacle->sites);
+    obstacle->sites = sites;
+    obstacle->site_count = count;
     return SOLVER_OK;
 }
 
@@ -94,9 +134,12 @@ static fem_obstacle *create_obstacle(condense_fem *fem, const condense_fem_obsta
                                .radius = plane ? 0 : given->radius,
                                .friction = given->friction,
                                .contacts = calloc(room, sizeof(fem_contact)),
+                               .by_site = calloc(room, sizeof(int)),
+                               .site_of = calloc(room, sizeof(int)),
                                .listed = calloc(room, sizeof(bool)),
                                .start = calloc(room, d * sizeof(double))};
-    if (!obstacle->contacts || !obstacle->listed || !obstacle->start) {
+    if (!obstacle->contacts || !obstacle->by_site || !obstacle->site_of || !obstacle->listed ||
+        !obstacle->start) {
         fem_obstacle_destroy(obstacle);
         return NULL;
     }
@@ -105,6 +148,9 @@ static fem_obstacle *create_obstacle(condense_fem *fem, const condense_fem_obsta
 
 void fem_obstacle_destroy(fem_obstacle *obstacle) {
     if (obstacle) {
+        free(obstacle->sites);
+        free(obstacle->by_site);
+        free(obstacle->site_of);
         free(obstacle->contacts);
         free(obstacle->listed);
         free(obstacle->start);

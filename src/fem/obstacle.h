@@ -13,13 +13,26 @@ typedef struct {
     fem_vector traction;
 } fem_contact;
 
-// How the rounds of one solve are going.
+// How one body's rounds are going, in one solve.
 typedef struct {
     int rounds, slow_rounds, moves_since_round;
     double miss, limit_error; // of the gaps and of friction, when the solver last converged
     double relaxation, least_skin;
     bool abandoned; // friction did not settle, and the solve is to stall where it is
 } fem_progress;
+
+// One body's contacts with an obstacle. Each body settles by its own loads and its own size.
+typedef struct {
+    const fem_obstacle *obstacle;
+    const int *vertices;
+    int vertex_count;
+    double extent; // the diagonal of the box round its rest positions
+    int count;
+    fem_contact *contacts; // room for each of its vertices, so that no solve allocates
+    double skin;           // the gap that the multipliers aim for
+    double boost;          // on every stiffness, raised when the multipliers converge slowly
+    fem_progress progress;
+} fem_site;
 
 struct fem_obstacle {
     condense_fem *fem;
@@ -29,15 +42,20 @@ struct fem_obstacle {
     fem_vector point, normal;
     double radius, friction;
 
-    int count;
-    fem_contact *contacts; // room for every vertex, so that no solve allocates
-    bool *listed;          // for each vertex
-    double *start;         // of this solve
+    int site_count;
+    fem_site *sites;
+    // For each vertex. The first two are shared out among the sites.
+    int *by_site;
+    fem_contact *contacts;
+    int *site_of;
+    bool *listed;
+    double *start; // of this solve
     double time_step;
-    double skin;  // the gap that the multipliers aim for
-    double boost; // on every stiffness, raised when the multipliers converge slowly
-    fem_progress progress;
+    const unsigned char *pins; // the solver's, during a callback
 };
+
+// Makes a site for each of the solver's bodies, unless they are as they were.
+solver_error fem_obstacle_find_sites(fem_obstacle *obstacle, const solver_update *update);
 
 // The signed distance from the obstacle.
 static inline double fem_obstacle_gap(const fem_obstacle *obstacle, fem_vector x) {
@@ -59,7 +77,7 @@ fem_vector fem_obstacle_normal(const fem_obstacle *obstacle, fem_vector x);
 bool fem_obstacle_sweep(const fem_obstacle *obstacle, fem_vector from, fem_vector to, double reach,
                         fem_vector *normal);
 // `direction` without the axes on which the vertex is pinned.
-fem_vector fem_free_part(const condense_fem *fem, int vertex, fem_vector direction);
+fem_vector fem_free_part(const fem_obstacle *obstacle, int vertex, fem_vector direction);
 
 // The term's `update` callback.
 int fem_obstacle_update(void *user, solver_update *update);

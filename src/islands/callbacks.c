@@ -63,7 +63,9 @@ bool callbacks_run(world *w, solver_phase phase, double progress, callback_answe
                                   .time_step = w->h,
                                   .progress = progress,
                                   .fraction = 1,
-                                  .pins = given->pins};
+                                  .pins = given->pins,
+                                  .bodies = w->bodies.body_of.at,
+                                  .body_count = w->bodies.body_count};
     *answer = (callback_answer){.fraction = 1};
     EACH_INPUT_TERM(given, t) {
         if (t->host.update && !call_term(w, t, update, answer)) {

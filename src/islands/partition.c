@@ -109,6 +109,7 @@ bool partition_find_bodies(world *w, bool stay_whole) {
     make_singletons(p->recent.at, p->body_count);
     p->material_seen = w->given.material_version;
     p->outdates_islands = true;
+    w->kept_whole |= stay_whole && w->islands.count > 0;
     return true;
 }
 

@@ -62,6 +62,15 @@ static bool arrange(world *w, const double *x, bool only_bridges, bool stay_whol
     return grouping_update(w) && dealing_update(w);
 }
 
+static bool announce(world *w) {
+    callback_answer answer;
+    if (!w->watched) {
+        return true;
+    }
+    memcpy(w->given.x, w->x, vector_bytes(w));
+    return callbacks_run(w, SOLVER_PHASE_BEGIN, INFINITY, &answer);
+}
+
 bool rounds_begin(world *w, double h, const double *x, solve_purpose purpose) {
     input *given = &w->given;
     w->clock = (solve_clock){.started = context_seconds()};
@@ -74,22 +83,16 @@ bool rounds_begin(world *w, double h, const double *x, solve_purpose purpose) {
     if (!tasks_start(w->ctx, w->settings.options.threads) || !input_begin(given, x)) {
         return false;
     }
-    if (w->watched) {
-        memcpy(given->x, x, vector_bytes(w));
-    }
-    callback_answer answer;
-    if (w->watched && purpose != PURPOSE_INSPECT &&
-        !callbacks_run(w, SOLVER_PHASE_BEGIN, INFINITY, &answer)) {
-        return false;
-    }
     // Parting is a set-up, which a host in real time has only when it asks.
     const bool stay_whole =
         purpose == PURPOSE_INSPECT || (purpose == PURPOSE_SOLVE && is_real_time(w));
-    if (purpose == PURPOSE_PREPARE && w->kept_whole) {
+    if (w->kept_whole && !stay_whole) {
         w->bodies.material_seen = 0;
+        w->kept_whole = false;
     }
-    w->kept_whole =
-        purpose != PURPOSE_PREPARE && (w->kept_whole || (stay_whole && w->islands.count > 0));
+    if (!partition_find_bodies(w, stay_whole) || (purpose != PURPOSE_INSPECT && !announce(w))) {
+        return false;
+    }
     if (!arrange(w, x, false, stay_whole) || !world_each(w, begin_island, NULL)) {
         return false;
     }
