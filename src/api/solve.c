@@ -51,6 +51,8 @@ solver_error solver_step(solver_handle *solver, double h, double *x, double *v,
 static bool open_predicted(world *w, island *isle, bool midway, const void *predicted) {
     (void)w;
     model_import_pose(&isle->m, predicted, isle->m.predicted);
+    isle->m.launched |=
+        memcmp(isle->m.predicted, isle->m.start, isle->ctx.vertex_count * sizeof(vec4)) != 0;
     return engine_open(&isle->e, midway ? START_MIDWAY : START_IN_PLACE);
 }
 

@@ -65,7 +65,7 @@ static bool test_precision(basis *b, bool *good) {
 static bool has_lost_inertia(const basis *b) {
     const model *m = b->m;
     bool lost = false;
-    for (int v = 0; b->checked && v < m->ctx->vertex_count; v++) {
+    for (int v = 0; m->weight > 0 && v < m->ctx->vertex_count; v++) {
         lost |= m->mass[v] > 0 && m->weight * m->mass[v] < LOST_INERTIA * m->stiffness[v];
     }
     return lost && factor_least_pivot(b->factor) < LOOSE_PIVOT;

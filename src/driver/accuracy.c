@@ -26,6 +26,7 @@ static bool estimate_move(engine *e, balance_question *q, balance_answer *answer
 static bool judge_afresh(engine *e, balance_question *q) {
     inverse_factor found;
     balance_answer answer;
+    q->stress = NULL;
     if (!inverse_find_factor(e->inverse, INVERSE_CHECKED, e->now.x, &found) ||
         !estimate_move(e, q, &answer)) {
         return false;
@@ -80,7 +81,7 @@ static bool judge_vertices(engine *e, bool exhausted) {
     if (!inverse_find_factor(e->inverse, INVERSE_IF_HELD, e->now.x, &held)) {
         return false;
     }
-    if (held.available) {
+    if (held.available && !held.singular) {
         return judge_by_held_factor(e, &q);
     }
     // With no factor, iterating until the forces alone decide is the cheaper way, while it lasts.

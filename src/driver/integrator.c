@@ -76,11 +76,12 @@ static void compare_part(void *data, int part, int begin, int end) {
 
 // Adding one move to every vertex rounds each differently, and would strain a stiff body that
 // coasts. A move that is a whole number of the coarsest position's last digits adds exactly.
-static void keep_translation_exact(const model *m, vec4 *move) {
+// Returns whether it is one move for all.
+static bool keep_translation_exact(const model *m, vec4 *move) {
     const int n = m->ctx->vertex_count;
     for (int v = 1; v < n; v++) {
         if (vec4_length(move[v] - move[0]) > 0) {
-            return;
+            return false;
         }
     }
     const double reach = n > 1 ? model_seen_reach(m, vector_largest(m->ctx, m->start)) : 0;
@@ -88,6 +89,7 @@ static void keep_translation_exact(const model *m, vec4 *move) {
     for (int v = 0; v < n; v++) {
         move[v] = (move[v] + coarsest) - coarsest;
     }
+    return true;
 }
 
 static vec4 move_before(const model *m, const integrator *in, int v) {
@@ -117,7 +119,8 @@ static void predict(time_step *s) {
     } else {
         vector_rescale(m->ctx, s->in->h, s->in->v_start, s->in->lead);
     }
-    keep_translation_exact(m, s->in->lead);
+    const bool alike = keep_translation_exact(m, s->in->lead);
+    m->launched |= !alike && !s->in->continues;
     vector_add(m->ctx, m->start, 1, s->in->lead, m->predicted);
 }
 

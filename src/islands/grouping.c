@@ -56,6 +56,7 @@ static void adopt_history(const world *w, island *isle) {
         if (host < w->island_of.count) {
             const island *old = w->islands.at[w->island_of.at[host]];
             integrator_adopt(&isle->time, v, &old->time, w->own_of.at[host]);
+            isle->m.launched |= old->m.launched;
             isle->m.largest_motion = fmax(isle->m.largest_motion, old->m.largest_motion);
         }
     }

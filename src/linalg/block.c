@@ -27,12 +27,13 @@ int dense_eliminate(int n, int width, double *rows, double least) {
     for (int rank = 0; rank < n; rank++) {
         int row = 0, column = 0;
         double pivot = 0;
-        for (int k = 0; k < n * n; k++) {
-            const double entry = rows[k / n * width + k % n];
-            if (!done[k / n] && !done[k % n] && fabs(entry) > fabs(pivot)) {
-                pivot = entry;
-                row = k / n;
-                column = k % n;
+        for (int i = 0; i < n; i++) {
+            for (int j = 0; j < n && !done[i]; j++) {
+                if (!done[j] && fabs(rows[i * width + j]) > fabs(pivot)) {
+                    pivot = rows[i * width + j];
+                    row = i;
+                    column = j;
+                }
             }
         }
         if (!(fabs(pivot) > least)) {
@@ -47,7 +48,7 @@ int dense_eliminate(int n, int width, double *rows, double least) {
         }
         for (int i = 0; i < n; i++) {
             const double multiple = i == column ? 0 : rows[i * width + column];
-            for (int j = 0; j < width; j++) {
+            for (int j = 0; multiple != 0 && j < width; j++) {
                 rows[i * width + j] -= multiple * rows[column * width + j];
             }
         }

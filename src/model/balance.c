@@ -19,6 +19,7 @@ static const double ROUNDOFF_SHARE = 3e-3;
 static const double RESOLUTION = 8 * DBL_EPSILON;
 // A body that nothing drives is at rest, if it moves by less than this share of its distance.
 static const double STILLNESS = 1e-13;
+static const double MOST_WANDER = 1e-5; // of the extent, in a step
 
 typedef struct {
     const balance_question *q;
@@ -48,6 +49,14 @@ static void find_largest_motion(void *data, int part, int begin, int end) {
     job->largest[part] = sqrt(largest);
 }
 
+// Round-off turns a stiff body that is free to turn. Where nothing drives it, that may be all the
+// motion it has left. One that was set going is still judged by how far it has been.
+static double allowed_wander(const balance_question *q) {
+    const model *m = q->m;
+    const double most = q->driven ? 0 : fmin(q->tolerance, MOST_WANDER) * m->extent;
+    return m->launched ? fmin(most, ROUNDOFF_SHARE * m->largest_motion) : most;
+}
+
 // A vertex on a node of a vibration has no motion of its own, so its neighbours' count too.
 static double allowed_move(const judgement *job, int v, double share, bool lenient) {
     const balance_question *q = job->q;
@@ -58,8 +67,7 @@ static double allowed_move(const judgement *job, int v, double share, bool lenie
         motion = fmax(motion, lenient ? whole_motion_of(q, u) : motion_of(q, u));
         reach = fmax(reach, vec4_length(q->it->x[u]));
     }
-    // Round-off turns a stiff body that is free to turn, and then that is all the motion it has.
-    const double wander = lenient && !q->driven ? q->tolerance * q->m->extent : 0;
+    const double wander = lenient ? allowed_wander(q) : 0;
     return share * motion + RESOLUTION * model_seen_reach(q->m, reach) + wander;
 }
 
@@ -186,22 +194,33 @@ bool balance_terms_are_idle(model *m, const iterate *it, double *stress, bool *i
     return !*idle || roundoff || is_unstressed(m, it, stress, idle);
 }
 
+// Past a motion that dwarfs every floor here, its size no longer matters.
+static void note_motion(model *m, const vec4 *x, double last_digit) {
+    const size_t d = m->ctx->dimension;
+    const bool matters = ROUNDOFF_SHARE * m->largest_motion < last_digit + MOST_WANDER * m->extent;
+    double square = m->largest_motion * m->largest_motion;
+    for (int v = 0; matters && v < m->ctx->vertex_count; v++) {
+        const vec4 moved =
+            x[v] - (vec4_load((int)d, m->given->first_pose + d * m->host_of[v]) - m->origin);
+        square = MAX(square, vec4_dot(moved, moved));
+    }
+    m->largest_motion = sqrt(square);
+}
+
 bool balance_fits_host(model *m, const vec4 *x, double *stress, bool *fits) {
     const int n = m->ctx->vertex_count;
-    const double last_digit = DBL_EPSILON * vec4_length(m->origin);
-    double lost = 0;
+    const double last_digit = DBL_EPSILON * (vec4_length(m->origin) + m->extent);
+    note_motion(m, x, last_digit);
+    // Under a load, the solver's own last digit counts too. A body that only sheds the strain of
+    // its own rounding has no motion to lose.
+    const bool loaded = m->load_total > 0;
+    const bool rests = !loaded && !m->launched && m->largest_motion <= 4 * last_digit;
+    double lost = loaded ? DBL_EPSILON * m->extent : 0;
     for (int v = 0; v < n && last_digit > ROUNDOFF_SHARE * m->largest_motion; v++) {
-        const vec4 rounded = (x[v] + m->origin) - m->origin;
-        lost = fmax(lost, vec4_length(rounded - x[v]));
+        lost = fmax(lost, vec4_length(((x[v] + m->origin) - m->origin) - x[v]));
     }
-    for (int v = 0; v < n && lost > 0; v++) {
-        const size_t d = m->ctx->dimension;
-        const vec4 first = vec4_load((int)d, m->given->first_pose + d * m->host_of[v]);
-        m->largest_motion = fmax(m->largest_motion, vec4_length(x[v] - (first - m->origin)));
-    }
-    // A body that only sheds the strain of its own rounding has no motion to lose.
-    const bool rests = m->load_total == 0 && m->largest_motion <= 4 * last_digit;
-    *fits = rests || lost <= ROUNDOFF_SHARE * m->largest_motion + RESOLUTION * m->extent;
+    *fits =
+        rests || lost <= ROUNDOFF_SHARE * m->largest_motion + (loaded ? 0 : RESOLUTION * m->extent);
     if (*fits) {
         return true;
     }

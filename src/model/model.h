@@ -38,12 +38,15 @@ typedef struct {
     unsigned settled_loads, settled_terms;
     bool settled_static;
 
+    // What it has been through.
+    double largest_motion; // from the first pose, until that is plainly large
+    bool launched;         // the host has given it velocities that are not all alike
+
     // The solve under way.
     double weight, time_step;
     vec4 *predicted, *start;
     double extent;         // the diagonal of the start's bounding box
     double roundoff_share; // of each force's round-off error, that counts as no residual
-    double largest_motion; // from the first pose, as far as it has been needed
     int evaluations;
 
     // The pairs that material terms join, and the pairs that the Hessian has room for.

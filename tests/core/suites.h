@@ -5,6 +5,10 @@
 int run_adaptive_tests(void);
 int run_budget_tests(void);
 int run_callback_tests(void);
+int run_edit_tests(void);
+int run_hessian_tests(void);
+int run_island_tests(void);
+int run_turning_tests(void);
 int run_error_tests(void);
 int run_far_tests(void);
 int run_impact_tests(void);

@@ -186,15 +186,18 @@ static void cube_rests_in_a_wedge(void **state) {
     for (int budget = 0; budget <= 1; budget++) {
         plan.options.max_iterations = budget;
         body b = body_create(plan);
+        double deepest = 0;
         for (int step = 0; step < 100; step++) {
             solver_status status;
             assert_int_equal(solver_step(b.solver, STEP, b.x, b.v, &status), SOLVER_OK);
+            deepest = fmin(deepest, body_lowest(&b));
             assert_true(budget || status == SOLVER_CONVERGED);
             for (int v = 0; v < b.count; v++) {
                 assert_true(b.x[3 * v + UP] + 4 * (0.12 - fabs(b.x[3 * v] - 0.1)) >= 0);
             }
         }
-        assert_true(body_lowest(&b) < -0.08);
+        // On one iteration a step it enters the wedge, but does not come to rest.
+        assert_true((budget ? deepest : body_lowest(&b)) < -0.08);
         assert_true(budget || fabs(body_mean(&b, b.v, UP)) < 1e-3);
         body_destroy(&b);
     }

@@ -23,7 +23,8 @@ static tally counts;
 static int seed;
 
 typedef struct {
-    double motion, error, resolution;
+    double motion, error;
+    double resolution; // the last digit of its positions
 } part_record;
 
 static void compare_part(const exact_motion *exact, int index, part_record *record) {
