@@ -47,7 +47,7 @@ double policy_rebuild_cost(const policy *p) {
     const model *m = b->m;
     double gradient = 0, hessian = 0;
     EACH_TERM(m, t) {
-        const double size = t->host.arity * m->ctx->dimension;
+        const double size = t->passing ? 0 : t->host.arity * m->ctx->dimension;
         const bool packed = t->host.flags & SOLVER_TERM_PACKED;
         gradient += t->host.count * size * (packed ? PACKED_GRADIENT : PLAIN_GRADIENT);
         hessian += t->host.count * size * size * (packed ? PACKED_HESSIAN : PLAIN_HESSIAN);
@@ -98,11 +98,14 @@ static bool scan(policy *p, const vec4 *x, scan_scope scope, bool *needs_more) {
         record->selected = record->edited || t->host.update || scope == SCAN_ALL ||
                            (scope == SCAN_SMALL && term_is_small(m->ctx, &t->host));
         any |= record->selected;
-        edited |= record->edited;
     }
     patch_report report = {.fits = true};
     if (any && !patch_scan(b, x, &report)) {
         return false;
+    }
+    EACH_TERM(m, t) {
+        const term_record *record = snapshot_record(m, &b->held, t);
+        edited |= record->edited && record->patched;
     }
     // Each stiff vertex that the basis lacks costs about an iteration.
     *needs_more =
@@ -276,6 +279,12 @@ bool policy_adapt(policy *p, const vec4 *x, double progress, double step, bool *
     }
     c->iterations++;
     return true;
+}
+
+bool policy_widen(policy *p, const vec4 *x, bool *changed) {
+    *changed = policy_may_rebuild(p) && !p->b->facts.exact;
+    p->b->too_coarse |= *changed;
+    return !*changed || rebuild(p, x, SOLVER_REBUILD_SLOW);
 }
 
 bool policy_recover(policy *p, const vec4 *x, bool *changed) {

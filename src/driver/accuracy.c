@@ -7,6 +7,11 @@
 // A shortfall past this is so far from the sum that the two cannot be read as one series.
 static const double NEW_MEASURE = 3;
 
+static void note_error(engine *e, const balance_answer *answer) {
+    e->s.shortfall = answer->error;
+    e->s.improvable = answer->improvable;
+}
+
 static bool estimate_move(engine *e, balance_question *q, balance_answer *answer) {
     q->remaining = e->spare;
     if (!inverse_respond(e->inverse, e->now.g, e->spare)) {
@@ -26,15 +31,16 @@ static bool estimate_move(engine *e, balance_question *q, balance_answer *answer
 static bool judge_afresh(engine *e, balance_question *q) {
     inverse_factor found;
     balance_answer answer;
-    q->stress = NULL;
-    if (!inverse_find_factor(e->inverse, INVERSE_CHECKED, e->now.x, &found) ||
-        !estimate_move(e, q, &answer)) {
+    if (!inverse_find_factor(e->inverse, INVERSE_CHECKED, e->now.x, &found)) {
         return false;
     }
     e->s.age = found.built_now ? 0 : e->s.age;
+    q->remaining = NULL;
     const bool blind = found.singular && e->m->weight > 0;
-    e->s.shortfall =
-        blind ? fmax(answer.error, fmax(answer.doubt, answer.noisy_doubt)) : answer.error;
+    if (!(blind ? balance_judge(q, &answer) : estimate_move(e, q, &answer))) {
+        return false;
+    }
+    note_error(e, &answer);
     return true;
 }
 
@@ -44,7 +50,7 @@ static bool judge_by_held_factor(engine *e, balance_question *q) {
     if (!estimate_move(e, q, &answer)) {
         return false;
     }
-    e->s.shortfall = answer.error;
+    note_error(e, &answer);
     if (answer.error > 1) {
         return !q->exhausted || judge_afresh(e, q);
     }
@@ -67,14 +73,14 @@ static bool judge_by_held_factor(engine *e, balance_question *q) {
 
 static bool judge_vertices(engine *e, bool exhausted) {
     model *m = e->m;
-    balance_question q = {m, &e->now, engine_options(e)->tolerance, .exhausted = exhausted,
+    balance_question q = {m, &e->now, engine_options(e)->tolerance, .exhausted = exhausted, .jitter = e->s.flat.largest_step,
                           .driven = m->load_total > 0 || e->s.pins_moved};
     balance_answer answer;
     inverse_factor held;
     if (!balance_judge(&q, &answer)) {
         return false;
     }
-    e->s.shortfall = answer.error;
+    note_error(e, &answer);
     if (answer.error <= 1) {
         return true;
     }

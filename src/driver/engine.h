@@ -59,6 +59,7 @@ typedef struct {
 typedef struct {
     double lowest_norm, lowest_shortfall;
     int idle;
+    double largest_step; // among them, which shows how far round-off throws the answer
 } plateau;
 
 // All zero when a solve begins. Each group belongs to the file that it names.
@@ -88,6 +89,7 @@ typedef struct {
     // accuracy.c, about `now`.
     double shortfall; // the worst vertex's error over its bound, if it was judged and failed
     bool idle;        // no force acts but round-off
+    bool improvable;  // that shortfall is not round-off
     bool fell_short;  // at any iterate so far
 
     // stopping.c

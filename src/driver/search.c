@@ -14,6 +14,9 @@ static const double CORRECTED_SHARE = 0.1, CORRECTED_BOUND = 0.5;
 // A step turns where a straight one would have this much stretch. After one with the second figure,
 // past steps and the basis's rotations no longer fit the body.
 static const double TURNING_STRETCH = 0.01, OUTDATING_STRETCH = 1;
+// 16 bits leave a strain of about a ten-thousandth of the angle. Past this stretch over the angle, its
+// stress would outweigh the body's inertia.
+static const double STRAINING_TURN = 1e4;
 // In radians. A linear fit says nothing of a larger turn.
 static const double LARGEST_TURN = 1.5;
 // A turn is halved down to this share, and then the step goes straight.
@@ -91,6 +94,23 @@ static bool renew_direction(engine *e) {
     return true;
 }
 
+// Sets `renewed` if the direction has to be found again.
+static bool check_precision(engine *e, bool *renewed) {
+    const search_state *search = &e->s.search;
+    const double angle = vec4_length(search->turn.spin);
+    *renewed = false;
+    if (search->turn_share == 0 || turn_stretch(e, angle) <= STRAINING_TURN * angle) {
+        return true;
+    }
+    if (!engine_refresh(e, INVERSE_NEEDS_PRECISION, renewed)) {
+        return false;
+    }
+    if (*renewed) {
+        forget_past(e);
+    }
+    return true;
+}
+
 // When a direction fails: forget the acceleration, then let the inverse mend itself, and at last
 // take the steepest direction.
 static bool fall_back(engine *e) {
@@ -117,8 +137,10 @@ bool search_propose(engine *e) {
     if (!search->under_way && !begin_iteration(e)) {
         return false;
     }
-    if (!search->keeps_direction && !renew_direction(e)) {
-        return false;
+    for (bool renews = !search->keeps_direction; renews;) {
+        if (!renew_direction(e) || !check_precision(e, &renews)) {
+            return false;
+        }
     }
     search->keeps_direction = false;
     if (!isfinite(search->slope)) {

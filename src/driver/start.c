@@ -156,7 +156,7 @@ bool carry_propose(engine *e) {
     s->age = 0;
     if (largest_gap(e) == 0) {
         s->stage = STAGE_ITERATE;
-        s->flat = (plateau){INFINITY, INFINITY, 0};
+        s->flat = (plateau){INFINITY, INFINITY, 0, 0};
         s->stuck = false;
         s->news = true;
         return true;

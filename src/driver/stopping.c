@@ -10,8 +10,6 @@
 enum { IDLE_UNTIL_EXHAUSTED = 2, IDLE_UNTIL_LIMIT = 6 };
 static const double PATIENCE = 0.05; // for each of those
 static const double GAIN = 0.9;      // of the lowest residual so far, that counts as one
-// A solve that is stuck within this many times its round-off has reached the precision limit.
-static const double NEAR_ROUNDOFF = 8;
 // A static body has come loose if it has gone this many extents, with this share of its load
 // unbalanced.
 static const double RUNAWAY = 1e3, RUNAWAY_LOAD = 0.01;
@@ -36,7 +34,7 @@ static void track_plateau(engine *e) {
     plateau *p = &e->s.flat;
     const iterate *it = &e->now;
     const bool judged = e->s.shortfall > 0 && e->s.tried;
-    const bool above_roundoff = it->total > it->roundoff;
+    const bool above_roundoff = it->total > it->roundoff || (judged && e->s.improvable);
     const bool gained =
         it->norm < GAIN * p->lowest_norm || (judged && e->s.shortfall < GAIN * p->lowest_shortfall);
     if (above_roundoff) {
@@ -45,6 +43,8 @@ static void track_plateau(engine *e) {
         p->lowest_shortfall = fmin(p->lowest_shortfall, e->s.shortfall);
     }
     p->idle = above_roundoff || gained ? 0 : p->idle + 1;
+    const double step = p->idle > 0 ? e->s.step * vector_largest(e->ctx, e->direction) : 0;
+    p->largest_step = p->idle > 0 ? fmax(p->largest_step, step) : 0;
     p->lowest_norm = p->idle == 0 ? fmin(p->lowest_norm, it->norm) : p->lowest_norm;
 }
 

@@ -49,6 +49,7 @@ typedef enum {
     INVERSE_SOLVE_BEGINS,
     INVERSE_ITERATION_BEGINS,
     INVERSE_MEASURE_CHANGED, // `progress` has jumped, because a stricter test has taken over
+    INVERSE_NEEDS_PRECISION, // its small errors would strain a stiff body that turns
     INVERSE_DIRECTION_FAILED,
     INVERSE_SOLVE_ENDS
 } inverse_reason;

@@ -154,6 +154,8 @@ static bool refresh(inverse *inv, inverse_reason reason, const inverse_moment *n
     case INVERSE_MEASURE_CHANGED:
         policy_restart_measure(p);
         return true;
+    case INVERSE_NEEDS_PRECISION:
+        return policy_widen(p, x, changed);
     case INVERSE_DIRECTION_FAILED:
         return policy_recover(p, x, changed);
     case INVERSE_SOLVE_ENDS:

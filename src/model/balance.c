@@ -1,6 +1,7 @@
 #include "model/balance.h"
 
 #include "base/tasks.h"
+#include "linalg/vector.h"
 #include "model/pattern.h"
 #include <float.h>
 
@@ -13,8 +14,9 @@ static const double LEAST_MOTION_SHARE = 1e-5;
 // A factor needs no check where a force is within this many times its bound, or this share of the
 // stress.
 static const double NEARLY_BALANCED = 30, STRESS_SHARE = 1e-3;
-// The share of a motion that round-off may spoil, in the solve or in the host's doubles.
-static const double ROUNDOFF_SHARE = 3e-3;
+// The share of a motion that round-off may spoil: in a solve, where that adds up from step to step, and
+// in the host's doubles, where it does not.
+static const double ROUNDOFF_SHARE = 1e-3, ROUNDING_SHARE = 3e-3;
 // No position is better than this share of its distance from the origin.
 static const double RESOLUTION = 8 * DBL_EPSILON;
 // A body that nothing drives is at rest, if it moves by less than this share of its distance.
@@ -45,6 +47,7 @@ static void find_largest_motion(void *data, int part, int begin, int end) {
     for (int v = begin; v < end; v++) {
         const vec4 moved = job->q->it->x[v] - job->q->m->start[v];
         largest = MAX(largest, vec4_dot(moved, moved));
+        largest = job->q->sag ? MAX(largest, vec4_dot(job->q->sag[v], job->q->sag[v])) : largest;
     }
     job->largest[part] = sqrt(largest);
 }
@@ -90,6 +93,7 @@ static void judge_vertex(const judgement *job, int v, balance_answer *worst) {
     const double by_stress = q->stress ? force / (STRESS_SHARE * q->stress[v]) : INFINITY;
     double *doubt = noisy ? &worst->noisy_doubt : &worst->doubt;
     worst->error = fmax(worst->error, fmin(by_force, by_move));
+    worst->improvable |= fmin(by_force, by_move) > 1 && force > NEAR_ROUNDOFF * q->it->allowance * m->stiffness[v] / m->roundoff_share;
     *doubt = fmax(*doubt, fmin(by_force / NEARLY_BALANCED, by_stress));
 }
 
@@ -116,8 +120,16 @@ bool balance_judge(const balance_question *question, balance_answer *answer) {
     *answer = (balance_answer){0};
     for (int part = 0; part < m->ctx->parts; part++) {
         answer->error = fmax(answer->error, job.answers[part].error);
+        answer->improvable |= job.answers[part].improvable;
         answer->doubt = fmax(answer->doubt, job.answers[part].doubt);
         answer->noisy_doubt = fmax(answer->noisy_doubt, job.answers[part].noisy_doubt);
+    }
+    // One estimate of the move is as noisy as the move, and can be small by chance.
+    if (question->exhausted && question->remaining) {
+        const double motion = job.least_motion / LEAST_MOTION_SHARE;
+        const double floor = RESOLUTION * model_seen_reach(m, vector_largest(m->ctx, question->it->x));
+        const double bound = ROUNDOFF_SHARE * motion + allowed_wander(question) + floor;
+        answer->error = fmax(answer->error, question->jitter / bound);
     }
     return true;
 }
@@ -216,11 +228,11 @@ bool balance_fits_host(model *m, const vec4 *x, double *stress, bool *fits) {
     const bool loaded = m->load_total > 0;
     const bool rests = !loaded && !m->launched && m->largest_motion <= 4 * last_digit;
     double lost = loaded ? DBL_EPSILON * m->extent : 0;
-    for (int v = 0; v < n && last_digit > ROUNDOFF_SHARE * m->largest_motion; v++) {
+    for (int v = 0; v < n && last_digit > ROUNDING_SHARE * m->largest_motion; v++) {
         lost = fmax(lost, vec4_length(((x[v] + m->origin) - m->origin) - x[v]));
     }
     *fits =
-        rests || lost <= ROUNDOFF_SHARE * m->largest_motion + (loaded ? 0 : RESOLUTION * m->extent);
+        rests || lost <= ROUNDING_SHARE * m->largest_motion + (loaded ? 0 : RESOLUTION * m->extent);
     if (*fits) {
         return true;
     }
@@ -229,7 +241,7 @@ bool balance_fits_host(model *m, const vec4 *x, double *stress, bool *fits) {
         return false;
     }
     for (int v = 0; v < n; v++) {
-        *fits |= m->stiffness[v] > 0 && lost * m->stiffness[v] <= ROUNDOFF_SHARE * stress[v];
+        *fits |= m->stiffness[v] > 0 && lost * m->stiffness[v] <= ROUNDING_SHARE * stress[v];
     }
     return true;
 }

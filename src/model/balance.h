@@ -6,6 +6,9 @@
 
 #include "model/energy.h"
 
+// A force within this many times its estimated round-off may be nothing else.
+enum { NEAR_ROUNDOFF = 8 };
+
 typedef struct {
     model *m;
     const iterate *it;
@@ -15,6 +18,7 @@ typedef struct {
     const double *stress;  // from balance_measure_stress
     // Once iterating gains no more, a vertex whose force is round-off gets a wider bound.
     bool exhausted;
+    double jitter; // the largest move that round-off has lately caused
     const vec4 *sag; // H^-1 load, which then counts as motion
     bool driven;     // by loads or moving pins
 } balance_question;
@@ -22,6 +26,7 @@ typedef struct {
 // Each is the worst vertex's error over its bound.
 typedef struct {
     double error;
+    bool improvable; // a vertex that is over its bound has a force well above its round-off
     // A factor that is much too stiff hides a move. So one that has not been checked is believed
     // only where the force is nearly balanced, or small beside the stress that passes through.
     double doubt;       // of the vertices whose force is above its round-off

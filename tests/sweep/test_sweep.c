@@ -38,14 +38,15 @@ static void compare_part(const exact_motion *exact, int index, part_record *reco
     }
 }
 
-// Beyond the last digit of the part's size. A part that should not move at all, or is joined to one
-// that moves, cannot be nearer than the last digit of its place either.
+// Beyond what doubles resolve. That is 1e-12 of a body's size where it has no load or moves more
+// elsewhere, and otherwise its last digits. A part that should not move at all, or is joined to one that
+// does, cannot be nearer than the last digit of its place either.
 static double relative_error(const sample *s, int index, const part_record *record) {
     const double size = s->parts[s->joined ? 0 : index].size;
     if (record->motion <= 1e-15 * size) {
         return MOST_ERROR * record->error / (4 * record->resolution + 1e-13 * size);
     }
-    const double stillness = s->p->gravity[2] == 0 ? 1e-12 : 4 * DBL_EPSILON;
+    const double stillness = s->p->gravity[2] == 0 || s->joined ? 1e-12 : 4 * DBL_EPSILON;
     const double last_digit = stillness * size + (s->joined ? record->resolution : 0);
     return fmax(0, record->error - last_digit) / record->motion;
 }
