@@ -11,7 +11,7 @@ typedef struct {
     const symbolic *s;
     bool factoring;
     double *subtree; // the work at and below each supernode
-    double total;
+    double limit;    // of a whole subtree's
     int *branch_of;
     ranked *ranks;
     branches *out;
@@ -23,31 +23,40 @@ static int greatest_first(const void *left, const void *right) {
 }
 
 // The constants stand for what a row costs apart from its arithmetic.
-static double supernode_work(const cutting *c, int k) {
-    const supernode *node = &c->s->supernodes[k];
+double branches_supernode_work(const supernode *node, bool factoring) {
     const double mean_height = node->height - 0.5 * node->width;
-    return c->factoring ? (node->width + 12.0) * mean_height * (mean_height + 20)
-                        : (node->width + 3.0) * mean_height;
+    return factoring ? (node->width + 12.0) * mean_height * (mean_height + 20)
+                     : (node->width + 3.0) * mean_height;
 }
 
-static double branch_work(const cutting *c, const branch *own) {
-    return own->trunk ? supernode_work(c, own->last) : c->subtree[own->last];
+static bool ends_branch(const cutting *c, int k) {
+    const int parent = c->s->supernodes[k].parent;
+    return parent < 0 || c->subtree[parent] > c->limit;
 }
 
-static void cut(cutting *c, int pieces) {
+static void count_branches(cutting *c, int pieces) {
+    const symbolic *s = c->s;
+    for (int k = 0; k < s->supernode_count; k++) {
+        const int parent = s->supernodes[k].parent;
+        c->subtree[k] += branches_supernode_work(&s->supernodes[k], c->factoring);
+        *(parent < 0 ? &c->out->work : &c->subtree[parent]) += c->subtree[k];
+    }
+    c->limit = c->out->work / pieces;
+    for (int k = 0; k < s->supernode_count; k++) {
+        c->branch_of[k] = c->out->count;
+        c->out->count += ends_branch(c, k);
+    }
+}
+
+static void cut(const cutting *c) {
     const symbolic *s = c->s;
     branches *out = c->out;
-    for (int k = 0; k < s->supernode_count; k++) {
-        c->subtree[k] += supernode_work(c, k);
-        *(s->supernodes[k].parent < 0 ? &c->total : &c->subtree[s->supernodes[k].parent]) +=
-            c->subtree[k];
-    }
-    const double limit = c->total / pieces;
     for (int k = 0, first = 0; k < s->supernode_count; k++) {
-        const int parent = s->supernodes[k].parent;
-        if (parent < 0 || c->subtree[parent] > limit) {
-            c->branch_of[k] = out->count;
-            out->list[out->count++] = (branch){first, k, parent, -1, -1, c->subtree[k] > limit, 0};
+        if (ends_branch(c, k)) {
+            const supernode *node = &s->supernodes[k];
+            const bool trunk = c->subtree[k] > c->limit;
+            const double work = trunk ? branches_supernode_work(node, c->factoring) : c->subtree[k];
+            out->list[c->branch_of[k]] = (branch){first, k, node->parent, -1, -1, trunk, work, 0};
             first = k + 1;
         }
     }
@@ -83,8 +92,8 @@ static void find_homes(const cutting *c) {
     double before = 0;
     for (int k = 0; k < out->count; k++) {
         branch *own = &out->list[out->upward[k]];
-        own->home = (before + 0.5 * branch_work(c, own)) / c->total;
-        before += branch_work(c, own);
+        own->home = (before + 0.5 * own->work) / out->work;
+        before += own->work;
     }
 }
 
@@ -92,8 +101,7 @@ static void order_by_chains(const cutting *c) {
     branches *out = c->out;
     for (int b = out->count - 1; b >= 0; b--) {
         const branch *own = &out->list[b];
-        c->ranks[b] =
-            (ranked){branch_work(c, own) + (own->parent < 0 ? 0 : c->ranks[own->parent].key), b};
+        c->ranks[b] = (ranked){own->work + (own->parent < 0 ? 0 : c->ranks[own->parent].key), b};
     }
     sort_into(c, out->upward);
     for (int b = 0; b < out->count; b++) {
@@ -102,31 +110,29 @@ static void order_by_chains(const cutting *c) {
              child = out->list[child].next_sibling) {
             longest = fmax(longest, c->ranks[child].key);
         }
-        c->ranks[b] = (ranked){branch_work(c, &out->list[b]) + longest, b};
+        c->ranks[b] = (ranked){out->list[b].work + longest, b};
     }
     sort_into(c, out->downward);
 }
 
-bool branches_cut(context *ctx, arena *memory, const symbolic *s, int pieces, bool factoring,
-                  branches *out) {
+bool branches_cut(context *ctx, const symbolic *s, int pieces, bool factoring, branches *out) {
     const size_t n = s->supernode_count;
-    arena scratch = {0};
+    buffer scratch = {0};
     cutting c = {.s = s, .factoring = factoring, .out = out};
-    *out = (branches){0};
-    TAKE(ctx, &scratch, c.subtree, n);
-    TAKE(ctx, &scratch, c.branch_of, n);
-    TAKE(ctx, &scratch, c.ranks, n);
-    TAKE(ctx, memory, out->list, n);
-    TAKE(ctx, memory, out->upward, n);
-    TAKE(ctx, memory, out->downward, n);
-    TAKE(ctx, memory, out->progress, n);
-    const bool ok = !scratch.failed && !memory->failed;
+    *out = (branches){.memory = out->memory};
+    if (!BUFFER_ZEROED(ctx, &scratch, PART(c.subtree, n), PART(c.branch_of, n), PART(c.ranks, n))) {
+        return false;
+    }
+    count_branches(&c, pieces);
+    const bool ok =
+        BUFFER_ZEROED(ctx, &out->memory, PART(out->list, out->count), PART(out->upward, out->count),
+                      PART(out->downward, out->count), PART(out->progress, out->count));
     if (ok) {
-        cut(&c, pieces);
+        cut(&c);
         find_homes(&c);
         order_by_chains(&c);
     }
-    arena_clear(ctx, &scratch);
+    buffer_clear(ctx, &scratch);
     return ok;
 }
 

@@ -10,11 +10,14 @@ typedef struct {
     int first, last;                       // supernodes
     int parent, first_child, next_sibling; // branches, or -1
     bool trunk;
+    double work;
     double home; // from 0 to 1: where its vertices lie in their order, weighted by work
 } branch;
 
 typedef struct {
+    buffer memory;
     int count;
+    double work;
     branch *list; // children before parents
     // Orders that start the longest chains of work first.
     int *upward, *downward;
@@ -22,8 +25,10 @@ typedef struct {
 } branches;
 
 // No subtree has more than 1 / `pieces` of the work, which is that of a solve or of `factoring`.
-bool branches_cut(context *ctx, arena *memory, const symbolic *s, int pieces, bool factoring,
-                  branches *out);
+// Replaces `out`, which may be all zero.
+bool branches_cut(context *ctx, const symbolic *s, int pieces, bool factoring, branches *out);
+
+double branches_supernode_work(const supernode *node, bool factoring);
 
 typedef void branch_job(void *data, int branch_index, bool upward, int worker);
 

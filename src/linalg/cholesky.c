@@ -14,6 +14,19 @@ struct cholesky {
     bool succeeded; // CHOLMOD's latest call
 };
 
+// CHOLMOD's work space must hold the most that one supernode adds to another.
+static void measure_updates(const symbolic *s, cholmod_factor *L) {
+    const size_t d = s->dimension;
+    L->maxcsize = L->maxesize = 1;
+    for (const supernode *node = s->supernodes; node < s->supernodes + s->supernode_count; node++) {
+        L->maxesize = MAX(L->maxesize, d * (node->height - node->width));
+        for (int r = node->width, run = r; r < node->height; r++) {
+            run = s->supernode_of[node->rows[r]] == s->supernode_of[node->rows[run]] ? run : r;
+            L->maxcsize = MAX(L->maxcsize, d * d * (r + 1 - run) * (node->height - run));
+        }
+    }
+}
+
 // Makes the scalar factor's shape from the vertex graph's, so that CHOLMOD analyses only once.
 static bool expand_supernodes(cholesky *c) {
     const symbolic *s = c->s;
@@ -25,8 +38,7 @@ static bool expand_supernodes(cholesky *c) {
     L->is_super = L->is_ll = true;
     L->nsuper = count;
     L->ssize = d * s->row_total;
-    L->maxcsize = d * d * s->largest_update;
-    L->maxesize = d * s->tallest_update;
+    measure_updates(s, L);
     cholmod_index *first = L->super = cholmod_l_calloc(count + 1, sizeof *first, &c->common);
     cholmod_index *row_start = L->pi = cholmod_l_calloc(count + 1, sizeof *first, &c->common);
     cholmod_index *value_start = L->px = cholmod_l_calloc(count + 1, sizeof *first, &c->common);

@@ -4,29 +4,43 @@
 
 // Past a gigabyte of doubles, even the first factor is computed in single precision.
 static const double seed_entry_limit = 1 << 27;
+// Ten tenths must make a whole.
+static const double share_round_off = 1e-9;
 
 static const form_table *const forms[] = {
     [FACTOR_DOUBLES] = &form_doubles, [FACTOR_PACKED] = &form_packed};
 
+typedef struct {
+    buffer memory;
+    vec4 *scale;            // of each column
+    unsigned char *changed; // each vertex whose scale is not taken over from the scaling before
+    double shift;
+} scaling;
+
 struct factor {
     arena memory;
     context *ctx;
-    symbolic s;
+    ordering order;
+    symbolic shapes[2], *s; // the present shape is one of them, and the other came before it
     unsigned pattern_version;
-    int vertex_count; // at the analysis
-    arena scale_memory;
-    vec4 *scale;
-    bool seeded; // a factor has been computed since the order was chosen
+    scaling scaled, spare_scaled;
     const form_table *form;
     void *numbers; // the form's
+    bool held;     // there is a factor to solve with
+    bool seeded;   // there has been one
+    bool expects_changes;
     factor_facts facts;
+    // The instalments under way.
+    bool under_way;
+    double done;
+    buffer value_memory;
 };
 
 factor *factor_create(context *ctx) {
     arena memory = {0};
     factor *f = arena_take(ctx, &memory, 1, sizeof *f);
     if (f) {
-        *f = (factor){.memory = memory, .ctx = ctx};
+        *f = (factor){.memory = memory, .ctx = ctx, .s = f->shapes};
     }
     return f;
 }
@@ -36,14 +50,25 @@ static void drop_numbers(factor *f) {
         f->form->destroy(f->numbers);
     }
     f->numbers = NULL;
+    f->held = false;
+}
+
+static symbolic *other_shape(factor *f) { return f->s == f->shapes ? f->shapes + 1 : f->shapes; }
+
+static void drop_spares(factor *f) {
+    buffer_clear(f->ctx, &other_shape(f)->memory);
+    buffer_clear(f->ctx, &f->spare_scaled.memory);
+    buffer_clear(f->ctx, &f->value_memory);
 }
 
 // Leaves it as factor_create did.
 static void clear(factor *f) {
     drop_numbers(f);
-    arena_clear(f->ctx, &f->s.memory);
-    arena_clear(f->ctx, &f->scale_memory);
-    *f = (factor){.memory = f->memory, .ctx = f->ctx};
+    drop_spares(f);
+    buffer_clear(f->ctx, &f->s->memory);
+    buffer_clear(f->ctx, &f->scaled.memory);
+    ordering_clear(f->ctx, &f->order);
+    *f = (factor){.memory = f->memory, .ctx = f->ctx, .s = f->shapes};
 }
 
 void factor_destroy(factor *f) {
@@ -53,116 +78,226 @@ void factor_destroy(factor *f) {
     }
 }
 
+// ---- The shape and the scales ----
+
 // A vertex that was fixed after the analysis stays in the factor, as rows of the identity.
 static bool is_analysed(const factor *f, const factor_request *request) {
-    bool current = f->s.column && f->pattern_version == request->pattern_version &&
-                   f->vertex_count == f->ctx->vertex_count;
-    for (int k = f->s.size; current && k < f->vertex_count; k++) {
-        current = request->fixed[f->s.order[k]] == all_axes(f->ctx->dimension);
+    const symbolic *s = f->s;
+    bool current = s->column && s->vertex_count == f->ctx->vertex_count &&
+                   f->pattern_version == request->pattern_version;
+    for (int k = s->size; current && k < s->vertex_count; k++) {
+        current = request->fixed[s->order[k]] == all_axes(s->dimension);
     }
     return current;
 }
 
 static bool analyse(factor *f, const factor_request *request) {
-    context *ctx = f->ctx;
-    drop_numbers(f);
-    if (f->vertex_count != ctx->vertex_count) {
-        clear(f);
-        if (!TAKE(ctx, &f->scale_memory, f->scale, ctx->vertex_count)) {
-            return false;
-        }
+    if (f->numbers) {
+        f->form->forget_shape(f->numbers);
     }
-    if (!symbolic_analyse(ctx, request->pattern, request->material, request->fixed, &f->s)) {
+    f->s = other_shape(f);
+    f->pattern_version = request->pattern_version;
+    return symbolic_analyse(f->ctx, request->pattern, request->material, request->fixed, &f->order,
+                            f->s);
+}
+
+// The held factor's scale for v, unless its row or its fixed axes have changed.
+static const vec4 *standing_scale(const factor *f, const factor_request *request,
+                                  const symbolic *before, int v) {
+    if (v >= before->vertex_count || request->changed[v] || before->column[v] < 0) {
+        return NULL;
+    }
+    const vec4 *scale = &f->scaled.scale[before->column[v]];
+    unsigned fixed = 0;
+    for (int axis = 0; axis < before->dimension; axis++) {
+        fixed |= (unsigned)((*scale)[axis] == 0) << axis;
+    }
+    return fixed == request->fixed[v] ? scale : NULL;
+}
+
+// With the shape `before` of the held factor, unchanged vertices keep their scales to the bit.
+static bool find_scales(const factor *f, const factor_request *request, const symbolic *before,
+                        scaling *out, bool *positive) {
+    const symbolic *s = f->s;
+    if (!BUFFER_ZEROED(f->ctx, &out->memory, PART(out->scale, s->size),
+                       PART(out->changed, s->vertex_count))) {
         return false;
     }
-    f->pattern_version = request->pattern_version;
-    f->vertex_count = ctx->vertex_count;
-    f->seeded &= !f->s.reordered;
+    out->shift = request->shift;
+    *positive = true;
+    for (int c = 0; c < s->size; c++) {
+        const int v = s->order[c];
+        const vec4 *standing = before ? standing_scale(f, request, before, v) : NULL;
+        if (standing) {
+            out->scale[c] = *standing;
+            continue;
+        }
+        out->changed[v] = true;
+        for (int axis = 0; axis < s->dimension; axis++) {
+            const bool fixed = request->fixed[v] >> axis & 1;
+            const double entry = request->values[graph_diagonal_entry(request->pattern, v, axis)];
+            *positive &= fixed || entry > 0;
+            out->scale[c][axis] = fixed ? 0 : 1 / sqrt(entry);
+        }
+    }
     return true;
 }
 
-static bool find_scale(factor *f, const factor_request *request) {
-    const int d = f->s.dimension;
-    bool positive = true;
-    for (int c = 0; c < f->s.size; c++) {
-        const int v = f->s.order[c];
-        for (int axis = 0; axis < d; axis++) {
-            const bool fixed = request->fixed[v] >> axis & 1;
-            const double entry = request->values[graph_diagonal_entry(request->pattern, v, axis)];
-            positive &= fixed || entry > 0;
-            f->scale[c][axis] = fixed ? 0 : 1 / sqrt(entry);
-        }
-    }
-    return positive;
+static void swap_scalings(factor *f) {
+    const scaling held = f->scaled;
+    f->scaled = f->spare_scaled;
+    f->spare_scaled = held;
 }
 
-static bool compute_numbers(factor *f, const factor_request *request, bool *definite) {
-    const form_request job = {.A = {request->values, f->scale, request->shift},
+// ---- Computing ----
+
+static void note_expectations(factor *f, const factor_request *request) {
+    f->expects_changes |= request->expects_changes || request->changed;
+}
+
+// `before` is NULL unless the held factor's numbers may be used again.
+static bool compute_numbers(factor *f, const factor_request *request, const symbolic *before,
+                            bool *definite) {
+    if (!find_scales(f, request, before, &f->spare_scaled, definite)) {
+        return false;
+    }
+    swap_scalings(f);
+    if (!*definite || f->s->size == 0) {
+        return true;
+    }
+    const form_request job = {.s = f->s,
+                              .A = {request->values, f->scaled.scale, request->shift},
                               .pose = request->pose,
+                              .changed = before ? f->scaled.changed : NULL,
+                              .before = before,
+                              .expects_changes = f->expects_changes,
                               .seeds = !f->seeded && !request->skips_seed &&
-                                       f->s.nonzeros <= seed_entry_limit,
+                                       f->s->nonzeros <= seed_entry_limit,
                               .blas_threads = request->blas_threads};
     if (!f->numbers) {
-        f->numbers = f->form->create(f->ctx, &f->s);
+        f->numbers = f->form->create(f->ctx);
     }
     return f->numbers && f->form->compute(f->numbers, &job, definite);
 }
 
-static void note_facts(factor *f) {
+static bool has_numbers(const factor *f) { return f->held && f->s->size > 0; }
+
+static void finish_factorisation(factor *f) {
     const form_table *form = f->form;
-    const double entries = f->s.nonzeros;
+    const double entries = f->s->nonzeros;
     f->facts = (factor_facts){.exact = form->exact,
                               .turns = form->set_rotations != NULL,
                               .entries = entries,
-                              .solve_bytes = f->numbers ? form->solve_bytes(f->numbers) : 0,
+                              .solve_bytes = has_numbers(f) ? form->solve_bytes(f->numbers) : 0,
                               .solve_cost = entries * form->solve_cost_per_entry,
                               .compute_cost = entries * form->compute_cost_per_entry +
-                                              f->s.flops * form->compute_cost_per_flop};
+                                              f->s->flops * form->compute_cost_per_flop};
+    f->seeded |= has_numbers(f);
+    if (symbolic_is_small(f->s)) {
+        drop_spares(f);
+    }
+}
+
+static bool compute(factor *f, const factor_request *request, bool *definite) {
+    const symbolic *before = f->s;
+    bool builds_on_held = request->changed && f->held && request->shift == f->scaled.shift;
+    if (!is_analysed(f, request)) {
+        if (!analyse(f, request)) {
+            return false;
+        }
+        builds_on_held &= !f->s->reordered;
+    }
+    return compute_numbers(f, request, builds_on_held ? before : NULL, definite);
 }
 
 bool factor_compute(factor *f, const factor_request *request, bool *definite) {
-    bool ok = is_analysed(f, request) || analyse(f, request);
+    if (f->ctx->vertex_count < f->s->vertex_count) {
+        clear(f);
+    }
     if (f->form != forms[request->form]) {
         drop_numbers(f);
         f->form = forms[request->form];
     }
-    *definite = ok && find_scale(f, request);
-    if (*definite && f->s.size > 0) {
-        ok = compute_numbers(f, request, definite);
-    }
-    if (!ok) {
+    f->under_way = false;
+    note_expectations(f, request);
+    if (!compute(f, request, definite)) {
+        *definite = false;
         clear(f);
         return false;
     }
-    f->seeded |= *definite;
-    note_facts(f);
+    f->held = *definite;
+    finish_factorisation(f);
     return true;
 }
 
 bool factor_begin(factor *f, const factor_request *request, bool *begun) {
-    (void)f;
-    (void)request;
-    *begun = false;
-    return true;
+    *begun = f->under_way = false;
+    if (!has_numbers(f) || f->form != forms[request->form] || !f->form->begin ||
+        !is_analysed(f, request)) {
+        return true;
+    }
+    bool positive;
+    if (!find_scales(f, request, NULL, &f->spare_scaled, &positive)) {
+        return false;
+    }
+    if (!positive) {
+        return true;
+    }
+    const size_t length = graph_offset(request->pattern, request->pattern->block_count);
+    double *values;
+    if (!BUFFER_DIRTY(f->ctx, &f->value_memory, PART(values, length))) {
+        return false;
+    }
+    memcpy(values, request->values, length * sizeof *values);
+    note_expectations(f, request);
+    const form_request job = {.s = f->s,
+                              .A = {values, f->spare_scaled.scale, request->shift},
+                              .expects_changes = f->expects_changes};
+    f->done = 0;
+    f->under_way = f->form->begin(f->numbers, &job);
+    *begun = f->under_way;
+    return f->under_way;
 }
 
+// The shares alone decide which call is the last, so that no thread count changes it.
 bool factor_continue(factor *f, double share, factor_progress *progress) {
-    (void)share;
     *progress = FACTOR_UNDER_WAY;
-    return FAIL(f->ctx, SOLVER_BAD_ARGUMENT, "no factorisation has begun");
+    if (!f->under_way) {
+        return FAIL(f->ctx, SOLVER_BAD_ARGUMENT, "no factorisation is under way");
+    }
+    f->done += fmax(share, 0);
+    const bool last = f->done >= 1 - share_round_off;
+    bool definite;
+    const bool ok = f->form->advance(f->numbers, last ? 1 : f->done, &definite);
+    f->under_way = ok && !last;
+    if (ok && last) {
+        if (definite) {
+            swap_scalings(f);
+        }
+        *progress = definite ? FACTOR_REPLACED : FACTOR_INDEFINITE;
+        finish_factorisation(f);
+    }
+    return ok;
 }
+
+// ---- Using it ----
 
 static bool solve(factor *f, bool turned, const vec4 *b, vec4 *x) {
-    for (int k = f->s.size; k < f->vertex_count; k++) {
-        x[f->s.order[k]] = (vec4){0};
+    const symbolic *s = f->s;
+    if (!f->held) {
+        return FAIL(f->ctx, SOLVER_BAD_ARGUMENT, "there is no factor to solve with");
     }
-    return f->s.size == 0 || f->form->solve(f->numbers, turned, b, x);
+    for (int k = s->size; k < f->ctx->vertex_count; k++) {
+        x[k < s->vertex_count ? s->order[k] : k] = (vec4){0};
+    }
+    return s->size == 0 || f->form->solve(f->numbers, turned, b, x);
 }
 
 bool factor_solve(factor *f, const vec4 *b, vec4 *x) { return solve(f, false, b, x); }
 
 void factor_set_rotations(const factor *f, int first_vertex, int count, const mat3 *rotations) {
-    if (f->numbers && f->form->set_rotations) {
+    if (has_numbers(f) && f->form->set_rotations) {
+        count = MIN(count, f->s->vertex_count - first_vertex);
         f->form->set_rotations(f->numbers, first_vertex, count, rotations);
     }
 }
@@ -170,17 +305,19 @@ void factor_set_rotations(const factor *f, int first_vertex, int count, const ma
 bool factor_solve_turned(factor *f, const vec4 *b, vec4 *x) { return solve(f, true, b, x); }
 
 bool factor_selected_inverse(const factor *f, double *values) {
-    return f->s.size == 0 || f->form->selected_inverse(f->numbers, values);
+    if (!f->held || !f->form->selected_inverse) {
+        return FAIL(f->ctx, SOLVER_BAD_ARGUMENT, "a selected inverse needs a factor in doubles");
+    }
+    return f->s->size == 0 || f->form->selected_inverse(f->numbers, values);
 }
 
 factor_facts factor_describe(const factor *f) { return f ? f->facts : (factor_facts){0}; }
 
 double factor_share_reached(const factor *f, const unsigned char *changed) {
-    (void)f;
-    (void)changed;
-    return 1;
+    const bool partial = changed && has_numbers(f) && f->form->share_reached;
+    return partial ? f->form->share_reached(f->numbers, changed) : 1;
 }
 
 double factor_least_pivot(const factor *f) {
-    return f->numbers && f->form->least_pivot ? f->form->least_pivot(f->numbers) : 1;
+    return has_numbers(f) && f->form->least_pivot ? f->form->least_pivot(f->numbers) : 1;
 }

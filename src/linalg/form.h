@@ -7,24 +7,36 @@
 #include "linalg/symbolic.h"
 
 typedef struct {
+    const symbolic *s;
     scaled_matrix A;
     const vec4 *pose;
+    // NULL, or a mark for each vertex whose row differs from that of the factor that is held.
+    const unsigned char *changed;
+    const symbolic *before; // the shape of that factor
+    bool expects_changes;
     bool seeds; // a form in low precision takes this factor from one in doubles
     int blas_threads;
 } form_request;
 
 // `self` is what `create` returned.
 typedef struct {
-    // Borrows both. Returns NULL on failure.
-    void *(*create)(context *ctx, const symbolic *s);
+    // Borrows the context. Returns NULL on failure.
+    void *(*create)(context *ctx);
     void (*destroy)(void *self);
-    // Borrows the scales until the next call.
+    // Says that the next request has another shape.
+    void (*forget_shape)(void *self);
+    // Borrows the shape and the scales until the next call, and drops any work under way.
     bool (*compute)(void *self, const form_request *request, bool *definite);
     // Sets x = S (L L')^-1 S b on the factor's vertices.
     bool (*solve)(void *self, bool turned, const vec4 *b, vec4 *x);
     double (*solve_bytes)(const void *self);
 
     // Each of these is NULL in a form that lacks it.
+    // The first two compute a factor of the held one's shape aside, until a share of the work is
+    // done. At 1 it replaces the held one, if it is definite. They borrow the matrix until then.
+    bool (*begin)(void *self, const form_request *request);
+    bool (*advance)(void *self, double until, bool *definite);
+    double (*share_reached)(const void *self, const unsigned char *changed);
     void (*set_rotations)(const void *self, int first_vertex, int count, const mat3 *rotations);
     bool (*selected_inverse)(const void *self, double *values);
     double (*least_pivot)(const void *self);

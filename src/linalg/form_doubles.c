@@ -10,30 +10,36 @@ typedef struct {
     cholesky *numbers;
 } doubles_form;
 
-static void destroy(void *self) {
-    doubles_form *f = self;
-    cholesky_destroy(f->ctx, f->numbers);
-    arena_clear(f->ctx, &f->memory);
-}
-
-static void *create(context *ctx, const symbolic *s) {
+static void *create(context *ctx) {
     arena memory = {0};
     doubles_form *f = arena_take(ctx, &memory, 1, sizeof *f);
-    if (!f) {
-        return NULL;
-    }
-    *f = (doubles_form){memory, ctx, s, NULL, cholesky_create(ctx, s)};
-    if (!f->numbers) {
-        destroy(f);
-        return NULL;
+    if (f) {
+        *f = (doubles_form){.memory = memory, .ctx = ctx};
     }
     return f;
 }
 
+static void forget_shape(void *self) {
+    doubles_form *f = self;
+    cholesky_destroy(f->ctx, f->numbers);
+    f->numbers = NULL;
+}
+
+static void destroy(void *self) {
+    doubles_form *f = self;
+    forget_shape(f);
+    arena_clear(f->ctx, &f->memory);
+}
+
 static bool compute(void *self, const form_request *request, bool *definite) {
     doubles_form *f = self;
+    f->s = request->s;
     f->scale = request->A.scale;
-    return cholesky_factor(f->ctx, f->numbers, &request->A, request->blas_threads, definite);
+    if (!f->numbers) {
+        f->numbers = cholesky_create(f->ctx, f->s);
+    }
+    return f->numbers &&
+           cholesky_factor(f->ctx, f->numbers, &request->A, request->blas_threads, definite);
 }
 
 static bool solve(void *self, bool turned, const vec4 *b, vec4 *x) {
@@ -60,6 +66,7 @@ static double least_pivot(const void *self) {
 
 const form_table form_doubles = {.create = create,
                                  .destroy = destroy,
+                                 .forget_shape = forget_shape,
                                  .compute = compute,
                                  .solve = solve,
                                  .solve_bytes = solve_bytes,

@@ -2,22 +2,35 @@
 #include "base/tasks.h"
 #include "linalg/cholesky.h"
 #include "linalg/form.h"
-#include "linalg/frontal.h"
+#include "linalg/reach.h"
 
+typedef struct {
+    packed numbers;
+    bool laid_out; // for the present shape
+} copy;
+
+// The spare copy and its kept fronts are empty until instalments need both, or a new shape needs
+// the first.
 typedef struct {
     arena memory;
     context *ctx;
-    const symbolic *s;
-    packed numbers;
+    copy held, spare;
+    kept_fronts kept, spare_kept;
+    bool has_kept; // the held factor's fronts
+    turning turned;
     frontal fronts;
-    cholesky *seed; // kept while the matrix is being repaired
+    bool fronts_laid_out;
+    bool takes_instalments; // or ever has
+    scaled_matrix A;        // of the instalments under way
+    cholesky *seed;         // kept while the matrix is being repaired
 } packed_form;
 
-static void *create(context *ctx, const symbolic *s) {
+static void *create(context *ctx) {
     arena memory = {0};
     packed_form *f = arena_take(ctx, &memory, 1, sizeof *f);
     if (f) {
-        *f = (packed_form){.memory = memory, .ctx = ctx, .s = s};
+        f->memory = memory;
+        f->ctx = ctx;
     }
     return f;
 }
@@ -27,13 +40,60 @@ static void drop_seed(packed_form *f) {
     f->seed = NULL;
 }
 
-static void destroy(void *self) {
+static void forget_shape(void *self) {
     packed_form *f = self;
     drop_seed(f);
-    arena_clear(f->ctx, &f->fronts.memory);
-    arena_clear(f->ctx, &f->numbers.memory);
-    arena_clear(f->ctx, &f->memory);
+    f->held.laid_out = f->spare.laid_out = f->fronts_laid_out = false;
 }
+
+static void destroy(void *self) {
+    packed_form *f = self;
+    context *ctx = f->ctx;
+    drop_seed(f);
+    frontal_clear(ctx, &f->fronts);
+    frontal_clear_kept(ctx, &f->kept);
+    frontal_clear_kept(ctx, &f->spare_kept);
+    packed_clear(ctx, &f->held.numbers);
+    packed_clear(ctx, &f->spare.numbers);
+    buffer_clear(ctx, &f->turned.memory);
+    arena_clear(ctx, &f->memory);
+}
+
+// ---- Memory ----
+
+static bool lay_out_copy(packed_form *f, const symbolic *s, copy *c) {
+    if (!c->laid_out) {
+        c->laid_out = packed_lay_out(f->ctx, s, &f->turned, &c->numbers);
+    }
+    return c->laid_out;
+}
+
+static bool lay_out_fronts(packed_form *f, const form_request *request) {
+    const frontal_style style = {.keeps =
+                                     request->expects_changes && !symbolic_is_small(request->s),
+                                 .fine = f->takes_instalments};
+    if (!f->fronts_laid_out || style.keeps != f->fronts.style.keeps ||
+        style.fine != f->fronts.style.fine) {
+        f->fronts_laid_out = frontal_lay_out(f->ctx, request->s, style, &f->fronts);
+    }
+    return f->fronts_laid_out;
+}
+
+static void swap_copies(packed_form *f) {
+    const copy held = f->held;
+    f->held = f->spare;
+    f->spare = held;
+}
+
+static void shed_work_space(packed_form *f) {
+    if (symbolic_is_small(f->held.numbers.s)) {
+        frontal_clear(f->ctx, &f->fronts);
+        packed_clear(f->ctx, &f->spare.numbers);
+        f->fronts_laid_out = f->spare.laid_out = false;
+    }
+}
+
+// ---- Computing ----
 
 static void read_doubles(const void *source, int column, int row, int height, float *to) {
     const double *from = (const double *)source + (size_t)column * height;
@@ -44,64 +104,159 @@ static void read_doubles(const void *source, int column, int row, int height, fl
 
 static void pack_seed(void *data, int k, int worker) {
     packed_form *f = data;
-    for (int j = 0; j < f->numbers.nodes[k].panel_count; j++) {
-        packed_store_panel(&f->numbers, k, j, read_doubles, cholesky_columns(f->seed, k), worker);
+    for (int j = 0; j < f->held.numbers.nodes[k].panel_count; j++) {
+        packed_store_panel(&f->held.numbers, k, j, read_doubles, cholesky_columns(f->seed, k),
+                           frontal_panel_scratch(&f->fronts, worker));
     }
 }
 
+// Memory for the kept fronts is taken now, so that the first change need not wait for it.
 static bool compute_from_seed(packed_form *f, const form_request *request, bool *definite) {
+    const int count = request->s->supernode_count;
     if (!f->seed) {
-        f->seed = cholesky_create(f->ctx, f->s);
+        f->seed = cholesky_create(f->ctx, request->s);
     }
     if (!f->seed ||
         !cholesky_factor(f->ctx, f->seed, &request->A, request->blas_threads, definite)) {
         return false;
     }
     if (*definite) {
-        tasks_run(f->ctx, f->s->supernode_count, pack_seed, f);
+        tasks_run(f->ctx, count, pack_seed, f);
         drop_seed(f);
+    }
+    return frontal_place_kept(f->ctx, &f->fronts, &f->kept, 0, count);
+}
+
+static bool compute_from_fronts(packed_form *f, const scaled_matrix *A, bool partial,
+                                bool *definite) {
+    drop_seed(f);
+    frontal_start(&f->fronts, (frontal_job){A, &f->held.numbers, &f->kept, partial});
+    const bool ok = frontal_advance(f->ctx, &f->fronts, 1);
+    *definite = !atomic_load(&f->fronts.indefinite);
+    return ok;
+}
+
+typedef struct {
+    packed_form *f;
+    const symbolic *before;
+} removal;
+
+static void carry_supernode(void *data, int k, int worker) {
+    (void)worker;
+    const removal *move = data;
+    packed_form *f = move->f;
+    if (f->fronts.tasks[k] != FRONT_WHOLE) {
+        packed_copy_supernode(&f->held.numbers, k, &f->spare.numbers,
+                              reach_origin(f->fronts.s, move->before, k));
+    }
+}
+
+// A solve streams through the factor, so the numbers that stand are moved to close the gaps.
+static bool take_new_shape(packed_form *f, const form_request *request, bool partial) {
+    if (partial) {
+        swap_copies(f);
+    }
+    if (!lay_out_copy(f, request->s, &f->held) ||
+        !turning_lay_out(f->ctx, request->s, request->pose, &f->turned)) {
+        return false;
+    }
+    if (partial) {
+        tasks_run(f->ctx, request->s->supernode_count, carry_supernode,
+                  &(removal){f, request->before});
     }
     return true;
 }
 
 static bool compute(void *self, const form_request *request, bool *definite) {
     packed_form *f = self;
-    if (!f->numbers.memory.newest && !(packed_create(f->ctx, f->s, request->pose, &f->numbers) &&
-                                       frontal_create(f->ctx, &f->numbers, &f->fronts))) {
+    if (!lay_out_fronts(f, request)) {
         return false;
     }
-    turning_reset(&f->numbers.turned, request->A.scale);
-    if (request->seeds) {
-        return compute_from_seed(f, request, definite);
+    const bool partial = request->changed && f->has_kept && f->fronts.style.keeps;
+    if (partial) {
+        reach_find(&f->fronts, request->before, request->changed);
     }
-    drop_seed(f);
-    *definite = frontal_factor(f->ctx, &f->fronts, &request->A);
+    if (!f->held.laid_out && !take_new_shape(f, request, partial)) {
+        return false;
+    }
+    turning_reset(&f->turned, request->A.scale);
+    const bool ok = request->seeds ? compute_from_seed(f, request, definite)
+                                   : compute_from_fronts(f, &request->A, partial, definite);
+    f->has_kept = f->fronts.style.keeps && !request->seeds;
+    shed_work_space(f);
+    return ok;
+}
+
+static bool begin(void *self, const form_request *request) {
+    packed_form *f = self;
+    f->takes_instalments = true;
+    if (!lay_out_fronts(f, request) || !lay_out_copy(f, request->s, &f->spare)) {
+        return false;
+    }
+    f->A = request->A;
+    frontal_start(&f->fronts, (frontal_job){&f->A, &f->spare.numbers, &f->spare_kept, false});
     return true;
 }
 
+static bool advance(void *self, double until, bool *definite) {
+    packed_form *f = self;
+    if (!frontal_advance(f->ctx, &f->fronts, until)) {
+        return false;
+    }
+    *definite = !atomic_load(&f->fronts.indefinite);
+    if (until < 1) {
+        return true;
+    }
+    if (*definite) {
+        const kept_fronts kept = f->kept;
+        f->kept = f->spare_kept;
+        f->spare_kept = kept;
+        f->has_kept = f->fronts.style.keeps;
+        swap_copies(f);
+        turning_reset(&f->turned, f->A.scale);
+    }
+    shed_work_space(f);
+    return true;
+}
+
+static double share_reached(const void *self, const unsigned char *changed) {
+    const packed_form *f = self;
+    if (!f->has_kept || !f->fronts_laid_out) {
+        return 1;
+    }
+    reach_find(&f->fronts, f->fronts.s, changed);
+    return reach_share(&f->fronts);
+}
+
+// ---- Solving ----
+
 static bool solve(void *self, bool turned, const vec4 *b, vec4 *x) {
     packed_form *f = self;
-    packed_solve(f->ctx, &f->numbers, turned, b, x);
+    packed_solve(f->ctx, &f->held.numbers, turned, b, x);
     return true;
 }
 
 static double solve_bytes(const void *self) {
     const packed_form *f = self;
-    return packed_bytes(&f->numbers);
+    return packed_bytes(&f->held.numbers);
 }
 
 static void set_rotations(const void *self, int first_vertex, int count, const mat3 *rotations) {
     const packed_form *f = self;
     for (int k = 0; k < count; k++) {
-        turning_set(&f->numbers.turned, first_vertex + k, &rotations[k]);
+        turning_set(&f->turned, first_vertex + k, &rotations[k]);
     }
 }
 
 const form_table form_packed = {.create = create,
                                 .destroy = destroy,
+                                .forget_shape = forget_shape,
                                 .compute = compute,
                                 .solve = solve,
                                 .solve_bytes = solve_bytes,
+                                .begin = begin,
+                                .advance = advance,
+                                .share_reached = share_reached,
                                 .set_rotations = set_rotations,
                                 .solve_cost_per_entry = 0.12,
                                 .compute_cost_per_entry = 1.5,

@@ -1,4 +1,4 @@
-// Recomputes the packed factor in single precision, on the supernodes of CHOLMOD's analysis.
+// Recomputes the packed factor in single precision, supernode by supernode.
 //
 // This is the multifrontal method. A supernode's front is the dense lower triangle over its rows:
 // the matrix's entries plus what its children left. Eliminating its columns gives its part of the
@@ -18,28 +18,70 @@ typedef struct {
     int pivots, size;
     int first_child, next_sibling;
     bool shared; // in `shared` rather than in its worker's memory
+    bool kept;   // in neither: it outlasts the factorisation, for the next to start from
     size_t offset;
+    float *numbers;   // unless it is in its worker's memory
     int *parent_rows; // of each row after the pivots
 } front;
 
+// The kept fronts of one factor. Each has memory of its own, which stays where it is when the shape
+// changes elsewhere. All zero is empty.
 typedef struct {
-    arena memory;
+    buffer memory;
+    int count;
+    buffer *by_group;
+} kept_fronts;
+
+typedef enum {
+    FRONT_IDLE,
+    FRONT_UPDATE, // its part of the factor stands, but its parent needs what it leaves
+    FRONT_WHOLE
+} front_task;
+
+typedef struct {
+    const scaled_matrix *A;
     packed *into;
+    kept_fronts *kept;
+    bool partial; // it follows `tasks`
+} frontal_job;
+
+typedef struct {
+    bool keeps; // some fronts
+    bool fine;  // the work comes in pieces small enough for instalments
+} frontal_style;
+
+// All zero is empty.
+typedef struct {
+    buffer index_memory, work_memory;
+    const symbolic *s;
+    frontal_style style;
     const struct frontal_kernels *kernels;
     branches tree;
     front *fronts;
-    float *shared, *private;
+    front_task *tasks;
+    float *shared, *private, *panel_scratch;
     size_t private_size;
     atomic_int *strips_done; // for the trunk front under way
     // The factorisation under way.
-    const scaled_matrix *A;
-    atomic_bool indefinite;
+    frontal_job job;
+    double done;            // a share of its work
+    atomic_bool indefinite; // as far as single precision can tell
 } frontal;
 
-// Borrows `into`.
-bool frontal_create(context *ctx, packed *into, frontal *f);
-// False where the matrix is not positive definite, as far as single precision can tell.
-bool frontal_factor(context *ctx, frontal *f, const scaled_matrix *A);
+// Replaces `f`, and borrows `s`.
+bool frontal_lay_out(context *ctx, const symbolic *s, frontal_style style, frontal *f);
+void frontal_clear(context *ctx, frontal *f);
+
+// Makes room for the kept fronts of supernodes [begin, end). Those of unchanged size stay intact.
+bool frontal_place_kept(context *ctx, frontal *f, kept_fronts *kept, int begin, int end);
+void frontal_clear_kept(context *ctx, kept_fronts *kept);
+
+// Borrows what the job points to, until its work is done.
+void frontal_start(frontal *f, frontal_job job);
+// Works on until about this share is done, and at 1 to the end.
+bool frontal_advance(context *ctx, frontal *f, double until);
+
+static inline int strip_count(const front *own) { return round_up(own->size, STRIP) / STRIP; }
 
 static inline size_t strip_offset(int strip) {
     return (size_t)STRIP * STRIP * strip * (strip + 1) / 2;
@@ -47,7 +89,11 @@ static inline size_t strip_offset(int strip) {
 
 static inline float *front_memory(const frontal *f, int k, int worker) {
     const front *own = &f->fronts[k];
-    return (own->shared ? f->shared : f->private + f->private_size * worker) + own->offset;
+    return own->numbers ? own->numbers : f->private + f->private_size * worker + own->offset;
+}
+
+static inline float *frontal_panel_scratch(const frontal *f, int worker) {
+    return f->panel_scratch + packed_scratch_floats(f->s) * worker;
 }
 
 typedef struct frontal_kernels {

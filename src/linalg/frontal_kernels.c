@@ -15,7 +15,7 @@ typedef struct {
 } strip_view;
 
 KERNEL void add_matrix(int d, const frontal *f, int k, const strip_view *to) {
-    const symbolic *s = f->into->s;
+    const symbolic *s = f->s;
     const supernode *node = &s->supernodes[k];
     const int padding = f->fronts[k].padding;
     for (int j = 0; to->top == 0 && j < padding; j++) {
@@ -29,11 +29,11 @@ KERNEL void add_matrix(int d, const frontal *f, int k, const strip_view *to) {
             if (row >= 0 && row < STRIP) {
                 // The matrix is in another order than the factor.
                 const symbolic_entry *ahead = &s->entries[MIN(e + 24, s->entry_start[s->size] - 1)];
-                __builtin_prefetch(f->A->values + (size_t)ahead->block * d * d);
-                __builtin_prefetch(f->A->values + (size_t)(ahead->block + 1) * d * d - 1);
+                __builtin_prefetch(f->job.A->values + (size_t)ahead->block * d * d);
+                __builtin_prefetch(f->job.A->values + (size_t)(ahead->block + 1) * d * d - 1);
                 UNROLLED for (int n = 0; n < d * d; n++) {
                     first[n / d * STRIP + row + n % d] =
-                        (float)scaled_entry(d, f->A, column, &s->entries[e], n % d, n / d);
+                        (float)scaled_entry(d, f->job.A, column, &s->entries[e], n % d, n / d);
                 }
             }
         }
@@ -175,7 +175,7 @@ static void eliminate(frontal *f, const front *own, const float *numbers, const 
 static void factor_strip(frontal *f, int k, int strip, atomic_int *done, int worker) {
     const front *own = &f->fronts[k];
     float *numbers = front_memory(f, k, worker);
-    const int rows = MIN(STRIP, own->size - strip * STRIP), d = f->into->s->dimension;
+    const int rows = MIN(STRIP, own->size - strip * STRIP), d = f->s->dimension;
     const strip_view view = {numbers + strip_offset(strip), strip * STRIP, rows,
                              round_up(rows, FLOAT_COUNT) / FLOAT_COUNT};
     const unsigned mode = floats_flush_subnormals();

@@ -22,9 +22,8 @@ static bool place_panels(context *ctx, packed *p) {
             next.granules += (size_t)granules * granule_floats(next.width);
         }
     }
-    TAKE(ctx, &p->memory, p->headers, next.header);
-    TAKE(ctx, &p->memory, p->inverses, next.inverse);
-    return TAKE(ctx, &p->memory, p->granules, next.granules) != NULL;
+    return BUFFER_DIRTY(ctx, &p->number_memory, PART(p->headers, next.header),
+                        PART(p->inverses, next.inverse), PART(p->granules, next.granules));
 }
 
 // Parents come first, because a branch looks its rows up in its parent.
@@ -52,50 +51,77 @@ static void assign_slots(packed *p, int b, int *slot_of, int **free_ints) {
     }
 }
 
-bool packed_create(context *ctx, const symbolic *s, const vec4 *pose, packed *p) {
-    const int d = s->dimension;
-    *p = (packed){.s = s, .kernels = ISA_SELECT(packed_kernels, ctx->isa)};
-    TAKE(ctx, &p->memory, p->nodes, s->supernode_count);
-    // The cut sets the order of sums, so it must not depend on the threads.
-    if (!branches_cut(ctx, &p->memory, s, ctx->parts, false, &p->tree) ||
-        !turning_create(ctx, &p->memory, s, pose, &p->turned) ||
-        !TAKE(ctx, &p->memory, p->branches, p->tree.count)) {
-        return false;
-    }
-    int panel_count = 0, slot_count = s->size;
+static int panel_count(const symbolic *s, int k) {
+    return round_up(s->dimension * s->supernodes[k].width, PANEL_WIDTH) / PANEL_WIDTH;
+}
+
+static int rows_below(const packed *p, int b) {
+    const supernode *top = &p->s->supernodes[p->tree.list[b].last];
+    return top->height - top->width;
+}
+
+// Returns the memory for assign_slots, or NULL.
+static int *take_indices(context *ctx, packed *p) {
+    const symbolic *s = p->s;
+    size_t panels = 0, slots = s->size;
     for (int k = 0; k < s->supernode_count; k++) {
-        const int width = d * s->supernodes[k].width, lead = round_up(width, GRANULE) - width;
-        const int granules = round_up(lead + d * s->supernodes[k].height, GRANULE) / GRANULE;
-        const int panels = round_up(width, PANEL_WIDTH) / PANEL_WIDTH;
-        p->nodes[k] = (packed_node){lead, granules, panel_count, panels, NULL};
-        panel_count += panels;
+        panels += panel_count(s, k);
     }
     for (int b = 0; b < p->tree.count; b++) {
-        const supernode *top = &s->supernodes[p->tree.list[b].last];
-        p->branches[b].first_slot = slot_count;
-        slot_count += p->branches[b].slot_count = top->height - top->width;
+        slots += rows_below(p, b);
     }
-    // An odd number of granules keeps the columns out of each other's cache sets.
-    p->stride = round_up(d * s->tallest + 2 * GRANULE, 2 * GRANULE) + GRANULE;
-    int *slot_of = arena_take(ctx, &p->memory, (size_t)s->row_total + slot_count, sizeof *slot_of);
-    TAKE(ctx, &p->memory, p->y, slot_count);
-    TAKE(ctx, &p->memory, p->scratch, p->stride * (PANEL_WIDTH + 1) * ctx->workers);
-    if (!TAKE(ctx, &p->memory, p->panels, panel_count) || !place_panels(ctx, p)) {
+    int *ints;
+    const bool ok = BUFFER_ZEROED(ctx, &p->index_memory, PART(p->nodes, s->supernode_count),
+                                  PART(p->branches, p->tree.count), PART(p->panels, panels),
+                                  PART(ints, s->row_total + slots), PART(p->y, slots),
+                                  PART(p->work, p->stride * ctx->workers));
+    return ok ? ints : NULL;
+}
+
+bool packed_lay_out(context *ctx, const symbolic *s, const turning *turned, packed *p) {
+    const int d = s->dimension;
+    p->s = s;
+    p->kernels = ISA_SELECT(packed_kernels, ctx->isa);
+    p->turned = turned;
+    p->stride = packed_stride(s);
+    // The cut sets the order of sums, so it must not depend on the threads.
+    if (!branches_cut(ctx, s, ctx->parts, false, &p->tree)) {
         return false;
+    }
+    int *slot_of = take_indices(ctx, p);
+    if (!slot_of) {
+        return false;
+    }
+    for (int k = 0, first_panel = 0; k < s->supernode_count; k++) {
+        const int width = d * s->supernodes[k].width, lead = round_up(width, GRANULE) - width;
+        const int granules = round_up(lead + d * s->supernodes[k].height, GRANULE) / GRANULE;
+        p->nodes[k] = (packed_node){lead, granules, first_panel, panel_count(s, k), NULL};
+        first_panel += p->nodes[k].panel_count;
+    }
+    for (int b = 0, first_slot = s->size; b < p->tree.count; b++) {
+        p->branches[b] = (packed_branch){first_slot, rows_below(p, b), NULL};
+        first_slot += p->branches[b].slot_count;
     }
     int *free_ints = slot_of + s->size;
     for (int b = p->tree.count - 1; b >= 0; b--) {
         assign_slots(p, b, slot_of, &free_ints);
     }
-    return true;
+    return place_panels(ctx, p);
+}
+
+void packed_clear(context *ctx, packed *p) {
+    buffer_clear(ctx, &p->tree.memory);
+    buffer_clear(ctx, &p->index_memory);
+    buffer_clear(ctx, &p->number_memory);
+    *p = (packed){0};
 }
 
 void packed_store_panel(packed *p, int supernode_index, int panel_index, column_reader *read,
-                        const void *source, int worker) {
+                        const void *source, float *scratch) {
     const packed_node *node = &p->nodes[supernode_index];
     panel *into = &p->panels[node->first_panel + panel_index];
     const int height = p->s->dimension * p->s->supernodes[supernode_index].height;
-    float *columns = packed_scratch(p, worker);
+    float *columns = scratch + GRANULE;
     for (int j = 0; j < into->width; j++) {
         float *to = columns + j * p->stride + node->lead;
         const int column = into->first + j - node->lead;
@@ -103,6 +129,21 @@ void packed_store_panel(packed *p, int supernode_index, int panel_index, column_
         memset(to + height, 0, GRANULE * sizeof *to);
     }
     p->kernels->store(p, into, node->granules, columns);
+}
+
+void packed_copy_supernode(packed *p, int supernode_index, const packed *from, int origin) {
+    const packed_node *node = &p->nodes[supernode_index];
+    for (int j = 0; j < node->panel_count; j++) {
+        panel *into = &p->panels[node->first_panel + j];
+        const panel *old = &from->panels[from->nodes[origin].first_panel + j];
+        into->kept = old->kept;
+        memcpy(p->headers + into->header, from->headers + old->header,
+               sizeof(float) * header_floats(old->width, old->kept));
+        memcpy(p->inverses + into->inverse, from->inverses + old->inverse,
+               sizeof(float) * old->width * old->width);
+        memcpy(p->granules + into->granules, from->granules + old->granules,
+               sizeof(float) * old->kept * granule_floats(old->width));
+    }
 }
 
 void packed_solve(context *ctx, packed *p, bool rotated, const vec4 *b, vec4 *x) {

@@ -35,37 +35,48 @@ typedef struct {
     int *parent_slots;
 } packed_branch;
 
+// All zero is empty.
 typedef struct packed {
-    arena memory;
+    buffer index_memory, number_memory;
     const symbolic *s;
     const struct packed_kernels *kernels;
     branches tree;
-    turning turned;
+    const turning *turned;
     packed_branch *branches;
     packed_node *nodes;
     panel *panels;
     float *headers, *inverses, *granules;
     float4 *y;
-    size_t stride; // of a column in a worker's scratch, which holds PANEL_WIDTH of them
-    float *scratch;
+    size_t stride; // of a column in scratch memory
+    float *work;   // one such column for each worker
     // The solve under way.
     bool rotated;
     const vec4 *b;
     vec4 *x;
 } packed;
 
-// Borrows `s`.
-bool packed_create(context *ctx, const symbolic *s, const vec4 *pose, packed *p);
+// Makes room for a factor, whose numbers are yet to be stored. Borrows `s` and `turned`.
+bool packed_lay_out(context *ctx, const symbolic *s, const turning *turned, packed *p);
+void packed_clear(context *ctx, packed *p);
 
-static inline float *packed_scratch(const packed *p, int worker) {
-    return p->scratch + p->stride * (PANEL_WIDTH + 1) * worker + GRANULE;
+static inline size_t packed_stride(const symbolic *s) {
+    // An odd number of granules keeps the columns out of each other's cache sets.
+    return round_up(s->dimension * s->tallest + 2 * GRANULE, 2 * GRANULE) + GRANULE;
+}
+
+// The scratch memory that packed_store_panel needs.
+static inline size_t packed_scratch_floats(const symbolic *s) {
+    return packed_stride(s) * (PANEL_WIDTH + 1);
 }
 
 // Writes rows [row, height) of one of a supernode's scalar columns to `to`. It may overwrite a
 // granule on either side.
 typedef void column_reader(const void *source, int column, int row, int height, float *to);
 void packed_store_panel(packed *p, int supernode_index, int panel_index, column_reader *read,
-                        const void *source, int worker);
+                        const void *source, float *scratch);
+
+// Takes the numbers of a supernode from one of the same width and height in another factor.
+void packed_copy_supernode(packed *p, int supernode_index, const packed *from, int origin);
 
 // Sets x = S (L L')^-1 S b on the factor's vertices. If `rotated`, both are for the body as
 // `turned` has it.

@@ -207,12 +207,12 @@ KERNEL void substitute(int pairs, const packed *p, const panel *own, float *work
 // Everything that a solve reads comes in streams, in the order of the supernodes.
 KERNEL void prefetch_rows(ptrdiff_t ahead, const packed *p, int k, const node_rows *n) {
     __builtin_prefetch(p->nodes + k + ahead * 8);
-    __builtin_prefetch(p->turned.nodes + k + ahead * 8);
+    __builtin_prefetch(p->turned->nodes + k + ahead * 8);
     __builtin_prefetch(p->s->supernodes + k + ahead * 8);
     for (int r = 0; r < n->height; r += 16) {
         __builtin_prefetch(n->slots + r + ahead * 256);
         __builtin_prefetch(n->columns + r + ahead * 256);
-        __builtin_prefetch(p->turned.nodes[k].weights + r + ahead * 256);
+        __builtin_prefetch(p->turned->nodes[k].weights + r + ahead * 256);
     }
     for (int c = n->first - 64; ahead < 0 && c < n->first - 64 + n->width; c++) {
         __builtin_prefetch(n->frames + c);
@@ -239,7 +239,7 @@ KERNEL void solve_panels(bool upward, const packed *p, packed_node node, float *
 KERNEL void solve_supernode(bool upward, const packed *p, int k, float *work) {
     const packed_node node = p->nodes[k];
     const supernode *shape = &p->s->supernodes[k];
-    node_frame *frame = &p->turned.nodes[k];
+    node_frame *frame = &p->turned->nodes[k];
     const node_rows n = {.d = p->s->dimension,
                          .first = shape->first,
                          .width = shape->width,
@@ -248,8 +248,8 @@ KERNEL void solve_supernode(bool upward, const packed *p, int k, float *work) {
                          .columns = shape->rows,
                          .y = p->y,
                          .rows = work + node.lead,
-                         .scales = p->turned.scales,
-                         .frames = p->turned.columns,
+                         .scales = p->turned->scales,
+                         .frames = p->turned->columns,
                          .weights = p->rotated && frame->turns ? frame->weights : NULL,
                          .rotation = frame->rotation};
     prefetch_rows(upward ? 1 : -1, p, k, &n);
@@ -272,7 +272,7 @@ KERNEL void solve_supernode(bool upward, const packed *p, int k, float *work) {
 
 static void solve_upward(const packed *p, int b, int begin, int end, float *work) {
     const branch *own = &p->tree.list[b];
-    const turning t = p->turned;
+    const turning t = *p->turned;
     for (int c = begin; c < end; c++) {
         const float4 force = float4_where(
             t.scales[c] > 0, __builtin_convertvector(t.unit * p->b[p->s->order[c]], float4));
@@ -293,7 +293,7 @@ static void solve_upward(const packed *p, int b, int begin, int end, float *work
 static void solve_downward(const packed *p, int b, int begin, int end, float *work) {
     const branch *own = &p->tree.list[b];
     const packed_branch *slots = &p->branches[b];
-    const turning t = p->turned;
+    const turning t = *p->turned;
     for (int r = 0; r < slots->slot_count; r++) {
         p->y[slots->first_slot + r] = p->y[slots->parent_slots[r]];
     }
@@ -313,7 +313,7 @@ static void solve(void *data, int b, bool upward, int worker) {
     const int begin = p->s->supernodes[p->tree.list[b].first].first;
     const unsigned mode = floats_flush_subnormals();
     (upward ? solve_upward : solve_downward)(p, b, begin, last->first + last->width,
-                                             packed_scratch(p, worker));
+                                             p->work + p->stride * worker);
     floats_restore_mode(mode);
 }
 

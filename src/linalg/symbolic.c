@@ -1,254 +1,242 @@
+// Each group of the ordering becomes a supernode. A vertex is a row of every supernode on the way
+// up from its earlier neighbours' to its own, so two passes over the graph find the whole shape:
+// one counts, and one fills in.
 #include "linalg/symbolic.h"
 
-#include "linalg/foreign.h"
+// A new order costs about five factorisations, so the old one serves until it costs this much more.
+static const double tolerated_growth = 1.5;
+// Pairs that pass have a say in the order only beyond this, as where a sheet lies on another.
+static const double tolerated_crowding = 4;
+
+enum { MOST_ROWS = INT32_MAX / 4 };
+
+typedef struct {
+    int width, below; // its own vertices, and its other rows
+    int parent;       // in the elimination, which may differ from the ordering's
+    int latest_row;   // the vertex that was counted last
+    int subtree;      // the number of supernodes at and below it
+    int supernode;
+    int free_end; // its children's supernodes are numbered down from here
+} group_tally;
 
 typedef struct {
     context *ctx;
-    const graph *g;
+    ordering *o;
     const unsigned char *fixed;
-    arena scratch;
-    cholmod_common common;
-    cholmod_sparse pattern; // the upper triangle, over the vertices that are not fixed
-    int *vertex;            // of each of its columns
-    int *index;             // the reverse, or -1
-    cholmod_index *order;
-    cholmod_factor *L;
+    bool reordered;
+    // The census of one graph.
+    int *place;   // each vertex's group
+    int *members; // the vertices that have one, by group
+    int *member_start;
+    int *entry_count; // in each vertex's column
+    group_tally *groups;
+    int size, supernode_count;
+    double rows, flops;
 } analysis;
 
-static int compare_ints(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
+static void list_members(analysis *a) {
+    const int n = a->ctx->vertex_count, count = a->o->group_count;
+    memset(a->member_start, 0, (count + 2) * sizeof *a->member_start);
+    for (int v = 0; v < n; v++) {
+        a->member_start[a->place[v] + 2] += a->place[v] >= 0;
+    }
+    counts_to_starts(count, a->member_start + 1);
+    for (int v = 0; v < n; v++) {
+        if (a->place[v] >= 0) {
+            a->members[a->member_start[a->place[v] + 1]++] = v;
+        }
+    }
+    for (int k = 0; k < count; k++) {
+        a->groups[k] = (group_tally){
+            .width = a->member_start[k + 1] - a->member_start[k], .parent = -1, .latest_row = -1};
+    }
+    a->size = a->member_start[count];
+}
 
-static bool build_pattern(analysis *a, const graph *g) {
-    const int n = a->ctx->vertex_count;
-    cholmod_index *start = arena_take(a->ctx, &a->scratch, n + 1, sizeof *start);
-    cholmod_index *rows = arena_take(a->ctx, &a->scratch, g->block_count, sizeof *rows);
-    TAKE(a->ctx, &a->scratch, a->vertex, n);
-    TAKE(a->ctx, &a->scratch, a->index, n);
-    TAKE(a->ctx, &a->scratch, a->order, n);
-    if (a->scratch.failed) {
+static void count_row(analysis *a, const graph *g, int v) {
+    const int own = a->place[v];
+    for (int e = g->start[v]; e < g->start[v + 1]; e++) {
+        const int u = g->neighbour[e];
+        int k = a->place[u];
+        a->entry_count[u] += k < own + (u <= v);
+        for (; k >= 0 && k < own && a->groups[k].latest_row != v; k = a->groups[k].parent) {
+            group_tally *passed = &a->groups[k];
+            passed->latest_row = v;
+            passed->below++;
+            passed->parent = passed->parent < 0 ? own : passed->parent;
+        }
+    }
+}
+
+static double supernode_flops(int dimension, int width, int height) {
+    const double m = dimension * height, below = m - dimension * width;
+    return (m * m * m - below * below * below) / 3;
+}
+
+static void take_census(analysis *a, const graph *g) {
+    ordering_place(a->o, g, a->place);
+    list_members(a);
+    memset(a->entry_count, 0, a->ctx->vertex_count * sizeof *a->entry_count);
+    for (int k = 0; k < a->size; k++) {
+        count_row(a, g, a->members[k]);
+    }
+    a->supernode_count = 0;
+    a->rows = a->flops = 0;
+    for (const group_tally *own = a->groups; own < a->groups + a->o->group_count; own++) {
+        a->supernode_count += own->width > 0;
+        a->rows += own->width + own->below;
+        a->flops += supernode_flops(g->dimension, own->width, own->width + own->below);
+    }
+}
+
+static bool is_within(analysis *a, const graph *g, double growth) {
+    take_census(a, g);
+    return a->flops <= growth * a->o->flops;
+}
+
+static bool reorder(analysis *a, const graph *g) {
+    if (!ordering_choose(a->ctx, g, a->fixed, a->o)) {
         return false;
     }
-    int size = 0, count = 0;
-    for (int v = 0; v < n; v++) {
-        a->index[v] = a->fixed[v] == all_axes(a->ctx->dimension) ? -1 : size;
-        if (a->index[v] < 0) {
-            continue;
-        }
-        for (int e = g->start[v]; e < g->start[v + 1] && g->neighbour[e] <= v; e++) {
-            if (a->index[g->neighbour[e]] >= 0) {
-                rows[count++] = a->index[g->neighbour[e]];
-            }
-        }
-        a->vertex[size++] = v;
-        start[size] = count;
-    }
-    a->pattern = (cholmod_sparse){.nrow = size,
-                                  .ncol = size,
-                                  .nzmax = count,
-                                  .p = start,
-                                  .i = rows,
-                                  .stype = 1,
-                                  .itype = CHOLMOD_LONG,
-                                  .xtype = CHOLMOD_PATTERN,
-                                  .sorted = true,
-                                  .packed = true};
+    take_census(a, g);
+    a->o->flops = a->flops;
+    a->reordered = true;
     return true;
 }
 
-// The previous order, with any vertex that it lacks at the end.
-static void keep_order(analysis *a, const symbolic *previous) {
-    int count = 0;
-    for (int c = 0; c < previous->size; c++) {
-        if (a->index[previous->order[c]] >= 0) {
-            a->order[count++] = a->index[previous->order[c]];
-        }
-    }
-    for (int k = 0; k < (int)a->pattern.ncol; k++) {
-        if (previous->column[a->vertex[k]] < 0) {
-            a->order[count++] = k;
-        }
-    }
-}
-
-// Keeps the cheaper of a->L and the analysis under one more ordering.
-static bool try_ordering(analysis *a, int ordering, double *least_flops) {
-    a->common.nmethods = 1;
-    a->common.method[0].ordering = ordering;
-    cholmod_factor *L = foreign_analyze(&a->pattern, a->order, &a->common);
-    if (!L || a->common.status < CHOLMOD_OK) {
-        cholmod_l_free_factor(&L, &a->common);
-        return a->common.status == CHOLMOD_NOT_INSTALLED || foreign_failure(a->ctx, &a->common);
-    }
-    if (!a->L || a->common.fl < *least_flops) {
-        cholmod_factor *worse = a->L;
-        a->L = L;
-        L = worse;
-        *least_flops = a->common.fl;
-    }
-    cholmod_l_free_factor(&L, &a->common);
-    return true;
-}
-
-static bool choose_order(analysis *a, const symbolic *previous, symbolic *s) {
-    double flops = 0;
-    if (previous->size > 0) {
-        keep_order(a, previous);
-        if (!try_ordering(a, CHOLMOD_GIVEN, &flops)) {
+// Ends with the census of `g`.
+static bool settle_order(analysis *a, const graph *g, const graph *material) {
+    bool serves = false;
+    if (a->o->group_count > 0) {
+        if (!ordering_admit(a->ctx, material, a->fixed, a->o)) {
             return false;
         }
-        s->ordered_flops = previous->ordered_flops;
-        if (flops <= 1.5 * previous->ordered_flops) {
+        if (is_within(a, g, tolerated_growth)) {
             return true;
         }
+        serves = material != g && is_within(a, material, tolerated_growth);
     }
-    s->reordered = true;
-    bool ok = try_ordering(a, CHOLMOD_AMD, &flops);
-    // Nested dissection takes longer than a factorisation, and wins only on bulky bodies. Those
-    // have long columns: this ratio is their mean length, weighted by entries.
-    if (ok && a->ctx->dimension * a->common.fl > 400 * a->common.lnz) {
-        ok = try_ordering(a, CHOLMOD_NESDIS, &flops);
-    }
-    s->ordered_flops = flops;
-    return ok;
-}
-
-// Replaces the analysis of the material with that of every pair, in the same order.
-static bool add_passing_pairs(analysis *a) {
-    if (!build_pattern(a, a->g)) {
+    if (!serves && !reorder(a, material)) {
         return false;
     }
-    double flops;
-    memcpy(a->order, a->L->Perm, a->L->n * sizeof *a->order);
-    cholmod_l_free_factor(&a->L, &a->common);
-    return try_ordering(a, CHOLMOD_GIVEN, &flops);
+    return material == g || is_within(a, g, tolerated_crowding) || reorder(a, g);
+}
+
+// Puts descendants straight before their ancestor, and otherwise keeps the groups' order.
+static void number_supernodes(const analysis *a, symbolic *s) {
+    for (group_tally *own = a->groups; own < a->groups + s->group_count; own++) {
+        own->subtree += own->width > 0;
+        if (own->parent >= 0) {
+            a->groups[own->parent].subtree += own->subtree;
+        }
+    }
+    int roots_end = s->supernode_count;
+    for (int k = s->group_count - 1; k >= 0; k--) {
+        group_tally *own = &a->groups[k];
+        if (own->width == 0) {
+            continue;
+        }
+        int *end = own->parent < 0 ? &roots_end : &a->groups[own->parent].free_end;
+        const int parent = own->parent < 0 ? -1 : a->groups[own->parent].supernode;
+        own->supernode = own->free_end = *end - 1;
+        *end -= own->subtree;
+        s->supernodes[own->supernode] =
+            (supernode){.width = own->width, .parent = parent, .group = k};
+        if (parent >= 0) {
+            s->supernodes[parent].child_count++;
+        }
+    }
 }
 
 // A supernode's columns may come in any order. That of the vertices keeps neighbours together, so
 // that updates land in long runs and negligible entries in whole blocks.
-static void number_columns(const analysis *a, symbolic *s) {
-    const cholmod_index *permutation = a->L->Perm, *first = a->L->super;
-    for (int c = 0; c < s->size; c++) {
-        s->order[c] = a->vertex[permutation[c]];
-    }
-    for (int k = 0; k < s->supernode_count; k++) {
-        qsort(s->order + first[k], first[k + 1] - first[k], sizeof(int), compare_ints);
-        for (int c = (int)first[k]; c < first[k + 1]; c++) {
-            s->column[s->order[c]] = c;
-            s->supernode_of[c] = k;
-        }
-    }
-}
-
-static void copy_supernodes(const analysis *a, symbolic *s, int *rows) {
-    const cholmod_index *permutation = a->L->Perm, *first = a->L->super, *row_start = a->L->pi;
-    const cholmod_index *old_rows = a->L->s;
+static void number_columns(const analysis *a, symbolic *s, int *rows) {
+    int c = 0;
+    s->entry_start[0] = s->entry_start[1] = 0;
     for (int k = 0; k < s->supernode_count; k++) {
         supernode *node = &s->supernodes[k];
-        *node = (supernode){(int)first[k], (int)(first[k + 1] - first[k]),
-                            (int)(row_start[k + 1] - row_start[k]), -1, rows + row_start[k]};
-        for (int r = 0; r < node->height; r++) {
-            node->rows[r] = s->column[a->vertex[permutation[old_rows[row_start[k] + r]]]];
+        node->first = c;
+        node->rows = rows;
+        rows += node->width + a->groups[node->group].below;
+        for (; node->height < node->width; c++) {
+            const int v = a->members[a->member_start[node->group] + node->height];
+            node->rows[node->height++] = c;
+            s->order[c] = v;
+            s->column[v] = c;
+            s->supernode_of[c] = k;
+            s->entry_start[c + 2] = s->entry_start[c + 1] + a->entry_count[v];
         }
-        qsort(node->rows, node->height, sizeof(int), compare_ints);
-        if (node->height > node->width) {
-            node->parent = s->supernode_of[node->rows[node->width]];
-        }
-        const double m = s->dimension * node->height;
-        const double below = m - s->dimension * node->width;
-        s->nonzeros += (m * (m + 1) - below * (below + 1)) / 2;
-        s->flops += (m * m * m - below * below * below) / 3;
-        s->tallest = MAX(s->tallest, node->height);
     }
-    s->largest_update = a->L->maxcsize;
-    s->tallest_update = a->L->maxesize;
-}
-
-static void list_entries(const analysis *a, symbolic *s) {
-    const graph *g = a->g;
-    for (int pass = 0; pass < 2; pass++) {
-        for (int row = 0; row < s->size; row++) {
-            const int v = s->order[row];
-            for (int e = g->start[v]; e < g->start[v + 1]; e++) {
-                const int c = s->column[g->neighbour[e]];
-                if (c >= 0 && c <= row && pass == 0) {
-                    s->entry_start[c + 2]++;
-                } else if (c >= 0 && c <= row) {
-                    s->entries[s->entry_start[c + 1]++] =
-                        (symbolic_entry){row, 0, g->block[e], g->neighbour[e] > v};
-                }
-            }
-        }
-        counts_to_starts(pass == 0 ? s->size : 0, s->entry_start + 1);
-    }
-    int *local = a->index; // no longer needed
-    for (const supernode *node = s->supernodes; node < s->supernodes + s->supernode_count; node++) {
-        for (int r = 0; r < node->height; r++) {
-            local[node->rows[r]] = r;
-        }
-        const int end = s->entry_start[node->first + node->width];
-        for (int e = s->entry_start[node->first]; e < end; e++) {
-            s->entries[e].local_row = local[s->entries[e].row];
+    for (int v = 0; v < s->vertex_count; v++) {
+        if (a->place[v] < 0) {
+            s->column[v] = -1;
+            s->order[c++] = v;
         }
     }
 }
 
-static bool analyse(analysis *a, bool all_material, const symbolic *previous, symbolic *s) {
-    context *ctx = a->ctx;
-    s->size = (int)a->pattern.ncol;
-    if (s->size > 0) {
-        if (!choose_order(a, previous, s) || !(all_material || add_passing_pairs(a))) {
-            return false;
+// Rows come in rising order, so each is the last so far of the supernodes that have it.
+static void fill_row(const graph *g, symbolic *s, int row) {
+    const int v = s->order[row];
+    const supernode *own = &s->supernodes[s->supernode_of[row]];
+    for (int e = g->start[v]; e < g->start[v + 1]; e++) {
+        const int c = s->column[g->neighbour[e]];
+        if (c < 0 || c > row) {
+            continue;
         }
-        if (a->L->ssize > INT32_MAX / 4) {
-            return FAIL(ctx, SOLVER_TOO_LARGE, "the factor would have over %d rows", INT32_MAX / 4);
+        supernode *node = &s->supernodes[s->supernode_of[c]];
+        for (supernode *passed = node; passed->rows[passed->height - 1] < row;
+             passed = &s->supernodes[passed->parent]) {
+            passed->rows[passed->height++] = row;
         }
-        s->supernode_count = (int)a->L->nsuper;
-        s->row_total = (int)a->L->ssize;
+        const int local_row = node == own ? row - own->first : node->height - 1;
+        s->entries[s->entry_start[c + 1]++] =
+            (symbolic_entry){row, local_row, g->block[e], g->neighbour[e] > v};
     }
-    int *rows = arena_take(ctx, &s->memory, s->row_total, sizeof *rows);
-    TAKE(ctx, &s->memory, s->order, ctx->vertex_count);
-    TAKE(ctx, &s->memory, s->column, ctx->vertex_count);
-    TAKE(ctx, &s->memory, s->supernode_of, s->size);
-    TAKE(ctx, &s->memory, s->supernodes, s->supernode_count);
-    TAKE(ctx, &s->memory, s->entry_start, s->size + 2);
-    TAKE(ctx, &s->memory, s->entries, a->pattern.nzmax);
-    if (s->memory.failed) {
+}
+
+static bool build_shape(const analysis *a, const graph *g, symbolic *s) {
+    if (a->rows > MOST_ROWS) {
+        return FAIL(a->ctx, SOLVER_TOO_LARGE, "the factor would have over %d rows", MOST_ROWS);
+    }
+    *s = (symbolic){.memory = s->memory,
+                    .dimension = g->dimension,
+                    .vertex_count = a->ctx->vertex_count,
+                    .size = a->size,
+                    .supernode_count = a->supernode_count,
+                    .group_count = a->o->group_count,
+                    .row_total = (int)a->rows,
+                    .reordered = a->reordered};
+    int *rows;
+    if (!BUFFER_DIRTY(a->ctx, &s->memory, PART(rows, s->row_total), PART(s->order, s->vertex_count),
+                      PART(s->column, s->vertex_count), PART(s->supernode_of, s->size),
+                      PART(s->supernodes, s->supernode_count), PART(s->entry_start, s->size + 2),
+                      PART(s->entries, g->block_count))) {
         return false;
     }
-    memset(s->column, -1, ctx->vertex_count * sizeof *s->column);
-    for (int v = 0, next = s->size; v < ctx->vertex_count; v++) {
-        if (a->index[v] < 0) {
-            s->order[next++] = v;
-        }
+    number_supernodes(a, s);
+    number_columns(a, s, rows);
+    for (int row = 0; row < s->size; row++) {
+        fill_row(g, s, row);
     }
-    if (s->size > 0) {
-        number_columns(a, s);
-        copy_supernodes(a, s, rows);
-        list_entries(a, s);
+    for (const supernode *node = s->supernodes; node < s->supernodes + s->supernode_count; node++) {
+        s->nonzeros += supernode_entries(s->dimension, node);
+        s->flops += supernode_flops(s->dimension, node->width, node->height);
+        s->tallest = MAX(s->tallest, node->height);
     }
     return true;
 }
 
 bool symbolic_analyse(context *ctx, const graph *g, const graph *material,
-                      const unsigned char *fixed, symbolic *s) {
-    analysis a = {.ctx = ctx, .g = g, .fixed = fixed};
-    symbolic fresh = {.dimension = ctx->dimension};
-    foreign_start(&a.common);
-    // CHOLMOD's limits for merging supernodes count columns, and here a column is a vertex.
-    for (int k = 0; k < 3; k++) {
-        a.common.nrelax[k] = (k == 0 ? 18 : k == 1 ? 36 : 48) / ctx->dimension;
-    }
-    a.common.zrelax[0] = 0.3;
-    a.common.zrelax[1] = 0.1;
-    a.common.zrelax[2] = 0.05;
+                      const unsigned char *fixed, ordering *o, symbolic *s) {
+    const int n = ctx->vertex_count;
     const bool all_material = !material || material->block_count == g->block_count;
+    analysis a = {.ctx = ctx, .o = o, .fixed = fixed};
+    buffer scratch = {0};
     const bool ok =
-        build_pattern(&a, all_material ? g : material) && analyse(&a, all_material, s, &fresh);
-    cholmod_l_free_factor(&a.L, &a.common);
-    cholmod_l_finish(&a.common);
-    arena_clear(ctx, &a.scratch);
-    arena_clear(ctx, ok ? &s->memory : &fresh.memory);
-    if (ok) {
-        *s = fresh;
-    }
+        BUFFER_DIRTY(ctx, &scratch, PART(a.place, n), PART(a.members, n),
+                     PART(a.member_start, n + 2), PART(a.entry_count, n), PART(a.groups, n)) &&
+        settle_order(&a, g, all_material ? g : material) && build_shape(&a, g, s);
+    buffer_clear(ctx, &scratch);
     return ok;
 }

@@ -32,13 +32,13 @@ static void weigh_rows(const symbolic *s, const supernode *node, const vec4 *pos
     }
 }
 
-bool turning_create(context *ctx, arena *memory, const symbolic *s, const vec4 *pose, turning *t) {
+bool turning_lay_out(context *ctx, const symbolic *s, const vec4 *pose, turning *t) {
     const bool slender = is_slender(s);
-    *t = (turning){.s = s};
-    float *weights = arena_take(ctx, memory, s->row_total - s->size, sizeof *weights);
-    TAKE(ctx, memory, t->columns, s->size);
-    TAKE(ctx, memory, t->scales, s->size);
-    if (!TAKE(ctx, memory, t->nodes, s->supernode_count)) {
+    float *weights;
+    t->s = s;
+    if (!BUFFER_DIRTY(ctx, &t->memory, PART(weights, slender ? s->row_total - s->size : 0),
+                      PART(t->columns, s->size), PART(t->scales, s->size),
+                      PART(t->nodes, s->supernode_count))) {
         return false;
     }
     for (int k = 0; k < s->supernode_count; k++) {

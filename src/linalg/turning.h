@@ -29,6 +29,7 @@ typedef struct {
 } node_frame;
 
 typedef struct {
+    buffer memory;
     const symbolic *s;
     column_frame *columns;
     node_frame *nodes;
@@ -36,8 +37,9 @@ typedef struct {
     float4 *scales; // of each column, in that unit
 } turning;
 
-// Borrows `s`. The nearer a row's vertex is to its supernode in `pose`, the more it weighs.
-bool turning_create(context *ctx, arena *memory, const symbolic *s, const vec4 *pose, turning *t);
+// Replaces `t`, which may be all zero, and borrows `s`. The nearer a row's vertex is to its
+// supernode in `pose`, the more it weighs.
+bool turning_lay_out(context *ctx, const symbolic *s, const vec4 *pose, turning *t);
 
 // For each new factor: takes its columns' scales, and forgets the rotations.
 void turning_reset(turning *t, const vec4 *scale);

@@ -189,9 +189,11 @@ trial_step snes_advance(snes_peer *p, double allowed) {
 static void choose_order(snes_peer *p) {
     const model *m = p->e->m;
     const int n = m->ctx->vertex_count;
+    ordering groups = {0};
     symbolic analysis = {0};
-    require_library(p, !(p->request->solver.traits & PEER_CHOLMOD) ||
-                           symbolic_analyse(m->ctx, &m->pattern, NULL, m->fixed, &analysis));
+    require_library(p,
+                    !(p->request->solver.traits & PEER_CHOLMOD) ||
+                        symbolic_analyse(m->ctx, &m->pattern, NULL, m->fixed, &groups, &analysis));
     p->order = (petsc_order){0, bench_allocate(n, sizeof(int)), bench_allocate(n, sizeof(int))};
     memset(p->order.place, -1, n * sizeof(int));
     for (int k = 0; k < (analysis.order ? analysis.size : n); k++) {
@@ -203,7 +205,8 @@ static void choose_order(snes_peer *p) {
             bench_die("%s: PETSc is not set up for pins on single axes", p->request->c->name);
         }
     }
-    arena_clear(m->ctx, &analysis.memory);
+    buffer_clear(m->ctx, &analysis.memory);
+    ordering_clear(m->ctx, &groups);
 }
 
 static void create_matrices(snes_peer *p) {

@@ -1,0 +1,46 @@
+#include "linalg/buffer.h"
+
+enum {
+    ALIGNMENT = 64,
+    HEADROOM_DIVISOR = 4 // what has grown once will grow again, so it gets a quarter more
+};
+
+static size_t part_bytes(const buffer_part *part) {
+    return (part->count * part->size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+void buffer_clear(context *ctx, buffer *b) {
+    arena_clear(ctx, &b->memory);
+    *b = (buffer){0};
+}
+
+static bool grow(context *ctx, buffer *b, size_t bytes) {
+    const size_t capacity = bytes + (b->bytes ? bytes / HEADROOM_DIVISOR : 0);
+    buffer_clear(ctx, b);
+    if (!TAKE(ctx, &b->memory, b->bytes, capacity)) {
+        buffer_clear(ctx, b);
+        return false;
+    }
+    b->capacity = capacity;
+    return true;
+}
+
+bool buffer_divide(context *ctx, buffer *b, bool zeroed, const buffer_part *parts, size_t count) {
+    size_t bytes = 0;
+    for (size_t k = 0; k < count; k++) {
+        bytes += part_bytes(&parts[k]);
+    }
+    if (!b->bytes || bytes > b->capacity) {
+        if (!grow(ctx, b, bytes)) {
+            return false;
+        }
+    } else if (zeroed) {
+        memset(b->bytes, 0, bytes);
+    }
+    char *next = b->bytes;
+    for (size_t k = 0; k < count; k++) {
+        memcpy(parts[k].array, &next, sizeof next);
+        next += part_bytes(&parts[k]);
+    }
+    return true;
+}
