@@ -19,7 +19,7 @@ condense_library(solver
     linalg/blas.c linalg/blas_memory.c linalg/openmp.c
     linalg/block.c linalg/branches.c linalg/cholesky.c linalg/factor.c linalg/foreign.c
     linalg/buffer.c linalg/form_doubles.c linalg/form_packed.c linalg/frontal_layout.c
-    linalg/ordering.c linalg/reach.c
+    linalg/ordering.c linalg/reach.c linalg/substitution.c
     linalg/frontal.c linalg/graph.c linalg/packed.c linalg/selected_inverse.c linalg/symbolic.c
     linalg/turning.c linalg/vector.c
     base/arena.c base/binding.c base/context.c base/quota.c base/tasks.c base/thread.c

@@ -3,15 +3,23 @@
 #include "base/tasks.h"
 #include "linalg/blas.h"
 #include "linalg/foreign.h"
+#include "linalg/substitution.h"
+
+// What CHOLMOD works with, beside the factor. A small factor has one only while it is computed.
+typedef struct {
+    arena memory;
+    buffer matrix_memory;
+    cholmod_common common;
+    cholmod_sparse A; // the lower triangle, already in elimination order
+} workshop;
 
 struct cholesky {
     arena memory;
     const symbolic *s;
-    cholmod_common common;
-    cholmod_sparse A; // the lower triangle, already in elimination order
+    workshop *shop;
     cholmod_factor *L;
-    cholmod_dense rhs, workspace;
     bool succeeded; // CHOLMOD's latest call
+    double y[];     // the vector of a solve, and then room for the tallest column
 };
 
 // CHOLMOD's work space must hold the most that one supernode adds to another.
@@ -31,7 +39,7 @@ static void measure_updates(const symbolic *s, cholmod_factor *L) {
 static bool expand_supernodes(cholesky *c) {
     const symbolic *s = c->s;
     const size_t d = s->dimension, count = s->supernode_count;
-    cholmod_factor *L = c->L = cholmod_l_allocate_factor(d * s->size, &c->common);
+    cholmod_factor *L = c->L = cholmod_l_allocate_factor(d * s->size, &c->shop->common);
     if (!L) {
         return false;
     }
@@ -39,10 +47,11 @@ static bool expand_supernodes(cholesky *c) {
     L->nsuper = count;
     L->ssize = d * s->row_total;
     measure_updates(s, L);
-    cholmod_index *first = L->super = cholmod_l_calloc(count + 1, sizeof *first, &c->common);
-    cholmod_index *row_start = L->pi = cholmod_l_calloc(count + 1, sizeof *first, &c->common);
-    cholmod_index *value_start = L->px = cholmod_l_calloc(count + 1, sizeof *first, &c->common);
-    cholmod_index *rows = L->s = cholmod_l_calloc(L->ssize, sizeof *rows, &c->common);
+    cholmod_index *first = L->super = cholmod_l_calloc(count + 1, sizeof *first, &c->shop->common);
+    cholmod_index *row_start = L->pi = cholmod_l_calloc(count + 1, sizeof *first, &c->shop->common);
+    cholmod_index *value_start = L->px =
+        cholmod_l_calloc(count + 1, sizeof *first, &c->shop->common);
+    cholmod_index *rows = L->s = cholmod_l_calloc(L->ssize, sizeof *rows, &c->shop->common);
     if (!first || !row_start || !value_start || !rows) {
         return false;
     }
@@ -64,14 +73,13 @@ static bool expand_supernodes(cholesky *c) {
 static bool expand_pattern(context *ctx, cholesky *c) {
     const symbolic *s = c->s;
     const size_t d = s->dimension, n = d * s->size, count = d * d * s->entry_start[s->size];
-    const size_t tallest = d * s->tallest + 1;
-    cholmod_index *start = arena_take(ctx, &c->memory, n + 1, sizeof *start);
-    cholmod_index *rows = arena_take(ctx, &c->memory, count, sizeof *rows);
-    double *values = arena_take(ctx, &c->memory, count, sizeof *values);
-    double *rhs = arena_take(ctx, &c->memory, n + tallest, sizeof *rhs);
-    if (c->memory.failed) {
+    cholmod_index *start, *rows;
+    double *values;
+    if (!BUFFER_DIRTY(ctx, &c->shop->matrix_memory, PART(start, n + 1), PART(rows, count),
+                      PART(values, count))) {
         return false;
     }
+    start[0] = 0;
     for (size_t j = 0; j < n; j++) {
         start[j + 1] = start[j];
         for (int e = s->entry_start[j / d]; e < s->entry_start[j / d + 1]; e++) {
@@ -80,34 +88,49 @@ static bool expand_pattern(context *ctx, cholesky *c) {
             }
         }
     }
-    c->A = (cholmod_sparse){.nrow = n,
-                            .ncol = n,
-                            .nzmax = count,
-                            .p = start,
-                            .i = rows,
-                            .x = values,
-                            .stype = -1,
-                            .itype = CHOLMOD_LONG,
-                            .xtype = CHOLMOD_REAL,
-                            .sorted = true,
-                            .packed = true};
-    c->rhs =
-        (cholmod_dense){.nrow = n, .ncol = 1, .nzmax = n, .d = n, .x = rhs, .xtype = CHOLMOD_REAL};
-    c->workspace = (cholmod_dense){
-        .nrow = 1, .ncol = tallest, .nzmax = tallest, .d = 1, .x = rhs + n, .xtype = CHOLMOD_REAL};
+    c->shop->A = (cholmod_sparse){.nrow = n,
+                                  .ncol = n,
+                                  .nzmax = count,
+                                  .p = start,
+                                  .i = rows,
+                                  .x = values,
+                                  .stype = -1,
+                                  .itype = CHOLMOD_LONG,
+                                  .xtype = CHOLMOD_REAL,
+                                  .sorted = true,
+                                  .packed = true};
     return true;
 }
 
-cholesky *cholesky_create(context *ctx, const symbolic *s) {
+static bool open_shop(context *ctx, cholesky *c) {
     arena memory = {0};
-    cholesky *c = arena_take(ctx, &memory, 1, sizeof *c);
+    if (!TAKE(ctx, &memory, c->shop, 1)) {
+        return false;
+    }
+    c->shop->memory = memory;
+    foreign_start(&c->shop->common);
+    return expand_pattern(ctx, c);
+}
+
+static void close_shop(context *ctx, cholesky *c) {
+    if (c->shop) {
+        cholmod_l_finish(&c->shop->common);
+        buffer_clear(ctx, &c->shop->matrix_memory);
+        arena_clear(ctx, &c->shop->memory);
+    }
+    c->shop = NULL;
+}
+
+cholesky *cholesky_create(context *ctx, const symbolic *s) {
+    const size_t numbers = (size_t)s->dimension * (s->size + s->tallest) + 1;
+    arena memory = {0};
+    cholesky *c = arena_take(ctx, &memory, 1, sizeof *c + numbers * sizeof *c->y);
     if (!c) {
         return NULL;
     }
     c->memory = memory;
     c->s = s;
-    foreign_start(&c->common);
-    if (!expand_pattern(ctx, c) || !(expand_supernodes(c) || foreign_failure(ctx, &c->common))) {
+    if (!open_shop(ctx, c) || !(expand_supernodes(c) || foreign_failure(ctx, &c->shop->common))) {
         cholesky_destroy(ctx, c);
         return NULL;
     }
@@ -116,8 +139,10 @@ cholesky *cholesky_create(context *ctx, const symbolic *s) {
 
 void cholesky_destroy(context *ctx, cholesky *c) {
     if (c) {
-        cholmod_l_free_factor(&c->L, &c->common);
-        cholmod_l_finish(&c->common);
+        cholmod_common common; // which only counts what is freed
+        foreign_start(&common);
+        cholmod_l_free_factor(&c->L, &common);
+        close_shop(ctx, c);
         arena_clear(ctx, &c->memory);
     }
 }
@@ -133,7 +158,8 @@ static void load_columns(void *data, int part, int begin, int end) {
     const symbolic *s = job->c->s;
     const int d = s->dimension;
     for (int column = begin; column < MIN(end, s->size); column++) {
-        double *to = (double *)job->c->A.x + ((const cholmod_index *)job->c->A.p)[d * column];
+        double *to =
+            (double *)job->c->shop->A.x + ((const cholmod_index *)job->c->shop->A.p)[d * column];
         for (int j = 0; j < d; j++) {
             for (int e = s->entry_start[column]; e < s->entry_start[column + 1]; e++) {
                 for (int i = s->entries[e].row == column ? j : 0; i < d; i++) {
@@ -146,7 +172,7 @@ static void load_columns(void *data, int part, int begin, int end) {
 
 static void factorize(void *data) {
     cholesky *c = data;
-    c->succeeded = cholmod_l_factorize(&c->A, c->L, &c->common);
+    c->succeeded = cholmod_l_factorize(&c->shop->A, c->L, &c->shop->common);
 }
 
 // CHOLMOD allocates its largest update each time, and the entries and its index arrays once.
@@ -156,38 +182,63 @@ static size_t bytes_to_factorize(const cholmod_factor *L) {
     return L->maxcsize * sizeof(double) + (L->x ? 0 : once);
 }
 
-bool cholesky_factor(context *ctx, cholesky *c, const scaled_matrix *A, int blas_threads,
-                     bool *definite) {
+static bool factor_in_shop(context *ctx, cholesky *c, const scaled_matrix *A, int blas_threads,
+                           bool *definite) {
     tasks_over_vertices(ctx, load_columns, &(loading){c, A});
     if (!blas_run(ctx, (blas_work){factorize, c, blas_threads, bytes_to_factorize(c->L)})) {
         return false;
     }
-    *definite = c->common.status == CHOLMOD_OK && c->L->minor == c->L->n;
+    *definite = c->shop->common.status == CHOLMOD_OK && c->L->minor == c->L->n;
     // A pivot that is all round-off marks a singular matrix, whatever its sign.
     *definite = c->succeeded && *definite && cholesky_least_pivot(c) > 1e-7;
-    return (c->succeeded && c->common.status >= CHOLMOD_OK) || foreign_failure(ctx, &c->common);
+    return (c->succeeded && c->shop->common.status >= CHOLMOD_OK) ||
+           foreign_failure(ctx, &c->shop->common);
+}
+
+bool cholesky_factor(context *ctx, cholesky *c, const scaled_matrix *A, int blas_threads,
+                     bool *definite) {
+    const bool ok =
+        (c->shop || open_shop(ctx, c)) && factor_in_shop(ctx, c, A, blas_threads, definite);
+    if (!ok || symbolic_is_small(c->s)) {
+        close_shop(ctx, c);
+    }
+    return ok;
+}
+
+static cholmod_dense dense_matrix(size_t rows, size_t columns, double *numbers) {
+    return (cholmod_dense){.nrow = rows,
+                           .ncol = columns,
+                           .nzmax = rows * columns,
+                           .d = rows,
+                           .x = numbers,
+                           .xtype = CHOLMOD_REAL};
 }
 
 static void substitute(void *data) {
     cholesky *c = data;
-    c->succeeded = cholmod_l_super_lsolve(c->L, &c->rhs, &c->workspace, &c->common) &&
-                   cholmod_l_super_ltsolve(c->L, &c->rhs, &c->workspace, &c->common);
+    cholmod_dense y = dense_matrix(c->L->n, 1, c->y);
+    cholmod_dense work = dense_matrix(1, c->s->dimension * c->s->tallest + 1, c->y + c->L->n);
+    c->succeeded = cholmod_l_super_lsolve(c->L, &y, &work, &c->shop->common) &&
+                   cholmod_l_super_ltsolve(c->L, &y, &work, &c->shop->common);
 }
 
 bool cholesky_solve(context *ctx, cholesky *c, const vec4 *scale, const vec4 *b, vec4 *x) {
     const symbolic *s = c->s;
     const int d = s->dimension;
-    double *y = c->rhs.x;
     for (int column = 0; column < s->size; column++) {
-        vec4_store(d, scale[column] * b[s->order[column]], y + d * column);
+        vec4_store(d, scale[column] * b[s->order[column]], c->y + d * column);
     }
-    if (!blas_run(ctx, (blas_work){substitute, c, .threads = 1})) {
+    if (symbolic_is_small(s)) {
+        substitution_solve(s, c->L->x, c->y, c->y + c->L->n);
+    } else if (!blas_run(ctx, (blas_work){substitute, c, .threads = 1})) {
         return false;
+    } else if (!c->succeeded) {
+        return foreign_failure(ctx, &c->shop->common);
     }
     for (int column = 0; column < s->size; column++) {
-        x[s->order[column]] = scale[column] * vec4_load(d, y + d * column);
+        x[s->order[column]] = scale[column] * vec4_load(d, c->y + d * column);
     }
-    return c->succeeded || foreign_failure(ctx, &c->common);
+    return true;
 }
 
 const double *cholesky_columns(const cholesky *c, int supernode_index) {

@@ -22,7 +22,7 @@ typedef struct {
     int vertex_count, group_count;
     int *home; // each vertex's group, or -1 while every axis of it has always been fixed
     ordering_group *groups;
-    double flops; // of a factorisation, when the order was chosen
+    double flops_per_vertex; // of a factorisation, when the order was chosen
 } ordering;
 
 // Starts afresh from CHOLMOD's supernodes, for the vertices that are free or have a home.

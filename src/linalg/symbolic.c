@@ -3,7 +3,8 @@
 // one counts, and one fills in.
 #include "linalg/symbolic.h"
 
-// A new order costs about five factorisations, so the old one serves until it costs this much more.
+// A new order costs about four factorisations, so the old one serves until its work for each vertex
+// has grown this much.
 static const double tolerated_growth = 1.5;
 // Pairs that pass have a say in the order only beyond this, as where a sheet lies on another.
 static const double tolerated_crowding = 4;
@@ -91,7 +92,7 @@ static void take_census(analysis *a, const graph *g) {
 
 static bool is_within(analysis *a, const graph *g, double growth) {
     take_census(a, g);
-    return a->flops <= growth * a->o->flops;
+    return a->flops <= growth * a->o->flops_per_vertex * a->size;
 }
 
 static bool reorder(analysis *a, const graph *g) {
@@ -99,7 +100,7 @@ static bool reorder(analysis *a, const graph *g) {
         return false;
     }
     take_census(a, g);
-    a->o->flops = a->flops;
+    a->o->flops_per_vertex = a->flops / MAX(a->size, 1);
     a->reordered = true;
     return true;
 }
