@@ -13,21 +13,25 @@ typedef enum { FACTOR_DOUBLES, FACTOR_PACKED } factor_form;
 typedef struct {
     const graph *pattern;
     unsigned pattern_version; // changes with the pattern
-    const graph *material;    // the pairs of the pattern that last, which alone choose the order
+    const graph
+        *material; // the pairs of the pattern that last, which choose the order; NULL for all
     const double *values;
     const unsigned char *fixed; // axes that the inverse leaves out
     double shift;               // a share of the diagonal, added to it
-    const vec4 *pose;           // the vertices' positions, for a packed factor
+    const vec4 *pose;           // the vertices' positions in the matrix, for a packed factor
     // NULL, or a mark for each vertex. A block whose two vertices are both unmarked is as it was in
-    // the factor that is held, so only a part of the elimination tree needs computing.
+    // the factor that is held, so only a part of the elimination tree needs computing. That holds
+    // across a new pattern too, where a pair that is absent is a zero block. New vertices and
+    // changes to `fixed` need no marks.
     const unsigned char *changed;
     factor_form form;
-    bool skips_seed;      // the first packed factor is otherwise CHOLMOD's
+    bool
+        skips_seed; // the first packed factor is otherwise CHOLMOD's, and no change can build on it
     bool expects_changes; // later requests may have `changed`, so it keeps what those need
     int blas_threads;
 } factor_request;
 
-// Borrows the context. Returns NULL when out of memory.
+// Borrows the context, whose workers must stay as they are. Returns NULL when out of memory.
 factor *factor_create(context *ctx);
 void factor_destroy(factor *f); // takes NULL
 
@@ -35,9 +39,11 @@ void factor_destroy(factor *f); // takes NULL
 bool factor_compute(factor *f, const factor_request *request, bool *definite);
 
 // The same in instalments, while the factor that is held goes on serving. The first copies what it
-// needs of the request, and sets `begun` unless this factor cannot be computed so, as when the
-// pattern has changed. Each call of the second does about `share` of the work, and the last puts
-// the new factor in the old one's place, if it is definite. factor_compute drops work under way.
+// needs of the request, and sets `begun` unless this factor cannot be computed so: in doubles, for
+// a new shape, or with a diagonal that is not positive. Each call of the second does about `share`
+// of the work, and the last puts the new factor in the old one's place, if it is definite.
+// factor_compute drops work under way, and so does a failure of these two, which leaves the held
+// factor as it was.
 typedef enum { FACTOR_UNDER_WAY, FACTOR_REPLACED, FACTOR_INDEFINITE } factor_progress;
 bool factor_begin(factor *f, const factor_request *request, bool *begun);
 bool factor_continue(factor *f, double share, factor_progress *progress);
@@ -46,7 +52,7 @@ bool factor_continue(factor *f, double share, factor_progress *progress);
 bool factor_solve(factor *f, const vec4 *b, vec4 *x);
 
 // A factor that `turns` takes each vertex's rotation since its pose, from any thread, and then
-// solves for the body as it has turned.
+// solves for the body as it has turned. Each new factor, however partly computed, forgets them.
 void factor_set_rotations(const factor *f, int first_vertex, int count, const mat3 *rotations);
 bool factor_solve_turned(factor *f, const vec4 *b, vec4 *x);
 
@@ -63,7 +69,7 @@ typedef struct {
 
 // Takes NULL, for which all are zero.
 factor_facts factor_describe(const factor *f);
-// The share of `compute_cost` that a request with these marks would take.
+// The share of `compute_cost` that a request with these marks would take, if the shape stayed.
 double factor_share_reached(const factor *f, const unsigned char *changed);
 // Of the matrix scaled to a unit diagonal. A packed factor has no small ones, and gives 1.
 double factor_least_pivot(const factor *f);

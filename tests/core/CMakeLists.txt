@@ -10,7 +10,7 @@ find_library(SUITESPARSE_CONFIG_LIBRARY suitesparseconfig HINTS ${cholmod_direct
 condense_test(solver
   SOURCES
     test_solver.c adaptive.c budgets.c callbacks.c errors.c handle.c hard_starts.c hot_spots.c
-    edits.c far.c hessian.c impacts.c islands.c light_parts.c turning.c
+    far.c hessian.c impacts.c islands.c light_parts.c live.c turning.c
     memory.c pins.c properties.c scales.c statics.c stopping.c updates.c
   LINK core_fixtures condense::solver ${SUITESPARSE_CONFIG_LIBRARY})
 target_include_directories(test_solver SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR})
@@ -26,6 +26,9 @@ add_subdirectory(../sweep sweep)
 find_package(Threads REQUIRED)
 condense_test(solver_threads SOURCES test_threads.c
               LINK core_fixtures condense::solver Threads::Threads ${CMAKE_DL_LIBS})
-condense_test(solver_factor SOURCES test_factor.c LINK core_fixtures condense_solver_internal)
-set_tests_properties(solver_threads solver_factor PROPERTIES LABELS threads)
+condense_test(solver_factor SOURCES test_factor.c matrix.c
+              LINK core_fixtures condense_solver_internal)
+condense_test(solver_factor_changes SOURCES test_factor_changes.c edits.c matrix.c
+              LINK core_fixtures condense_solver_internal)
+set_tests_properties(solver_threads solver_factor solver_factor_changes PROPERTIES LABELS threads)
 add_subdirectory(../process process)

@@ -50,7 +50,7 @@ void describe(const char *format, ...) {
 }
 
 bool check_that(bool holds, const char *file, int line, const char *format, ...) {
-    enum { MOST_SHOWN = 250 };
+    enum { MOST_SHOWN = 25 };
     if (!holds && failures++ < MOST_SHOWN) {
         va_list values;
         va_start(values, format);

@@ -1,227 +1,185 @@
-// A handle that is edited in place gives the answers of one that is set up afresh.
-#include "core/reference.h"
-#include "core/suites.h"
-#include "core/terms.h"
+#include "core/edits.h"
 
-static const double STEP = 0.02;
-enum { SPARE_VERTICES = 40, SPARE_ELEMENTS = 400 };
+enum { MOST_VERTICES = 4000, MOST_PAIRS = 40000 };
 
-// The test's own copy of the first term, with a gap where an element has been removed. The problem
-// holds the same without gaps, for the reference.
-typedef struct {
-    problem *p;
-    solver_term term;
-    int *stencils, *compact_stencils;
-    double *parameters, *compact_parameters;
-} mirror;
-
-static double *longer(const problem *p, const double *vector) {
-    return memcpy(numbers(p->size + 3 * SPARE_VERTICES), vector, p->size * sizeof *vector);
+static void release_edited(void *thing) {
+    edited *e = thing;
+    arena_clear(&e->m->ctx, &e->material.memory);
 }
 
-// Its two materials give each element moduli of its own, as its last two parameters.
-static mirror mirror_of_block(int cells) {
-    problem *p = problem_grid(3, (int[]){2 * cells, cells, cells}, (double[]){0.4, 0.2, 0.2});
-    int *material_of = scratch(p->element_count, sizeof *material_of);
-    material_of[0] = 1;
-    problem_fill(p, 2, (condense_fem_material[]){rubber(1e5), rubber(1.1e5)}, material_of);
-    problem_pin_side(p, 0, 0, ALL_AXES);
-    p->gravity[2] = -9.81;
-    double **vectors[] = {&p->rest, &p->masses, &p->forces,   &p->targets,
-                          &p->x,    &p->v,      &p->predicted};
-    for (int k = 0; k < COUNT(vectors); k++) {
-        *vectors[k] = longer(p, *vectors[k]);
+static void build_graph(edited *e, int pair_count, graph *g) {
+    context *ctx = &e->m->ctx;
+    arena_clear(ctx, &g->memory);
+    assert_true(graph_build(ctx, 1, &(graph_cliques){2, pair_count, e->pairs}, g));
+}
+
+// From -1 to 1, and the same until one of the two vertices is marked.
+static double noise(const edited *e, int v, int u, int k) {
+    return sin(12.9 * v + 78.2 * u + 37.7 * k +
+               3.1 * (e->vertices[v].epoch + e->vertices[u].epoch));
+}
+
+static double scale_of(const edited *e, int v, int axis) { return 3 + 2 * noise(e, v, v, axis); }
+
+// A scaled graph Laplacian. It is definite as long as no vertex gains a pair without a mark.
+static void write_block(const edited *e, int v, int u, double *block) {
+    const int d = e->m->ctx.dimension;
+    const double degrees = sqrt(e->vertices[v].degree * e->vertices[u].degree);
+    for (int k = 0; k < d * d; k++) {
+        const int i = k / d, j = k % d;
+        const double entry =
+            u == v ? i == j : (0.01 * noise(e, v, u, k) - 0.96 * (i == j)) / degrees;
+        block[k] = scale_of(e, v, i) * entry * scale_of(e, u, j);
     }
-    p->pins = memcpy(scratch(p->n + SPARE_VERTICES, 1), p->pins, p->n);
-    const solver_term t = p->terms[0];
-    const int room = t.count + SPARE_ELEMENTS;
-    const mirror m = {p,
-                      t,
-                      scratch(4 * room, sizeof(int)),
-                      scratch(4 * room, sizeof(int)),
-                      numbers(room * t.parameter_count),
-                      numbers(room * t.parameter_count)};
-    memcpy(m.stencils, t.stencils, sizeof(int) * 4 * t.count);
-    memcpy(m.parameters, t.parameters, sizeof(double) * t.parameter_count * t.count);
-    return m;
 }
 
-static void update_reference(const mirror *m) {
-    const size_t width = m->term.parameter_count;
-    solver_term *t = &m->p->terms[0];
-    t->count = 0;
-    t->stencils = m->compact_stencils;
-    t->parameters = m->compact_parameters;
-    for (int e = 0; e < m->term.count; e++) {
-        if (m->stencils[4 * e] >= 0) {
-            memcpy(m->compact_stencils + 4 * t->count, m->stencils + 4 * e, sizeof(int[4]));
-            memcpy(m->compact_parameters + width * t->count++, m->parameters + width * e,
-                   width * sizeof(double));
+static void update_request(edited *e) {
+    matrix *m = e->m;
+    const graph *g = &m->pattern;
+    if (e->restructured) {
+        build_graph(e, e->pair_count, &m->pattern);
+        build_graph(e, e->lasting_count, &e->material);
+        m->values = numbers((int)graph_offset(g, g->block_count));
+        m->request.values = m->values;
+        m->request.pose = vectors_of(m);
+        m->request.pattern_version++;
+    }
+    for (int v = 0; v < m->ctx.vertex_count; v++) {
+        if (e->marks[v]) {
+            e->vertices[v].epoch++;
+            e->vertices[v].degree = MAX(g->start[v + 1] - g->start[v] - 1, 1);
+        }
+        for (int edge = g->start[v]; edge < g->start[v + 1] && g->neighbour[edge] <= v; edge++) {
+            write_block(e, v, g->neighbour[edge], m->values + graph_offset(g, g->block[edge]));
         }
     }
 }
 
-static int random_element(const mirror *m) {
-    for (;;) {
-        const int e = random_below(m->term.count);
-        if (m->stencils[4 * e] >= 0) {
-            return e;
+static void add_pair(edited *e, int u, int v, bool lasts) {
+    assert_true(e->pair_count < MOST_PAIRS);
+    const int place = lasts ? e->lasting_count++ : e->pair_count;
+    memmove(e->pairs + 2 * e->pair_count++, e->pairs + 2 * place, 2 * sizeof *e->pairs);
+    e->pairs[2 * place] = u;
+    e->pairs[2 * place + 1] = v;
+    e->marks[u] = e->marks[v] = e->restructured = true;
+}
+
+edited *edits_start(matrix *m) {
+    const graph *g = &m->pattern;
+    edited *e = scratch(1, sizeof *e);
+    *e = (edited){.m = m,
+                  .vertices = scratch(MOST_VERTICES, sizeof *e->vertices),
+                  .marks = scratch(MOST_VERTICES, 1),
+                  .pairs = scratch(MOST_PAIRS, 2 * sizeof *e->pairs),
+                  .restructured = true};
+    at_test_end(release_edited, e);
+    m->fixed = memcpy(scratch(MOST_VERTICES, 1), m->fixed, m->ctx.vertex_count);
+    for (int v = 0; v < m->ctx.vertex_count; v++) {
+        e->marks[v] = true;
+        for (int edge = g->start[v]; g->neighbour[edge] < v; edge++) {
+            add_pair(e, g->neighbour[edge], v, true);
         }
     }
+    m->request.fixed = m->fixed;
+    m->request.material = &e->material;
+    m->request.form = FACTOR_PACKED;
+    m->request.skips_seed = m->request.expects_changes = true;
+    m->request.changed = e->marks;
+    update_request(e);
+    return e;
 }
 
-static void send(const mirror *m, solver_edit edit) {
-    edit.size = sizeof edit;
-    edit.count = 1;
-    expect_ok(m->p, solver_edit_term(m->p->solver, m->p->ids[0], &edit));
+static int add_vertex(edited *e) {
+    const int v = e->m->ctx.vertex_count++;
+    assert_true(v < MOST_VERTICES);
+    e->marks[v] = e->restructured = true;
+    return v;
 }
 
-static void stiffen(const mirror *m, int e, double factor) {
-    double *own = m->parameters + e * m->term.parameter_count;
-    own[m->term.parameter_count - 2] *= factor;
-    own[m->term.parameter_count - 1] *= factor;
-    send(m, (solver_edit){.elements = &e, .parameters = own});
-}
-
-static void take_out(const mirror *m, int e) {
-    m->stencils[4 * e] = -1;
-    send(m, (solver_edit){.elements = &e, .remove = 1});
-}
-
-static void copy_element(mirror *m, int e) {
-    const size_t width = m->term.parameter_count, next = m->term.count++;
-    memcpy(m->stencils + 4 * next, m->stencils + 4 * e, sizeof(int[4]));
-    memcpy(m->parameters + width * next, m->parameters + width * e, width * sizeof(double));
-    send(m, (solver_edit){.stencils = m->stencils + 4 * next,
-                          .parameters = m->parameters + width * next});
-}
-
-// Gives the element a vertex of its own, in place of one of its corners.
-static void split_corner(const mirror *m, int e) {
-    problem *p = m->p;
-    const int old = m->stencils[4 * e], twin = m->stencils[4 * e] = p->n++;
-    p->size += 3;
-    double *vectors[] = {p->rest, p->targets, p->x, p->v};
-    for (int k = 0; k < COUNT(vectors); k++) {
-        memcpy(vectors[k] + 3 * twin, vectors[k] + 3 * old, sizeof(double[3]));
-    }
-    p->masses[twin] = p->masses[old] /= 2;
-    expect_ok(p, solver_add_vertices(p->solver, 1));
-    send(m, (solver_edit){.elements = &e, .stencils = m->stencils + 4 * e});
-    problem_send(p);
-}
-
-static void edit_at_random(mirror *m) {
-    const int e = random_element(m), kind = random_below(5);
-    if (kind < 2) {
-        stiffen(m, e, kind ? 30 : 0.1);
-    } else if (kind == 2) {
-        take_out(m, e);
-    } else if (kind == 3) {
-        copy_element(m, e);
-    } else {
-        split_corner(m, e);
+// A twin takes over v's pairs with later vertices.
+static void cut(edited *e, int v) {
+    const int twin = add_vertex(e);
+    e->marks[v] = true;
+    for (int k = 0; k < 2 * e->lasting_count; k++) {
+        e->pairs[k] = e->pairs[k] == v && e->pairs[k ^ 1] > v ? twin : e->pairs[k];
     }
 }
 
-static void expect_balanced(const mirror *m) {
-    update_reference(m);
-    expect_equal(problem_solve(m->p, STEP), SOLVER_CONVERGED);
-    expect_at_most(reference_residuals(m->p).relative, 1.01e-5);
-}
-
-static void random_edits_leave_true_answers(void) {
-    solver_options o;
-    for (int b = 0; backend(b, &o); b++) {
-        mirror m = mirror_of_block(2);
-        problem_open(m.p, o);
-        for (int step = 0; step < 12; step++) {
-            describe("step %d", step);
-            for (int k = 0; k < step % 3; k++) {
-                edit_at_random(&m);
-            }
-            expect_balanced(&m);
+// Each of v's pairs goes, and one end of each is marked: v, or else the other.
+static void tear(edited *e, int v) {
+    const bool marks_others = random_below(2);
+    for (int k = 0; k < 2 * e->lasting_count; k++) {
+        if (e->pairs[k] == v) {
+            e->marks[marks_others ? e->pairs[k ^ 1] : v] = true;
+            e->pairs[k ^ 1] = v;
         }
     }
+    e->restructured = true;
 }
 
-// It is large enough to be refactored in part, and to gain vertices in place.
-static void random_edits_of_a_large_body_leave_true_answers_and_a_good_basis(void) {
-    const solver_options variants[] = {
-        {0}, {.rebuild_steps = 4, .threads = 3}, {.defer_rebuilds = 1}};
-    for (int k = 0; k < COUNT(variants); k++) {
-        mirror m = mirror_of_block(7);
-        int iterations = 0;
-        problem_open(m.p, variants[k]);
-        for (int step = 0; step < 30; step++) {
-            describe("variant %d, step %d", k, step);
-            for (int count = step % 4; count > 1; count--) {
-                edit_at_random(&m);
-            }
-            expect_balanced(&m);
-            iterations += m.p->stats.iterations;
-            expect_equal(m.p->stats.islands, 1);
-        }
-        expect_at_most(iterations, 30 * (variants[k].defer_rebuilds ? 60 : 12));
+static void part(edited *e) {
+    while (e->pair_count > e->lasting_count) {
+        e->marks[e->pairs[2 * --e->pair_count + random_below(2)]] = true;
+    }
+    e->restructured = true;
+}
+
+// Pins need no marks, since they change no block.
+static void release(edited *e, int from) {
+    const int n = e->m->ctx.vertex_count;
+    for (int k = 0, left = 3; k < n && left > 0; k++) {
+        left -= e->m->fixed[(from + k) % n] != 0;
+        e->m->fixed[(from + k) % n] = 0;
     }
 }
 
-static void rebuild_in_instalments_gives_the_same_motion(void) {
-    const double *at_once = NULL;
-    for (size_t steps = 0; steps <= 6; steps += 6) {
-        problem *p = mirror_of_block(7).p;
-        int rebuilds = 0;
-        p->gravity[2] *= 3;
-        problem_open(p, (solver_options){.rebuild_steps = steps, .tolerance = 1e-7});
-        problem_prepare(p, STEP);
-        for (int step = 0, due_for = 0; step < 40; step++) {
-            expect_equal(problem_solve(p, STEP), SOLVER_CONVERGED);
-            expect(steps == 0 || p->stats.factorizations == 0 || due_for >= 3);
-            due_for = p->stats.rebuild_due ? due_for + 1 : 0;
-            rebuilds += p->stats.factorizations;
-        }
-        at_once = at_once ? at_once : copy_of(p->size, p->x);
-        expect_at_least(rebuilds, 1);
-        expect_at_most(distance(p->size, p->x, at_once), 1e-6);
-    }
+static void add_body(edited *e) {
+    const int first = add_vertex(e), second = add_vertex(e);
+    add_pair(e, first, second, true);
 }
 
-static void bad_edit_changes_nothing(void) {
-    const mirror m = mirror_of_block(2);
-    problem *p = m.p;
-    problem_open(p, (solver_options){0});
-    take_out(&m, 5);
-    const double *any = m.parameters;
-    const struct {
-        solver_edit edit;
-        const char *words;
-    } cases[] = {
-        {{.count = 2, .remove = 1, .elements = (int[]){1, 5}}, "element 5 has been removed"},
-        {{.count = 2, .elements = (int[]){1, 96}, .parameters = any}, "element 96 is out of range"},
-        {{.count = 1, .elements = (int[]){1}, .stencils = (int[]){0, 1, 2, 45}},
-         "vertex 45 is out of range"},
-        {{.count = 1, .stencils = (int[]){0, 1, 2, 2}, .parameters = any},
-         "element 96: vertex 2 comes twice"},
-        {{.count = 1, .stencils = (int[]){0, 1, 2, 3}}, "parameters is NULL"},
-        {{.count = 1, .remove = 1}, "to remove are NULL"},
-        {{.count = -1}, "negative"},
-    };
-    for (int k = 0; k < COUNT(cases); k++) {
-        solver_edit edit = cases[k].edit;
-        edit.size = sizeof edit;
-        expect_error(p, solver_edit_term(p->solver, 0, &edit), SOLVER_BAD_ARGUMENT, cases[k].words);
-    }
-    expect_error(p, solver_add_vertices(p->solver, -1), SOLVER_BAD_ARGUMENT, "-1");
-    expect_error(p, solver_add_vertices(p->solver, 100000000), SOLVER_TOO_LARGE, "vertices");
-    expect_balanced(&m);
+static void forget_marks(edited *e) {
+    memset(e->marks, 0, MOST_VERTICES);
+    e->restructured = false;
 }
 
-int run_edit_tests(void) {
-    const struct CMUnitTest tests[] = {
-        TEST(random_edits_leave_true_answers),
-        TEST(random_edits_of_a_large_body_leave_true_answers_and_a_good_basis),
-        TEST(rebuild_in_instalments_gives_the_same_motion),
-        TEST(bad_edit_changes_nothing),
-    };
-    return cmocka_run_group_tests_name("edits", tests, NULL, NULL);
+void edits_make(edited *e, edit_kind kind) {
+    const int n = e->m->ctx.vertex_count, v = random_below(n);
+    forget_marks(e);
+    switch (kind) {
+    case EDIT_GRAB:
+        e->m->fixed[v] = random_below(1 << e->m->ctx.dimension);
+        break;
+    case EDIT_RELEASE:
+        release(e, v);
+        break;
+    case EDIT_CUT:
+        cut(e, v);
+        cut(e, (v + 1) % n);
+        break;
+    case EDIT_TEAR:
+        tear(e, v);
+        break;
+    case EDIT_STITCH:
+    case EDIT_TOUCH:
+        add_pair(e, v, random_below(n), kind == EDIT_STITCH);
+        break;
+    case EDIT_PART:
+        part(e);
+        break;
+    case EDIT_ADD_BODY:
+        add_body(e);
+        break;
+    default:
+        e->marks[v] = true;
+    }
+    update_request(e);
+}
+
+void edits_fold(edited *e, int count) {
+    forget_marks(e);
+    for (int v = 0; v < count; v++) {
+        add_pair(e, v, e->m->ctx.vertex_count - 1 - v, false);
+    }
+    update_request(e);
 }

@@ -2,198 +2,9 @@
 // instruction set that this processor runs.
 #include "base/tasks.h"
 #include "core/inside.h"
+#include "core/matrix.h"
 #include "core/reference.h"
 #include "linalg/vector.h"
-
-typedef enum { LONE, CHAIN, STAR, CLIQUE, ISLANDS, TANGLE, LATTICE, BAND } shape;
-
-typedef struct {
-    context ctx;
-    arena memory;
-    graph pattern;
-    factor *f;
-    factor_request request;
-    double *values;
-    unsigned char *fixed;
-} matrix;
-
-static void release_matrix(void *thing) {
-    matrix *m = thing;
-    factor_destroy(m->f);
-    arena_clear(&m->ctx, &m->memory);
-    arena_clear(&m->ctx, &m->pattern.memory);
-    tasks_stop(&m->ctx);
-}
-
-// Whether u and a later v are coupled.
-static bool coupled(shape kind, int n, int u, int v) {
-    const int side = (int)lround(cbrt(n)), gap = v - u;
-    switch (kind) {
-    case CHAIN:
-        return gap == 1;
-    case STAR:
-        return u == 0;
-    case CLIQUE:
-        return true;
-    case ISLANDS:
-        return (int)sqrt(u) == (int)sqrt(v);
-    case TANGLE:
-        return random_below(n) < 4;
-    case LATTICE:
-        return gap == 1 || gap == side || gap == side + 1 || gap == side * side;
-    case BAND:
-        return gap <= 6;
-    default:
-        return false;
-    }
-}
-
-// Each pair adds squares, as springs with unsymmetric couplings would. The axes' scales
-// differ by a factor of up to a thousand.
-static void fill_values(matrix *m) {
-    const graph *g = &m->pattern;
-    const int d = g->dimension, n = m->ctx.vertex_count;
-    double *scale = numbers(d * n);
-    for (int k = 0; k < d * n; k++) {
-        scale[k] = pow(10, random_between(0, 3));
-    }
-    memset(m->values, 0, graph_offset(g, g->block_count) * sizeof *m->values);
-    for (int v = 0; v < n; v++) {
-        for (int edge = g->start[v]; edge < g->start[v + 1] && g->neighbour[edge] <= v; edge++) {
-            const int u = g->neighbour[edge];
-            for (int round = 0; round < 2 * d; round++) {
-                double a[3] = {0}, b[3] = {0};
-                for (int i = 0; i < d; i++) {
-                    const double shared = (i == round % d) + random_between(-0.3, 0.3);
-                    a[i] = scale[d * v + i] * shared * (u == v ? 0.1 : 1);
-                    b[i] = u == v ? 0 : -scale[d * u + i] * (shared + random_between(-0.1, 0.1));
-                }
-                for (int k = 0; k < d * d; k++) {
-                    m->values[graph_offset(g, g->diagonal[v]) + k] += a[k / d] * a[k % d];
-                    m->values[graph_offset(g, g->diagonal[u]) + k] += b[k / d] * b[k % d];
-                    m->values[graph_offset(g, g->block[edge]) + k] += a[k / d] * b[k % d];
-                }
-            }
-        }
-    }
-}
-
-// Vertex v's is (v, 0, 0).
-static vec4 *vectors_of(matrix *m) {
-    vec4 *x = arena_take(&m->ctx, &m->memory, m->ctx.vertex_count, sizeof *x);
-    for (int v = 0; v < m->ctx.vertex_count; v++) {
-        x[v][0] = v;
-    }
-    return x;
-}
-
-static matrix *random_matrix(shape kind, int d, int n, isa_level isa, int threads) {
-    matrix *m = scratch(1, sizeof *m);
-    int *pairs = scratch((size_t)n * MIN(n, 100), sizeof *pairs), count = 0;
-    describe("shape %d, %dD, %d vertices, set %d, %d threads", kind, d, n, isa, threads);
-    random_seed(n);
-    context_init(&m->ctx, d, n, &(solver_host){0});
-    m->ctx.isa = isa;
-    m->fixed = scratch(n, 1);
-    for (int v = 0; v < n; v++) {
-        m->fixed[v] = random_below(8) ? 0 : random_below(1 << d);
-        for (int u = 0; u < v; u++) {
-            if (coupled(kind, n, u, v)) {
-                pairs[2 * count] = u;
-                pairs[2 * count++ + 1] = v;
-            }
-        }
-    }
-    at_test_end(release_matrix, m);
-    assert_true(tasks_start(&m->ctx, threads));
-    assert_true(graph_build(&m->ctx, 1, &(graph_cliques){2, count, pairs}, &m->pattern));
-    m->f = factor_create(&m->ctx);
-    assert_non_null(m->f);
-    m->values = numbers((int)graph_offset(&m->pattern, m->pattern.block_count));
-    m->request = (factor_request){.pattern = &m->pattern,
-                                  .pattern_version = 1,
-                                  .material = &m->pattern,
-                                  .values = m->values,
-                                  .fixed = m->fixed,
-                                  .pose = vectors_of(m),
-                                  .blas_threads = 1};
-    fill_values(m);
-    return m;
-}
-
-static bool is_fixed(const matrix *m, int k) {
-    return m->fixed[k / m->ctx.dimension] >> k % m->ctx.dimension & 1;
-}
-
-typedef void entry_visitor(const matrix *m, int row, int column, size_t place, void *data);
-
-// The stored entries on free axes.
-static void visit_entries(const matrix *m, entry_visitor *visit, void *data) {
-    const graph *g = &m->pattern;
-    const int d = g->dimension;
-    for (int v = 0; v < m->ctx.vertex_count; v++) {
-        for (int edge = g->start[v]; edge < g->start[v + 1] && g->neighbour[edge] <= v; edge++) {
-            for (int k = 0; k < d * d; k++) {
-                const int row = d * v + k / d, column = d * g->neighbour[edge] + k % d;
-                if (!is_fixed(m, row) && !is_fixed(m, column)) {
-                    visit(m, row, column, graph_offset(g, g->block[edge]) + k, data);
-                }
-            }
-        }
-    }
-}
-
-static int size_of(const matrix *m) { return m->ctx.dimension * m->ctx.vertex_count; }
-
-static void add_product(const matrix *m, int row, int column, size_t place, void *data) {
-    double **x_and_y = data;
-    x_and_y[1][row] += m->values[place] * x_and_y[0][column];
-    if (row / m->ctx.dimension != column / m->ctx.dimension) {
-        x_and_y[1][column] += m->values[place] * x_and_y[0][row];
-    }
-}
-
-static double *product(const matrix *m, double *x) {
-    double *y = numbers(size_of(m));
-    visit_entries(m, add_product, (double *[]){x, y});
-    return y;
-}
-
-static double energy_norm(const matrix *m, double *x) {
-    const double *y = product(m, x);
-    double sum = 0;
-    for (int k = 0; k < size_of(m); k++) {
-        sum += x[k] * y[k];
-    }
-    return sqrt(sum);
-}
-
-static bool compute(matrix *m) {
-    bool definite;
-    assert_true(factor_compute(m->f, &m->request, &definite));
-    return definite;
-}
-
-// Solves A x = A known, and returns the error in energy as a share of the answer's.
-static double solve_error(matrix *m) {
-    const int d = m->ctx.dimension;
-    double *known = numbers(size_of(m)), *error = numbers(size_of(m));
-    vec4 *x = vectors_of(m);
-    for (int k = 0; k < size_of(m); k++) {
-        const double *block = m->values + graph_offset(&m->pattern, m->pattern.diagonal[k / d]);
-        known[k] = is_fixed(m, k) ? 0 : random_between(0, 1) / sqrt(block[k % d * (d + 1)]);
-    }
-    const double *load = product(m, known);
-    for (int k = 0; k < size_of(m); k++) {
-        x[k / d][k % d] = is_fixed(m, k) ? 1e6 : load[k];
-    }
-    expect(factor_solve(m->f, x, x));
-    for (int k = 0; k < size_of(m); k++) {
-        error[k] = x[k / d][k % d] - known[k];
-        expect(!is_fixed(m, k) || error[k] == 0);
-    }
-    return energy_norm(m, error) / fmax(energy_norm(m, known), 1e-300);
-}
 
 static const struct {
     shape kind;
@@ -221,14 +32,6 @@ static mat3 turn_by(double angle) {
 static vec4 *solve_turned(matrix *m, const vec4 *b) {
     vec4 *x = vectors_of(m);
     expect(factor_solve_turned(m->f, b, x));
-    return x;
-}
-
-static vec4 *random_vectors(matrix *m) {
-    vec4 *x = vectors_of(m);
-    for (int k = 0; k < size_of(m); k++) {
-        x[k / m->ctx.dimension][k % m->ctx.dimension] = random_between(-1, 1);
-    }
     return x;
 }
 
@@ -327,11 +130,6 @@ static void every_factor_notices_an_indefinite_matrix_and_recovers(void) {
     }
 }
 
-static void write_dense(const matrix *m, int row, int column, size_t place, void *data) {
-    double *A = data;
-    A[row * size_of(m) + column] = A[column * size_of(m) + row] = m->values[place];
-}
-
 static void compare_inverse(const matrix *m, int row, int column, size_t place, void *data) {
     const double *selected = ((double **)data)[0], *G = ((double **)data)[1];
     const int n = size_of(m);
@@ -343,12 +141,11 @@ static void selected_inverse_equals_the_dense_one(void) {
     for (int k = 0; k < 3 * (SMALL_CASES + 1); k++) {
         matrix *m = random_matrix(cases[k / 3].kind, k % 3 + 1, cases[k / 3].n, isa_detect(), 1);
         const int n = size_of(m);
-        double *A = numbers(n * n), *G = numbers(n * n);
+        double *A = dense_matrix(m), *G = numbers(n * n);
         double *selected = numbers((int)graph_offset(&m->pattern, m->pattern.block_count));
         for (int j = 0; j < n; j++) {
-            A[j * n + j] = G[j * n + j] = 1;
+            G[j * n + j] = 1;
         }
-        visit_entries(m, write_dense, A);
         expect(dense_solve(n, A, n, G));
         expect(compute(m) && factor_selected_inverse(m->f, selected));
         visit_entries(m, compare_inverse, (double *[]){selected, G});
@@ -381,6 +178,53 @@ static void explicit_basis_solves_its_defining_equation(void) {
     }
 }
 
+typedef struct {
+    matrix *m;
+    const vec4 *load;
+    vec4 *x;
+    bool ok;
+} lone_solve;
+
+static void solve_island(void *data, int index, int worker) {
+    (void)worker;
+    lone_solve *own = (lone_solve *)data + index;
+    factor *f = factor_create(&own->m->ctx);
+    bool definite;
+    own->ok = f && factor_compute(f, &own->m->request, &definite) &&
+              factor_compute(f, &own->m->request, &definite) && factor_solve(f, own->load, own->x);
+    factor_destroy(f);
+}
+
+static void small_factors_on_many_threads_give_what_each_gives_alone(void) {
+    lone_solve islands[60];
+    for (int k = 0; k < COUNT(islands); k++) {
+        matrix *m = random_matrix(LATTICE, 3, 8 + 2 * k, isa_detect(), 1);
+        m->request.form = k % 2 ? FACTOR_PACKED : FACTOR_DOUBLES;
+        islands[k] = (lone_solve){m, random_vectors(m), vectors_of(m), false};
+    }
+    tasks_run(&random_matrix(LONE, 3, 1, isa_detect(), 4)->ctx, COUNT(islands), solve_island,
+              islands);
+    for (lone_solve *own = islands; own < islands + COUNT(islands); own++) {
+        lone_solve alone = {own->m, own->load, vectors_of(own->m), false};
+        solve_island(&alone, 0, 0);
+        expect(own->ok && alone.ok);
+        expect(identical(4 * own->m->ctx.vertex_count, (double *)own->x, (double *)alone.x));
+    }
+}
+
+static void factor_refuses_what_it_does_not_hold(void) {
+    matrix *m = random_matrix(CLIQUE, 3, 5, isa_detect(), 1);
+    vec4 *x = random_vectors(m);
+    factor_progress progress;
+    expect(!factor_solve(m->f, x, x));
+    m->request.form = FACTOR_PACKED;
+    expect(compute(m));
+    expect(!factor_selected_inverse(m->f, m->values));
+    expect(!factor_continue(m->f, 1, &progress));
+    expect_equal(m->ctx.error, SOLVER_BAD_ARGUMENT);
+    expect_at_most(solve_error(m), 0.01);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(double_factor_solves_to_round_off),
@@ -389,6 +233,8 @@ int main(int argc, char **argv) {
         TEST(packed_factor_solves_to_sixteen_bits_on_any_threads),
         TEST(every_factor_notices_an_indefinite_matrix_and_recovers),
         TEST(selected_inverse_equals_the_dense_one),
+        TEST(small_factors_on_many_threads_give_what_each_gives_alone),
+        TEST(factor_refuses_what_it_does_not_hold),
         TEST(explicit_basis_solves_its_defining_equation),
     };
     cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);

@@ -270,7 +270,9 @@ static void contact_derivatives_match_finite_differences(void **state) {
                      condense_fem_add_masses(fem, (double[]){1}) ||
                      condense_fem_add_obstacle(fem, &floor));
         const solver_term *term = condense_fem_term(fem, 0);
-        solver_update update = {sizeof update, SOLVER_PHASE_BEGIN, x, .time_step = 1};
+        solver_update update = {sizeof update,  SOLVER_PHASE_BEGIN,           x,
+                                .time_step = 1, .pins = (unsigned char[]){0}, .bodies = (int[]){0},
+                                .body_count = 1};
         assert_int_equal(term->update(term->user, &update), 0);
         update.phase = SOLVER_PHASE_CONVERGED;
         x[0] = -2;
