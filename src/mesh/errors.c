@@ -35,17 +35,6 @@ void mesh_fail(mesh_scanner *in, const char *format, ...) {
     in->at = in->end;
 }
 
-void mesh_fail_expecting(mesh_scanner *in, const char *what) {
-    mesh_scanner ahead = *in;
-    const mesh_word found = mesh_scan_word(&ahead);
-    if (found.length) {
-        in->at = found.text;
-        mesh_fail(in, "expected %s, found \"%s\"", what, mesh_quote(found).text);
-    } else {
-        mesh_fail(in, "expected %s, but the %s ends", what, ahead.at < ahead.end ? "line" : "data");
-    }
-}
-
 bool mesh_check_memory(mesh_scanner *in, bool allocated) {
     if (!allocated) {
         mesh_fail(in, "out of memory");

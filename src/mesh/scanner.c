@@ -91,6 +91,17 @@ mesh_word mesh_scan_word(mesh_scanner *in) {
     return (mesh_word){start, in->at - start};
 }
 
+void mesh_fail_expecting(mesh_scanner *in, const char *what) {
+    mesh_scanner ahead = *in;
+    const mesh_word found = mesh_scan_word(&ahead);
+    if (found.length) {
+        in->at = found.text;
+        mesh_fail(in, "expected %s, found \"%s\"", what, mesh_quote(found).text);
+    } else {
+        mesh_fail(in, "expected %s, but the %s ends", what, ahead.at < ahead.end ? "line" : "data");
+    }
+}
+
 mesh_word mesh_scan_line(mesh_scanner *in) {
     const char *end = line_end(in->at, in->end);
     const mesh_word line = {in->at, end - in->at};

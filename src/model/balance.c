@@ -14,8 +14,8 @@ static const double LEAST_MOTION_SHARE = 1e-5;
 // A factor needs no check where a force is within this many times its bound, or this share of the
 // stress.
 static const double NEARLY_BALANCED = 30, STRESS_SHARE = 1e-3;
-// The share of a motion that round-off may spoil: in a solve, where that adds up from step to step, and
-// in the host's doubles, where it does not.
+// The share of a motion that round-off may spoil: in a solve, where that adds up from step to step,
+// and in the host's doubles, where it does not.
 static const double ROUNDOFF_SHARE = 1e-3, ROUNDING_SHARE = 3e-3;
 // No position is better than this share of its distance from the origin.
 static const double RESOLUTION = 8 * DBL_EPSILON;
@@ -30,11 +30,12 @@ typedef struct {
     balance_answer answers[MAX_PARTS];
 } judgement;
 
-// What this solve's forces have done to the vertex.
-static double motion_of(const balance_question *q, int v) {
+// What this solve's forces have done to the vertex, with its steady motion cut off at
+// `most_steady`.
+static double motion_of(const balance_question *q, int v, double most_steady) {
     const double moved = vec4_length(q->it->x[v] - q->m->start[v]);
     const double deflected = vec4_length(q->it->x[v] - q->m->predicted[v]);
-    return fmin(moved, deflected + STEADY_SHARE * moved);
+    return fmin(moved, deflected + STEADY_SHARE * fmin(moved, most_steady));
 }
 
 static double whole_motion_of(const balance_question *q, int v) {
@@ -60,14 +61,16 @@ static double allowed_wander(const balance_question *q) {
     return m->launched ? fmin(most, ROUNDOFF_SHARE * m->largest_motion) : most;
 }
 
-// A vertex on a node of a vibration has no motion of its own, so its neighbours' count too.
+// A vertex on a node of a vibration has no motion of its own, so its neighbours' count too. Their
+// steady motion may not hide a soft part that lags behind.
 static double allowed_move(const judgement *job, int v, double share, bool lenient) {
     const balance_question *q = job->q;
     const graph *g = &q->m->material;
+    const double most_steady = vec4_length(q->it->x[v] - q->m->start[v]) / STEADY_SHARE;
     double motion = job->least_motion, reach = 0;
     for (int edge = g->start[v]; edge < g->start[v + 1]; edge++) {
         const int u = g->neighbour[edge];
-        motion = fmax(motion, lenient ? whole_motion_of(q, u) : motion_of(q, u));
+        motion = fmax(motion, lenient ? whole_motion_of(q, u) : motion_of(q, u, most_steady));
         reach = fmax(reach, vec4_length(q->it->x[u]));
     }
     const double wander = lenient ? allowed_wander(q) : 0;
@@ -93,7 +96,9 @@ static void judge_vertex(const judgement *job, int v, balance_answer *worst) {
     const double by_stress = q->stress ? force / (STRESS_SHARE * q->stress[v]) : INFINITY;
     double *doubt = noisy ? &worst->noisy_doubt : &worst->doubt;
     worst->error = fmax(worst->error, fmin(by_force, by_move));
-    worst->improvable |= fmin(by_force, by_move) > 1 && force > NEAR_ROUNDOFF * q->it->allowance * m->stiffness[v] / m->roundoff_share;
+    worst->improvable |=
+        fmin(by_force, by_move) > 1 &&
+        force > NEAR_ROUNDOFF * q->it->allowance * m->stiffness[v] / m->roundoff_share;
     *doubt = fmax(*doubt, fmin(by_force / NEARLY_BALANCED, by_stress));
 }
 
@@ -127,7 +132,8 @@ bool balance_judge(const balance_question *question, balance_answer *answer) {
     // One estimate of the move is as noisy as the move, and can be small by chance.
     if (question->exhausted && question->remaining) {
         const double motion = job.least_motion / LEAST_MOTION_SHARE;
-        const double floor = RESOLUTION * model_seen_reach(m, vector_largest(m->ctx, question->it->x));
+        const double floor =
+            RESOLUTION * model_seen_reach(m, vector_largest(m->ctx, question->it->x));
         const double bound = ROUNDOFF_SHARE * motion + allowed_wander(question) + floor;
         answer->error = fmax(answer->error, question->jitter / bound);
     }

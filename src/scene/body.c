@@ -26,10 +26,6 @@ const char *scene_notice(const scene_description *scene, int index) {
     return own < scene->notice_count ? scene->notices[own].text : NULL;
 }
 
-scene_message *scene_new_notice(scene_description *scene) {
-    return &scene->notices[scene->notice_count++];
-}
-
 static condense_mesh *open_mesh(field name, const char *scene_path) {
     const char *relative = field_text(name), *slash = strrchr(scene_path, '/');
     const int folder_length = slash && relative[0] != '/' ? (int)(slash + 1 - scene_path) : 0;

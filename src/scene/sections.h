@@ -16,6 +16,8 @@ void scene_read_springs(field list, scene_description *scene);
 void scene_find_bodies(field place, scene_description *scene);
 
 // Room for a notice. Each kind of notice is given at most once.
-scene_message *scene_new_notice(scene_description *scene);
+static inline scene_message *scene_new_notice(scene_description *scene) {
+    return &scene->notices[scene->notice_count++];
+}
 
 #endif

@@ -39,8 +39,8 @@ static void compare_part(const exact_motion *exact, int index, part_record *reco
 }
 
 // Beyond what doubles resolve. That is 1e-12 of a body's size where it has no load or moves more
-// elsewhere, and otherwise its last digits. A part that should not move at all, or is joined to one that
-// does, cannot be nearer than the last digit of its place either.
+// elsewhere, and otherwise its last digits. A part that should not move at all, or is joined to one
+// that does, cannot be nearer than the last digit of its place either.
 static double relative_error(const sample *s, int index, const part_record *record) {
     const double size = s->parts[s->joined ? 0 : index].size;
     if (record->motion <= 1e-15 * size) {
@@ -87,13 +87,6 @@ static void run_scene(void) {
             compare_part(&exact, k, &records[k]);
             error = fmax(error, status == SOLVER_CONVERGED ? relative_error(s, k, &records[k]) : 0);
         }
-        if (getenv("V"))
-            printf("step %d: %s its %d fact %d rel %.1e | %.1e/%.1e res %.0e| %.1e/%.1e res %.0e "
-                   "cond %.0e checked %d\n",
-                   step, solver_status_name(status), p->stats.iterations, p->stats.factorizations,
-                   p->stats.relative_residual, records[0].error, records[0].motion,
-                   records[0].resolution, records[1].error, records[1].motion,
-                   records[1].resolution, sample_condition(s), checked); // DEBUG
     }
     counts.statuses[status]++;
     counts.unchecked += !checked && status == SOLVER_CONVERGED;
