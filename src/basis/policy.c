@@ -1,5 +1,7 @@
 #include "basis/policy.h"
 
+#include <float.h>
+
 // ---- Costs: measured nanoseconds on one core, of which only the ratios matter ----
 
 // For each entry of an element's gradient and of its Hessian, from a packed term and from a plain
@@ -22,6 +24,7 @@ static const double CHARGED_SHARE = 0.7;
 static const double FRESH_WORK_PER_DIGIT = 1.5; // what a new basis is expected to need
 // A solve overshoots its bound by chance, so progress past this is not counted.
 static const double LEAST_PROGRESS = 0.3;
+static const double SLOWEST = 1e-9; // digits an iteration, and share of a step: keeps counts finite
 // A host that spreads rebuilds gets one within a solve only after this many times its cost.
 static const double REAL_TIME_PATIENCE = 3;
 
@@ -196,7 +199,7 @@ bool policy_begin(policy *p, const vec4 *x) {
 static void record_progress(policy *p, double progress) {
     policy_counts *c = &p->counts;
     double *logs = c->log_residuals;
-    const double now = log10(fmin(fmax(progress, LEAST_PROGRESS), 1e300));
+    const double now = log10(fmin(fmax(progress, LEAST_PROGRESS), DBL_MAX));
     memmove(logs + 1, logs, POLICY_WINDOW * sizeof *logs);
     logs[0] = c->iterations > 0 ? fmin(now, logs[1]) : now;
     if (c->iterations > 0) {
@@ -218,7 +221,7 @@ static bool is_too_slow(const policy *p) {
         return true;
     }
     const double cost = policy_rebuild_cost(p), digits = c->log_residuals[0];
-    const double remaining = digits / fmax(-log10(b->stats->contraction), 1e-9);
+    const double remaining = digits / fmax(-log10(b->stats->contraction), SLOWEST);
     return c->spent >= fmax(TRIAL_SHARE * cost, LEAST_TRIAL) &&
            remaining > CHARGED_SHARE * cost + FRESH_WORK_PER_DIGIT * digits;
 }
@@ -248,7 +251,7 @@ bool policy_adapt(policy *p, const vec4 *x, double progress, double step, bool *
         return false;
     }
     record_progress(p, progress);
-    c->spent = c->iterations == 0 ? 0 : c->spent + 1 + log2(1 / fmax(step, 1e-9));
+    c->spent = c->iterations == 0 ? 0 : c->spent + 1 + log2(1 / fmax(step, SLOWEST));
     const bool slow = is_adaptive(p) && is_too_slow(p);
     // The host may have stiffened something behind the solver's back.
     const bool unseen = slow && !c->scanned_all && c->solves > 0;

@@ -21,7 +21,8 @@ static const double ROUNDOFF_SHARE = 1e-3, ROUNDING_SHARE = 3e-3;
 static const double RESOLUTION = 8 * DBL_EPSILON;
 // A body that nothing drives is at rest, if it moves by less than this share of its distance.
 static const double STILLNESS = 1e-13;
-static const double MOST_WANDER = 1e-5; // of the extent, in a step
+static const double NET_ROUNDOFF = 1e-6; // the share of round-off forces that does not cancel
+static const double MOST_WANDER = 1e-5;  // of the extent, in a step
 
 typedef struct {
     const balance_question *q;
@@ -205,7 +206,7 @@ bool balance_terms_are_idle(model *m, const iterate *it, double *stress, bool *i
         roundoff &= force <= it->allowance * m->stiffness[v];
         small &= force <= still_force(m, it, v);
         net += given;
-        net_bound += 1e-6 * vec4_length(given) + summing;
+        net_bound += NET_ROUNDOFF * vec4_length(given) + summing;
     }
     // Round-off within an element balances itself, and a term that pulls from outside does not.
     *idle = small && vec4_length(net) <= net_bound;

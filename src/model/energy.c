@@ -4,6 +4,9 @@
 #include "model/energy_kernels.h"
 #include <float.h>
 
+// In last digits: what adding up a vertex's forces loses, and what adding up the energy does.
+static const double FORCE_SUM_ERROR = 4, ENERGY_SUM_ERROR = 64;
+
 bool iterate_allocate(context *ctx, arena *memory, iterate *it) {
     TAKE_VERTICES(ctx, memory, it->x);
     TAKE_VERTICES(ctx, memory, it->g);
@@ -48,11 +51,12 @@ bool energy_evaluate(model *m, const vec4 *x, double alpha, const vec4 *dx, iter
     it->energy += it->stored;
     it->norm = sqrt(it->norm);
     it->allowance = e.allowance;
-    it->roundoff = rounding * m->stiffness_total + 4 * DBL_EPSILON * it->acting;
+    it->roundoff = rounding * m->stiffness_total + FORCE_SUM_ERROR * DBL_EPSILON * it->acting;
     // An element's energy is often a small difference of terms as large as its stiffness times its
     // size squared. Their errors mostly cancel in the sum.
-    it->energy_roundoff = 4 * it->roundoff * m->extent / (ctx->vertex_count + 1) +
-                          rounding * (it->acting + it->total) + 64 * DBL_EPSILON * fabs(it->energy);
+    it->energy_roundoff = FORCE_SUM_ERROR * it->roundoff * m->extent / (ctx->vertex_count + 1) +
+                          rounding * (it->acting + it->total) +
+                          ENERGY_SUM_ERROR * DBL_EPSILON * fabs(it->energy);
     // A wild trial's forces can overflow while its energy is still finite.
     if (!isfinite(it->energy) || (dx && isinf(it->acting + it->total))) {
         it->energy = INFINITY;

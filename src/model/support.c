@@ -6,6 +6,7 @@
 
 // A stiffness under this share of the sum of the vertices' own is round-off.
 static const double NO_STIFFNESS = 1e-14;
+static const double TOKEN_STIFFNESS = 1e-100; // so that a pin counts where no element does
 
 typedef struct {
     vec4 centre;
@@ -63,7 +64,7 @@ static bool check_body(body *b) {
         }
         for (int k = 0; k < b->count; k++) {
             const int v = b->members[k];
-            const double stiffness = m->stiffness[v] > 0 ? m->stiffness[v] : 1e-100;
+            const double stiffness = m->stiffness[v] > 0 ? m->stiffness[v] : TOKEN_STIFFNESS;
             const vec4 r = b->motion[v], pinned = vec4_only(r, m->fixed[v]);
             const vec4 force =
                 graph_multiply_row(&m->pattern, m->hessian, v, b->motion) + stiffness * pinned;
