@@ -83,9 +83,10 @@ static bool check_scene(journal *self, json_t *header, const scene_description *
     }
     if (!fingerprint || json_integer_value(fingerprint) != expected) {
         return scene_fail(self->home->error,
-                          "cannot resume: the scene or its mesh has changed since the run in %s; "
+                          "cannot resume: the scene or its mesh has changed since the run in %s%s; "
                           "leave out --resume to start again",
-                          path);
+                          path,
+                          format == 1 ? ", or 0.1.0 misread the mesh's elements or sets" : "");
     }
     note_changed_loads(self, loads, scene->loads);
     return true;
