@@ -63,7 +63,19 @@ static void edited_factor_solves_as_the_dense_matrix_does(void) {
     }
 }
 
-// Now and then a rebuild in instalments is finished, or left for the next edit to drop.
+// Of another matrix than the held factor's. Unless it is finished, the next edit drops it.
+static void rebuild_aside(edited *e, bool finished) {
+    bool begun;
+    factor_progress progress;
+    if (finished) {
+        edits_make(e, EDIT_STIFFEN);
+    }
+    factor_request request = e->m->request;
+    request.shift = finished ? 0 : 0.5;
+    expect(factor_begin(e->m->f, &request, &begun) && begun);
+    expect(factor_continue(e->m->f, finished ? 1 : 0.6, &progress));
+}
+
 static void follow_edits(edited *e, int steps) {
     matrix *m = e->m;
     factor *whole = another_factor(m);
@@ -75,10 +87,7 @@ static void follow_edits(edited *e, int steps) {
         expect(solve_alike(m, m->f, whole));
         expect_at_most(solve_error(m), packed_error);
         if (step % 7 == 6) {
-            bool begun;
-            factor_progress progress;
-            expect(factor_begin(m->f, &m->request, &begun) && begun);
-            expect(factor_continue(m->f, step % 2 ? 1 : 0.6, &progress));
+            rebuild_aside(e, step % 2);
         }
         edits_make(e, random_below(EDIT_KINDS));
     }
@@ -121,7 +130,7 @@ static void change_is_whole_unless_the_held_factor_serves(void) {
     factor *whole = another_factor(m);
     memset(m->fixed, 0, m->ctx.vertex_count);
     m->request.skips_seed = false;
-    compute_whole(m, m->f);
+    expect(compute(m));
     m->request.skips_seed = true;
 
     describe("after a seed, which keeps no fronts");
@@ -144,6 +153,20 @@ static void change_is_whole_unless_the_held_factor_serves(void) {
     edits_make(e, EDIT_CUT);
     compute_whole(m, whole);
     expect(compute(m) && solve_alike(m, m->f, whole));
+}
+
+static void first_change_that_was_not_expected_is_whole(void) {
+    edited *e = lattice(isa_detect(), 1);
+    matrix *m = e->m;
+    factor *whole = another_factor(m);
+    m->request.expects_changes = false;
+    compute_whole(m, m->f);
+    for (int change = 0; change < 2; change++) {
+        edits_make(e, EDIT_STIFFEN);
+        expect_equal(factor_share_reached(m->f, e->marks) == 1, change == 0);
+        compute_whole(m, whole);
+        expect(compute(m) && solve_alike(m, m->f, whole));
+    }
 }
 
 static double entries_of(matrix *m) {
@@ -360,6 +383,7 @@ int main(int argc, char **argv) {
         TEST(partial_factorisation_has_the_bits_of_a_whole_one),
         TEST(change_reads_only_what_it_reaches),
         TEST(change_is_whole_unless_the_held_factor_serves),
+        TEST(first_change_that_was_not_expected_is_whole),
         TEST(hundred_cuts_add_little_fill),
         TEST(pairs_that_pass_leave_the_order_as_it_was),
         TEST(band_folded_onto_itself_is_ordered_anew),
