@@ -17,11 +17,11 @@ condense_library(solver
     model/term.c model/transfer.c
     input/call.c input/check.c input/input.c input/term.c
     linalg/blas.c linalg/blas_memory.c linalg/openmp.c
-    linalg/block.c linalg/branches.c linalg/cholesky.c linalg/factor.c linalg/foreign.c
-    linalg/buffer.c linalg/form_doubles.c linalg/form_packed.c linalg/frontal_layout.c
-    linalg/ordering.c linalg/reach.c linalg/substitution.c
-    linalg/frontal.c linalg/graph.c linalg/packed.c linalg/selected_inverse.c linalg/symbolic.c
-    linalg/turning.c linalg/vector.c
+    linalg/block.c linalg/branches.c linalg/buffer.c linalg/cholesky.c linalg/factor.c
+    linalg/foreign.c linalg/form_doubles.c linalg/form_packed.c linalg/frontal.c
+    linalg/frontal_layout.c linalg/graph.c linalg/ordering.c linalg/packed.c linalg/reach.c
+    linalg/selected_inverse.c linalg/substitution.c linalg/symbolic.c linalg/turning.c
+    linalg/vector.c
     base/arena.c base/binding.c base/context.c base/quota.c base/tasks.c base/thread.c
   KERNELS
     basis/rotation_kernels.c model/block_kernels.c model/energy_kernels.c
