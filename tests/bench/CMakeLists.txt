@@ -11,7 +11,7 @@ endif()
 # The solver's internal library comes after the scenes, so that it also serves their calls.
 condense_program(condense_bench
   SOURCES main.c audit.c bandwidth.c bench.c cases.c command.c compare.c contest.c errors.c peers.c
-          petsc_matrix.c petsc_threads.c scalar_term.c snes.c trial.c
+          hessian.c islands.c pairs.c petsc_matrix.c petsc_threads.c scalar_term.c snes.c trial.c
           ${PROJECT_SOURCE_DIR}/examples/cloth/cloth_terms.c
   LINK condense_scene condense_solver_internal condense_plot PkgConfig::JANSSON PkgConfig::PETSC)
 add_dependencies(condense_bench condense)

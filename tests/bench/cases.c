@@ -192,7 +192,9 @@ static void set_pose(const bench_case *c, double *x) {
 void case_start(const bench_case *c, solver_options options, scene_simulation *simulation) {
     scene_message message;
     options.size = sizeof options;
-    options.force_tolerance = options.force_tolerance > 0 ? options.force_tolerance : c->tolerance;
+    if (options.tolerance == 0 && options.force_tolerance == 0) {
+        options.force_tolerance = c->tolerance;
+    }
     if (scene_start(simulation, c->scene, &options, &message) != SOLVER_OK) {
         bench_die("%s: %s", c->name, message.text);
     }

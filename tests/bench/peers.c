@@ -21,6 +21,7 @@
 const peer PEERS[] = {
     {"cc", "cc", .options = {.method = SOLVER_CC}},
     {"one-thread", "one-thread", .options = {.threads = 1}},
+    {"default-tolerance", "default-tolerance", .options = {.tolerance = 1e-5}},
     {"callback", "callback", .traits = PEER_CALLBACK},
     {"no-acceleration", "no-acceleration", .options = {.no_acceleration = 1}},
     {"no-rebuilds", "no-rebuilds", .options = {.basis_policy = SOLVER_POLICY_COROTATED}},
