@@ -1,5 +1,7 @@
 #include "api/handle.h"
 
+#include "abi/sized.h"
+
 bool check_present(context *ctx, const void *pointer, const char *name) {
     return pointer || FAIL(ctx, SOLVER_BAD_ARGUMENT, "%s is NULL", name);
 }
@@ -37,21 +39,7 @@ bool check_time_step(context *ctx, double h, bool may_be_static) {
 }
 
 bool copy_sized(context *ctx, const void *from, void *to, size_t size, const char *name) {
-    if (!check_present(ctx, from, name)) {
-        return false;
-    }
-    const size_t given = *(const size_t *)from;
-    if (given < sizeof given || given > 4096 || given % sizeof given != 0) {
-        return FAIL(ctx, SOLVER_BAD_ARGUMENT, "%s: its size is %zu; set it to sizeof the struct",
-                    name, given);
-    }
-    for (size_t k = size; k < given; k++) {
-        if (((const char *)from)[k] != 0) {
-            return FAIL(ctx, SOLVER_BAD_ARGUMENT, "%s sets a field that version %s does not have",
-                        name, solver_version());
-        }
-    }
-    memset(to, 0, size);
-    memcpy(to, from, MIN(given, size));
-    return true;
+    abi_fault fault;
+    return abi_read(from, to, size, name, &fault) ||
+           FAIL(ctx, SOLVER_BAD_ARGUMENT, "%s", fault.text);
 }

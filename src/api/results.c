@@ -1,19 +1,12 @@
 // What the latest solve has left for the host to read.
 #include "api/handle.h"
 
+#include "abi/sized.h"
+
 static bool get_stats(solver_handle *s, solver_stats *stats) {
-    if (!check_present(&s->ctx, stats, "stats")) {
-        return false;
-    }
-    const size_t size = stats->size;
-    if (size < sizeof size || size > 4096) {
-        return FAIL(&s->ctx, SOLVER_BAD_ARGUMENT,
-                    "stats: its size is %zu; set it to sizeof the struct", size);
-    }
-    memset(stats, 0, size);
-    memcpy(stats, &s->stats, MIN(size, sizeof *stats));
-    stats->size = size;
-    return true;
+    abi_fault fault;
+    return abi_write(stats, &s->stats, sizeof *stats, "stats", &fault) ||
+           FAIL(&s->ctx, SOLVER_BAD_ARGUMENT, "%s", fault.text);
 }
 
 solver_error solver_get_stats(solver_handle *solver, solver_stats *stats) {

@@ -1,9 +1,16 @@
 #include "fem/handle.h"
 
+#include "abi/sized.h"
 #include <limits.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+
+ABI_ENDS_WITH(condense_fem_material, damping);
+ABI_ENDS_WITH(condense_fem_solid, material_of);
+ABI_ENDS_WITH(condense_fem_bars, density);
+ABI_ENDS_WITH(condense_fem_springs, lengths);
+ABI_ENDS_WITH(condense_fem_obstacle, friction);
 
 solver_error fem_fail(condense_fem *fem, solver_error error, const char *format, ...) {
     va_list arguments;
@@ -23,21 +30,12 @@ bool fem_is_non_negative(double value) { return value >= 0 && isfinite(value); }
 
 solver_error fem_read_struct(condense_fem *fem, const char *name, const void *given, void *copy,
                              size_t size) {
-    memset(copy, 0, size);
+    abi_fault fault;
+    const bool read = abi_read(given, copy, size, name, &fault);
     if (!fem) {
         return SOLVER_BAD_ARGUMENT;
     }
-    if (!given) {
-        return fem_fail(fem, SOLVER_BAD_ARGUMENT, "%s is NULL", name);
-    }
-    const size_t given_size = *(const size_t *)given;
-    if (given_size <= sizeof(size_t) || given_size > size) {
-        return fem_fail(fem, SOLVER_BAD_ARGUMENT,
-                        "%s: size is %zu; set it to sizeof the struct, %zu in this version", name,
-                        given_size, size);
-    }
-    memcpy(copy, given, given_size);
-    return SOLVER_OK;
+    return read ? SOLVER_OK : fem_fail(fem, SOLVER_BAD_ARGUMENT, "%s", fault.text);
 }
 
 solver_error fem_check_stencils(condense_fem *fem, const char *kind, int count, int arity,

@@ -1,6 +1,8 @@
 // Bad input is refused with its cause and place, and changes nothing.
 #include "fem/probe.h"
 
+#include <string.h>
+
 static const condense_fem_material RUBBER = {sizeof RUBBER, .young = 1e6, .poisson = 0.4,
                                              .density = 6};
 
@@ -114,6 +116,40 @@ static void missing_arguments_are_refused(void **state) {
     assert_int_equal(condense_fem_add_solid(none, &solid), SOLVER_BAD_ARGUMENT);
 }
 
+// A material as a later version might have it.
+typedef struct {
+    condense_fem_material known;
+    double later;
+} longer_material;
+
+static solver_error add_tet_of_second_material(condense_fem *fem, const void *materials) {
+    const condense_fem_solid solid = {sizeof solid, 1, (int[]){0, 1, 2, 3},
+                                      materials,    2, (int[]){1}};
+    return condense_fem_add_solid(fem, &solid);
+}
+
+static void older_and_newer_structs_are_read_at_their_own_stride(void **state) {
+    longer_material newer[] = {{RUBBER, 0}, {RUBBER, 1}};
+    newer[0].known.size = newer[1].known.size = sizeof *newer;
+    newer[1].known.density = 24;
+    assert_refused(*state, add_tet_of_second_material(*state, newer), "material sets a field");
+    newer[1].later = 0;
+
+    enum { OLDER = offsetof(condense_fem_material, damping) };
+    size_t older[OLDER / sizeof(size_t) * 2];
+    for (int k = 0; k < 2; k++) {
+        size_t *material = memcpy((char *)older + k * OLDER, &newer[k], OLDER);
+        *material = OLDER;
+    }
+    void *other;
+    assert_int_equal(make_tet(&other), SOLVER_OK);
+    assert_int_equal(add_tet_of_second_material(other, newer), SOLVER_OK);
+    assert_int_equal(add_tet_of_second_material(other, older), SOLVER_OK);
+    assert_near(condense_fem_masses(other)[0], 0.25 + 1 + 1, 1e-15);
+    assert_int_equal(condense_fem_term_count(other), 3); // and so no damping
+    destroy(&other);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_materials_are_refused_by_name),
@@ -121,6 +157,7 @@ int main(void) {
         cmocka_unit_test(bad_links_and_masses_are_refused_by_index),
         cmocka_unit_test(bad_obstacles_and_pins_are_refused),
         cmocka_unit_test(missing_arguments_are_refused),
+        cmocka_unit_test(older_and_newer_structs_are_read_at_their_own_stride),
     };
     return cmocka_run_group_tests(tests, make_tet, destroy);
 }
