@@ -2,7 +2,8 @@
 //
 // A condense_fem describes the physics of one set of vertices. Each condense_fem_add_* call appends
 // terms to its list, and the host hands them to a solver with condense_fem_install, or one by one
-// with solver_add_term. The handle must outlive the solver's use of its terms.
+// with solver_add_term. To change the body as it runs, use condense_fem_attach instead. The handle
+// must outlive the solver's use of its terms.
 //
 // The conventions are those of solver.h: any consistent units, arrays are copied, structs start
 // with `size`, and a field left zero takes its default. After an error the handle is as it was.
@@ -20,6 +21,10 @@ typedef struct condense_fem condense_fem;
 // `dimension` is 1, 2 or 3, and `rest` holds that many numbers for each vertex.
 CONDENSE_API solver_error condense_fem_create(int dimension, int vertex_count, const double *rest,
                                               condense_fem **fem);
+// The same, with all its memory from the allocator in `host`, which may be NULL.
+CONDENSE_API solver_error condense_fem_create_with_host(int dimension, int vertex_count,
+                                                        const double *rest, const solver_host *host,
+                                                        condense_fem **fem);
 CONDENSE_API void condense_fem_destroy(condense_fem *fem);
 // The cause of the latest error. Takes the NULL of a failed condense_fem_create.
 CONDENSE_API const char *condense_fem_message(const condense_fem *fem);
@@ -58,12 +63,14 @@ typedef struct {
     const int *material_of; // for each element, an index into `materials`; NULL for the first
 } condense_fem_solid;
 
-// Appends a term for each model in use, and one for damping if there is any.
+// Appends a term for each model in use, and one for damping if there is any. Its elements and its
+// materials take the handle's next indices.
 CONDENSE_API solver_error condense_fem_add_solid(condense_fem *fem,
                                                  const condense_fem_solid *solid);
 
 // The von Mises value of the elastic Cauchy stress, and volume over rest volume, at positions x.
-// Each has one number for each solid element, in the order they were added, or is NULL.
+// Each has one number for each solid element, in the order they were added, or is NULL. An element
+// that has been removed reads 0 and 1.
 CONDENSE_API solver_error condense_fem_measure(condense_fem *fem, const double *x,
                                                double *von_mises, double *volume_ratios);
 
@@ -120,21 +127,52 @@ CONDENSE_API solver_error condense_fem_set_pins(condense_fem *fem, int count, co
 
 // Adds a mass of the host's own to each vertex.
 CONDENSE_API solver_error condense_fem_add_masses(condense_fem *fem, const double *masses);
-// One for each vertex: every element gives an equal share of its mass to its corners.
+// One for each vertex: every element gives an equal share of its mass to its corners. Valid until
+// condense_fem_add_vertices.
 CONDENSE_API const double *condense_fem_masses(const condense_fem *fem);
 
 CONDENSE_API int condense_fem_term_count(const condense_fem *fem);
-// Valid until condense_fem_destroy; NULL if there is no such term.
+// Valid until condense_fem_destroy; NULL if there is no such term. Attaching and editing change it,
+// and outdate copies of it.
 CONDENSE_API const solver_term *condense_fem_term(const condense_fem *fem, int index);
 
-// Gives a solver the masses and every term so far. After an error, see solver_message.
-static inline solver_error condense_fem_install(const condense_fem *fem, solver_handle *solver) {
-    solver_error error = solver_set_masses(solver, condense_fem_masses(fem));
-    for (int index = 0; index < condense_fem_term_count(fem) && error == SOLVER_OK; index++) {
-        error = solver_add_term(solver, condense_fem_term(fem, index), NULL);
-    }
-    return error;
-}
+// Gives a solver with the same vertices the masses and every term so far, or else nothing. After an
+// error, see solver_message.
+CONDENSE_API solver_error condense_fem_install(const condense_fem *fem, solver_handle *solver);
+
+// ---- Live edits ----
+
+// Installs the handle, and from then on passes each change to that solver too, all or nothing: the
+// edits below, and every condense_fem_add_*. The solver's masses and vertices must then change only
+// through this handle. `ids` is NULL, or gets the solver's id for each term. Attaching to another
+// solver leaves the first as it is.
+CONDENSE_API solver_error condense_fem_attach(condense_fem *fem, solver_handle *solver, int *ids);
+// The attached solver's id for a term, also for one added since; -1 if there is none.
+CONDENSE_API int condense_fem_term_id(const condense_fem *fem, int index);
+
+// Changes a material, for every element that has it. The index after the last adds one.
+CONDENSE_API solver_error condense_fem_set_material(condense_fem *fem, int index,
+                                                    const condense_fem_material *material);
+
+// Appends vertices, which have no mass until an element takes them. Lengthen x and v to match.
+CONDENSE_API solver_error condense_fem_add_vertices(condense_fem *fem, int count,
+                                                    const double *rest);
+
+// A change to some of the solid elements. As with solver_edit, an element keeps its index: removal
+// leaves a gap, and new ones take the indices after the highest so far.
+typedef struct {
+    size_t size;
+    int count;
+    int remove;          // takes the elements out, and reads neither array below
+    const int *elements; // all different; NULL to append `count` new ones
+    // For each of those. Either may be NULL, to keep what they have.
+    const int *corners;     // dimension + 1 vertices, whose rest positions give the rest shape
+    const int *material_of; // an index into the handle's materials; for new elements, default 0
+} condense_fem_edit;
+
+// Masses follow. A model that had no term gets one.
+CONDENSE_API solver_error condense_fem_edit_elements(condense_fem *fem,
+                                                     const condense_fem_edit *edit);
 
 #ifdef __cplusplus
 }

@@ -247,7 +247,7 @@ int fem_obstacle_update(void *user, solver_update *update) {
     }
     if (error) {
         update->failure->error = error;
-        snprintf(update->failure->message, sizeof update->failure->message, "%s",
+        snprintf(update->failure->message, sizeof update->failure->message, "%.200s",
                  obstacle->fem->message);
     } else if (update->changed) {
         fem_contacts_publish(obstacle, update);

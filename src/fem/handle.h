@@ -1,4 +1,4 @@
-// The handle, and the list of terms that it owns.
+// The handle, and the checks that its functions share.
 #ifndef FEM_HANDLE_H
 #define FEM_HANDLE_H
 
@@ -7,47 +7,61 @@
 #include <condense/fem.h>
 #include <stdbool.h>
 
-typedef struct fem_obstacle fem_obstacle;
-void fem_obstacle_destroy(fem_obstacle *obstacle);
+typedef struct fem_part fem_part;
+typedef struct fem_registry fem_registry;
 
-// A term with the memory behind it. It is the term's `user`, which kernels read as its first field.
-typedef struct fem_part {
-    fem_constants constants;
-    solver_term term;
-    int *stencils;
-    double *parameters;
-    fem_kernel *measure; // for elastic solids, with each element's place in the results
-    int *places;
-    fem_obstacle *obstacle;
-} fem_part;
+// What a vertex has from the host, bars and springs.
+typedef struct {
+    double mass, stiffness;
+} fem_lump;
 
 struct condense_fem {
-    int dimension, vertex_count, solid_count, part_count;
+    int dimension;
     isa_level isa;
+    solver_host host;
+
+    int vertex_count;
     double *rest, *masses;
-    double *stiffnesses, *viscosities; // of each vertex at rest, with its neighbours held
-    double extent;                     // the diagonal of the box round the rest positions
+    double *stiffnesses, *viscosities; // at rest, with the vertex's neighbours held
+    fem_lump *without_solids;
+    fem_box bounds; // of the rest positions
+
+    int material_count, solid_count;
+    condense_fem_material *materials;
+    int *material_of; // each solid element, or FEM_REMOVED
+
+    int part_count;
     fem_part **parts;
-    char message[224];
+
+    // Once it is attached.
+    solver_handle *solver;
+    fem_registry *registry;
+    fem_constants no_constants; // for terms whose elements all carry their moduli
+
+    char message[320];
 };
+
+enum { FEM_REMOVED = -1 };
 
 __attribute__((format(printf, 3, 4))) solver_error fem_fail(condense_fem *fem, solver_error error,
                                                             const char *format, ...);
 solver_error fem_out_of_memory(condense_fem *fem);
+// Returns `error`, and takes the solver's message for it.
+solver_error fem_relay(condense_fem *fem, const solver_handle *solver, solver_error error);
 
-// Copies a host's struct that starts with its size, and zeroes the fields that the host lacks.
+// These two take a NULL handle, as an error.
 solver_error fem_read_struct(condense_fem *fem, const char *name, const void *given, void *copy,
                              size_t size);
+solver_error fem_check_attached(condense_fem *fem);
+
 // `kind` names an element in the message.
+solver_error fem_check_stencil(condense_fem *fem, const char *kind, int element, int arity,
+                               const int *stencil);
 solver_error fem_check_stencils(condense_fem *fem, const char *kind, int count, int arity,
                                 const int *stencils);
+// Refuses a mass that could make a sum overflow, so that a solver never refuses the sums.
+solver_error fem_check_mass(condense_fem *fem, const char *kind, int index, double mass);
 bool fem_is_positive(double value);     // and finite
 bool fem_is_non_negative(double value); // and finite
-
-// Appends a part with room for `count` elements, or returns NULL for lack of memory.
-fem_part *fem_append_part(condense_fem *fem, int count, int arity, int parameter_count,
-                          fem_kernel *evaluate);
-// Frees all but the first `count` parts.
-void fem_keep_parts(condense_fem *fem, int count);
 
 #endif

@@ -11,6 +11,7 @@ typedef int fem_kernel(void *user, const solver_batch *batch);
 
 // Damping shares the solids' kernels, as one more model.
 enum { FEM_DAMPING = CONDENSE_FEM_LINEAR + 1, FEM_MODEL_COUNT };
+enum { FEM_MOST_CORNERS = 4, FEM_MOST_PARAMETERS = 11 }; // of a solid element
 
 // A solid element's parameters are the inverse of its matrix of rest edges, by rows, and then mu
 // and lambda times its volume. Two things shorten that, since reading it bounds the solver's speed:

@@ -1,5 +1,7 @@
 // Bars and springs.
-#include "fem/handle.h"
+#include "fem/install.h"
+#include "fem/part.h"
+#include "fem/vertices.h"
 
 #include <math.h>
 
@@ -22,22 +24,37 @@ static solver_error check_bars(condense_fem *fem, const condense_fem_bars *bars)
         const double length = vector_length(rest_offset(fem, bars->ends + 2 * (size_t)e));
         if (!fem_is_positive(length)) {
             error = fem_fail(fem, SOLVER_BAD_ARGUMENT, "bar %d has a rest length of %g", e, length);
+        } else {
+            error = fem_check_mass(fem, "bar", e, bars->density * bars->area * length);
         }
     }
     return error;
 }
 
 // Returns the link's parameters.
-static double *set_link(condense_fem *fem, fem_part *part, size_t e, const int *ends,
-                        double stiffness, double length) {
-    for (int a = 0; a < 2; a++) {
-        part->stencils[2 * e + a] = ends[a];
-        fem->stiffnesses[ends[a]] += stiffness / fem->dimension;
-    }
-    double *parameters = part->parameters + e * part->term.parameter_count;
+static double *set_link(fem_part *part, size_t e, const int *ends, double stiffness,
+                        double length) {
+    double *parameters = fem_row_parameters(part, e);
+    memcpy(fem_row_stencil(part, e), ends, 2 * sizeof *ends);
     parameters[0] = stiffness;
     parameters[1] = length;
     return parameters;
+}
+
+// For the newest part, once it is filled.
+static solver_error commit_links(condense_fem *fem, const fem_part *part, double mass_per_length) {
+    const solver_error error = fem_offer_parts(fem, fem->part_count - 1);
+    if (error) {
+        return error;
+    }
+    for (int e = 0; e < part->term.count; e++) {
+        const double *parameters = fem_row_parameters(part, e);
+        const fem_lump half = {mass_per_length * parameters[1] / 2, parameters[0] / fem->dimension};
+        for (int a = 0; a < 2; a++) {
+            fem_add_lump(fem, fem_row_stencil(part, e)[a], half);
+        }
+    }
+    return fem_send_masses(fem);
 }
 
 solver_error condense_fem_add_bars(condense_fem *fem, const condense_fem_bars *bars) {
@@ -58,13 +75,10 @@ solver_error condense_fem_add_bars(condense_fem *fem, const condense_fem_bars *b
         const int *ends = own.ends + 2 * (size_t)e;
         const fem_vector offset = rest_offset(fem, ends);
         const double length = vector_length(offset);
-        double *parameters = set_link(fem, part, e, ends, own.young * own.area / length, length);
+        double *parameters = set_link(part, e, ends, own.young * own.area / length, length);
         vector_store(vector_unit(offset), d, parameters + 2);
-        for (int a = 0; a < 2; a++) {
-            fem->masses[ends[a]] += own.density * own.area * length / 2;
-        }
     }
-    return SOLVER_OK;
+    return commit_links(fem, part, own.density * own.area);
 }
 
 static double spring_length(const condense_fem *fem, const condense_fem_springs *springs, int e) {
@@ -102,8 +116,8 @@ solver_error condense_fem_add_springs(condense_fem *fem, const condense_fem_spri
         return fem_out_of_memory(fem);
     }
     for (int e = 0; e < own.count; e++) {
-        set_link(fem, part, e, own.ends + 2 * (size_t)e, own.stiffnesses[e],
+        set_link(part, e, own.ends + 2 * (size_t)e, own.stiffnesses[e],
                  spring_length(fem, &own, e));
     }
-    return SOLVER_OK;
+    return commit_links(fem, part, 0);
 }

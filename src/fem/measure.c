@@ -1,11 +1,9 @@
 // Stress and volume ratio: feeds the solids' kernels as the solver would.
-#include "fem/handle.h"
-
-enum { MOST_COORDINATES = 12, MOST_PARAMETERS = 11 };
+#include "fem/part.h"
 
 typedef struct {
-    _Alignas(64) double x[MOST_COORDINATES][SOLVER_LANES];
-    double parameters[MOST_PARAMETERS][SOLVER_LANES];
+    _Alignas(64) double x[3 * FEM_MOST_CORNERS][SOLVER_LANES];
+    double parameters[FEM_MOST_PARAMETERS][SOLVER_LANES];
     double von_mises[SOLVER_LANES], volume_ratios[SOLVER_LANES];
 } packed_batch;
 
@@ -47,9 +45,17 @@ static void measure_part(fem_part *part, int dimension, const double *x, double 
         } else {
             gather(&part->term, 2, x, first, batch.count, &packed);
         }
-        part->measure(part, &batch);
+        part->measure(part->term.user, &batch);
         scatter(packed.von_mises, part->places + first, batch.count, von_mises);
         scatter(packed.volume_ratios, part->places + first, batch.count, volume_ratios);
+    }
+}
+
+static void fill_gaps(const condense_fem *fem, double value, double *results) {
+    for (int e = 0; results && e < fem->solid_count; e++) {
+        if (fem->material_of[e] == FEM_REMOVED) {
+            results[e] = value;
+        }
     }
 }
 
@@ -63,5 +69,7 @@ solver_error condense_fem_measure(condense_fem *fem, const double *x, double *vo
             measure_part(fem->parts[p], fem->dimension, x, von_mises, volume_ratios);
         }
     }
+    fill_gaps(fem, 0, von_mises);
+    fill_gaps(fem, 1, volume_ratios);
     return SOLVER_OK;
 }

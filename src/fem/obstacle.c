@@ -1,6 +1,9 @@
 // Obstacles: their definition and geometry.
 #include "fem/obstacle.h"
 
+#include "fem/install.h"
+#include "fem/memory.h"
+
 fem_vector fem_obstacle_normal(const fem_obstacle *obstacle, fem_vector x) {
     const fem_vector offset = vector_minus(x, obstacle->point);
     const bool curved = obstacle->shape == CONDENSE_FEM_SPHERE && vector_dot(offset, offset) > 0;
@@ -41,55 +44,6 @@ solver_error condense_fem_set_pins(condense_fem *fem, int count, const int *vert
     return fem ? fem_check_stencils(fem, "pin", count, 1, vertices) : SOLVER_BAD_ARGUMENT;
 }
 
-// A lone vertex has no size, and takes the mesh's.
-static double extent_of(const condense_fem *fem, const fem_site *site) {
-    double extent = 0;
-    for (int i = 0; i < fem->dimension; i++) {
-        double low = INFINITY, high = -INFINITY;
-        for (int k = 0; k < site->vertex_count; k++) {
-            low = fmin(low, fem->rest[site->vertices[k] * fem->dimension + i]);
-            high = fmax(high, fem->rest[site->vertices[k] * fem->dimension + i]);
-        }
-        extent = hypot(extent, fmax(0, high - low));
-    }
-    return extent > 0 ? extent : fem->extent;
-}
-
-solver_error fem_obstacle_find_sites(fem_obstacle *obstacle, const solver_update *update) {
-    condense_fem *fem = obstacle->fem;
-    const int count = (int)update->body_count;
-    const size_t bytes = fem->vertex_count * sizeof *update->bodies;
-    if (obstacle->site_count == count &&
-        (count == 0 || memcmp(obstacle->site_of, update->bodies, bytes) == 0)) {
-        return SOLVER_OK;
-    }
-    fem_site *sites = calloc(count + (size_t)1, sizeof *sites);
-    if (!sites) {
-        return fem_out_of_memory(fem);
-    }
-    for (int v = 0; v < fem->vertex_count; v++) {
-        sites[update->bodies[v]].vertex_count++;
-    }
-    for (int k = 0, first = 0; k < count; k++) {
-        const int size = sites[k].vertex_count;
-        sites[k] =
-            (fem_site){obstacle, obstacle->by_site + first, .contacts = obstacle->contacts + first};
-        first += size;
-    }
-    for (int v = 0; v < fem->vertex_count; v++) {
-        fem_site *site = &sites[obstacle->site_of[v] = update->bodies[v]];
-        obstacle->by_site[site->vertices - obstacle->by_site + site->vertex_count++] = v;
-        obstacle->listed[v] = false;
-    }
-    for (fem_site *site = sites; site < sites + count; site++) {
-        site->extent = extent_of(fem, site);
-    }
-    free(obstacle->sites);
-    obstacle->sites = sites;
-    obstacle->site_count = count;
-    return SOLVER_OK;
-}
-
 static int count_obstacles(const condense_fem *fem) {
     int count = 0;
     for (int p = 0; p < fem->part_count; p++) {
@@ -117,44 +71,42 @@ static const char *fault_of(const condense_fem_obstacle *given, int dimension) {
                                                 : "the friction must be finite and not negative";
 }
 
-static fem_obstacle *create_obstacle(condense_fem *fem, const condense_fem_obstacle *given) {
-    const int d = fem->dimension;
-    const size_t room = fem->vertex_count + (size_t)1;
+static bool create_obstacle(condense_fem *fem, fem_part *part, const condense_fem_obstacle *given) {
+    const int d = fem->dimension, index = count_obstacles(fem);
     const bool plane = given->shape == CONDENSE_FEM_PLANE;
-    fem_obstacle *obstacle = malloc(sizeof *obstacle);
-    if (!obstacle) {
-        return NULL;
+    if (!FEM_RESERVE(fem, part->obstacle, 1)) {
+        return false;
     }
-    *obstacle = (fem_obstacle){.fem = fem,
-                               .index = count_obstacles(fem),
-                               .shape = given->shape,
-                               .point = vector_load(given->point, d, 0),
-                               .normal = plane ? vector_unit(vector_load(given->normal, d, 0))
-                                               : (fem_vector){{1}},
-                               .radius = plane ? 0 : given->radius,
-                               .friction = given->friction,
-                               .contacts = calloc(room, sizeof(fem_contact)),
-                               .by_site = calloc(room, sizeof(int)),
-                               .site_of = calloc(room, sizeof(int)),
-                               .listed = calloc(room, sizeof(bool)),
-                               .start = calloc(room, d * sizeof(double))};
-    if (!obstacle->contacts || !obstacle->by_site || !obstacle->site_of || !obstacle->listed ||
-        !obstacle->start) {
-        fem_obstacle_destroy(obstacle);
-        return NULL;
-    }
-    return obstacle;
+    *part->obstacle = (fem_obstacle){.fem = fem,
+                                     .part = part,
+                                     .index = index,
+                                     .shape = given->shape,
+                                     .point = vector_load(given->point, d, 0),
+                                     .normal = plane ? vector_unit(vector_load(given->normal, d, 0))
+                                                     : (fem_vector){{1}},
+                                     .radius = plane ? 0 : given->radius,
+                                     .friction = given->friction};
+    part->term.flags &= ~(unsigned)SOLVER_TERM_RELATIVE;
+    part->term.update = fem_obstacle_update; // which supplies the elements
+    return fem_obstacle_reserve(part->obstacle, fem->vertex_count);
+}
+
+bool fem_obstacle_reserve(fem_obstacle *obstacle, int vertex_count) {
+    const condense_fem *fem = obstacle->fem;
+    const bool ok = fem_reserve_rows(fem, obstacle->part, vertex_count) &&
+                    FEM_RESERVE(fem, obstacle->by_site, vertex_count) &&
+                    FEM_RESERVE(fem, obstacle->contacts, vertex_count) &&
+                    FEM_RESERVE(fem, obstacle->site_of, vertex_count) &&
+                    FEM_RESERVE(fem, obstacle->listed, vertex_count) &&
+                    FEM_RESERVE(fem, obstacle->start, (size_t)vertex_count * fem->dimension);
+    fem_obstacle_share_out(obstacle); // some arrays may have moved, also after a failure
+    return ok;
 }
 
 void fem_obstacle_destroy(fem_obstacle *obstacle) {
     if (obstacle) {
-        free(obstacle->sites);
-        free(obstacle->by_site);
-        free(obstacle->site_of);
-        free(obstacle->contacts);
-        free(obstacle->listed);
-        free(obstacle->start);
-        free(obstacle);
+        FEM_RELEASE(obstacle->fem, obstacle->sites, obstacle->by_site, obstacle->contacts,
+                    obstacle->site_of, obstacle->listed, obstacle->start, obstacle);
     }
 }
 
@@ -170,18 +122,12 @@ solver_error condense_fem_add_obstacle(condense_fem *fem, const condense_fem_obs
         return fem_fail(fem, SOLVER_BAD_ARGUMENT, "obstacle %d: %s", count_obstacles(fem), fault);
     }
     const fem_contact_kernels *kernels = ISA_SELECT(fem_contact_table, fem->isa);
-    fem_obstacle *made = create_obstacle(fem, &own);
-    fem_part *part = made ? fem_append_part(fem, fem->vertex_count, 1, FEM_CONTACT_VECTORS + 2 * d,
-                                            kernels->evaluate[d - 1])
-                          : NULL;
-    if (!part) {
-        fem_obstacle_destroy(made);
+    const int parts_before = fem->part_count;
+    fem_part *part =
+        fem_append_part(fem, 0, 1, FEM_CONTACT_VECTORS + 2 * d, kernels->evaluate[d - 1]);
+    if (!part || !create_obstacle(fem, part, &own)) {
+        fem_keep_parts(fem, parts_before);
         return fem_out_of_memory(fem);
     }
-    made->part = part;
-    part->obstacle = made;
-    part->term.count = 0; // the update callback supplies the elements
-    part->term.flags &= ~(unsigned)SOLVER_TERM_RELATIVE;
-    part->term.update = fem_obstacle_update;
-    return SOLVER_OK;
+    return fem_offer_parts(fem, parts_before);
 }

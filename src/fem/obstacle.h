@@ -2,7 +2,7 @@
 #ifndef FEM_OBSTACLE_H
 #define FEM_OBSTACLE_H
 
-#include "fem/handle.h"
+#include "fem/part.h"
 
 // A vertex near the obstacle. It must stay in front of the tangent plane that has this normal.
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 // One body's contacts with an obstacle. Each body settles by its own loads and its own size.
 typedef struct {
     const fem_obstacle *obstacle;
-    const int *vertices;
+    int *vertices;
     int vertex_count;
     double extent; // the diagonal of the box round its rest positions
     int count;
@@ -42,7 +42,7 @@ struct fem_obstacle {
     fem_vector point, normal;
     double radius, friction;
 
-    int site_count;
+    int site_count, sited_vertices;
     fem_site *sites;
     // For each vertex. The first two are shared out among the sites.
     int *by_site;
@@ -54,8 +54,15 @@ struct fem_obstacle {
     const unsigned char *pins; // the solver's, during a callback
 };
 
-// Makes a site for each of the solver's bodies, unless they are as they were.
+// Makes room for that many vertices, and keeps the contacts.
+bool fem_obstacle_reserve(fem_obstacle *obstacle, int vertex_count);
+void fem_obstacle_destroy(fem_obstacle *obstacle); // takes NULL
+
+// Makes a site for each of the solver's bodies, unless they are as they were. Contacts go with
+// their vertices.
 solver_error fem_obstacle_find_sites(fem_obstacle *obstacle, const solver_update *update);
+// Points each site at its share of the obstacle's arrays.
+void fem_obstacle_share_out(fem_obstacle *obstacle);
 
 // The signed distance from the obstacle.
 static inline double fem_obstacle_gap(const fem_obstacle *obstacle, fem_vector x) {

@@ -59,4 +59,27 @@ static inline fem_vector vector_clamp(fem_vector a, double most) {
     return length > most ? vector_scale(most / length, a) : a;
 }
 
+typedef struct {
+    fem_vector low, high;
+} fem_box;
+
+static inline fem_box fem_box_empty(void) {
+    return (fem_box){{{INFINITY, INFINITY, INFINITY}}, {{-INFINITY, -INFINITY, -INFINITY}}};
+}
+
+static inline void fem_box_include(fem_box *box, fem_vector point) {
+    for (int i = 0; i < 3; i++) {
+        box->low.at[i] = point.at[i] < box->low.at[i] ? point.at[i] : box->low.at[i];
+        box->high.at[i] = point.at[i] > box->high.at[i] ? point.at[i] : box->high.at[i];
+    }
+}
+
+static inline double fem_box_diagonal(fem_box box) {
+    double diagonal = 0;
+    for (int i = 0; i < 3; i++) {
+        diagonal = hypot(diagonal, fmax(0, box.high.at[i] - box.low.at[i]));
+    }
+    return diagonal;
+}
+
 #endif

@@ -58,9 +58,6 @@ static solver_error describe_physics(scene_simulation *simulation) {
     solver_error error =
         condense_fem_create(mesh->dimension, mesh->vertex_count, mesh->positions, &simulation->fem);
     error = error ? error : condense_fem_add_solid(simulation->fem, &solid);
-    error = error ? error
-                  : condense_fem_set_pins(simulation->fem, scene->pins.count, scene->pins.vertices,
-                                          scene->pins.axes);
     for (int i = 0; i < scene->obstacle_count && !error; i++) {
         error = condense_fem_add_obstacle(simulation->fem, &scene->obstacles[i]);
     }

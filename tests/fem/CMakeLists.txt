@@ -8,3 +8,7 @@ foreach(name physics contact)
   condense_test(fem_${name} SOURCES ${name}.c body.c probe.c
                 LINK condense::fem condense::solver condense::mesh)
 endforeach()
+foreach(name edits memory)
+  condense_test(fem_${name} SOURCES ${name}.c twin.c twin_edits.c body.c probe.c
+                LINK condense::fem condense::mesh)
+endforeach()

@@ -61,7 +61,8 @@ body body_create(body_plan plan) {
     expect_ok(&b, solver_create(b.d, b.count, NULL, &b.solver));
     expect_ok(&b, solver_set_options(b.solver, &plan.options));
     expect_ok(&b, solver_set_gravity(b.solver, plan.gravity));
-    expect_ok(&b, condense_fem_install(b.fem, b.solver));
+    expect_ok(&b, plan.attached ? condense_fem_attach(b.fem, b.solver, NULL)
+                                : condense_fem_install(b.fem, b.solver));
     return b;
 }
 
@@ -94,7 +95,6 @@ const condense_mesh_set *body_pin(body *b, const char *side, unsigned char axes,
         b->targets[p * b->d + shift_axis] += shift;
     }
     expect_ok(b, solver_set_pins(b->solver, b->pin_count, b->pins, b->axes, b->targets));
-    expect_ok(b, condense_fem_set_pins(b->fem, b->pin_count, b->pins, b->axes));
     return set;
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     int obstacle_count;
     double gravity[3], velocity[3];
     solver_options options;
+    bool attached;
 } body_plan;
 
 typedef struct {

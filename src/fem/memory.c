@@ -1,0 +1,57 @@
+#include "fem/memory.h"
+
+#include <stdint.h>
+
+// Lies before each array.
+typedef struct {
+    _Alignas(max_align_t) size_t bytes;
+} header;
+
+static header *header_of(void *array) { return (header *)array - 1; }
+
+static void *allocate(const solver_host *host, size_t bytes) {
+    // A whole number of alignments, as aligned_alloc asks.
+    const size_t total = (bytes + 2 * sizeof(header) - 1) / sizeof(header) * sizeof(header);
+    header *block =
+        host->allocate ? host->allocate(host->user, total, _Alignof(header)) : calloc(1, total);
+    if (!block) {
+        return NULL;
+    }
+    if (host->allocate) {
+        memset(block, 0, total);
+    }
+    block->bytes = bytes;
+    return block + 1;
+}
+
+bool fem_reserve(const condense_fem *fem, void *array_address, size_t count, size_t size) {
+    void *old;
+    memcpy(&old, array_address, sizeof old);
+    const size_t held = old ? header_of(old)->bytes : 0;
+    if (count > SIZE_MAX / 4 / size) {
+        return false;
+    }
+    if (old && count * size <= held) {
+        return true;
+    }
+    void *larger = allocate(&fem->host, count * size + held / 2);
+    if (!larger) {
+        return false;
+    }
+    if (old) {
+        memcpy(larger, old, held);
+    }
+    memcpy(array_address, &larger, sizeof larger);
+    FEM_RELEASE(fem, old);
+    return true;
+}
+
+void fem_release(solver_host host, size_t count, void *const *arrays) {
+    for (size_t k = 0; k < count; k++) {
+        if (arrays[k] && host.release) {
+            host.release(host.user, header_of(arrays[k]));
+        } else if (arrays[k]) {
+            free(header_of(arrays[k]));
+        }
+    }
+}

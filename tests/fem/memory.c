@@ -1,0 +1,179 @@
+// The host's allocator, failing at each request in turn.
+#include "fem/twin.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    long requests, failing; // the request that fails, counted from 1
+    bool keeps_failing;     // until the test has seen the error
+    bool in_solve;          // the solver's own failures there are not this test's business
+    long live;
+} ledger;
+
+static ledger books;
+
+static void *allocate(void *is_solver, size_t bytes, size_t alignment) {
+    if (!is_solver || !books.in_solve) {
+        books.requests++;
+        if (books.requests == books.failing) {
+            books.failing += books.keeps_failing;
+            return NULL;
+        }
+    }
+    void *memory = aligned_alloc(alignment, bytes);
+    books.live++;
+    return memory ? memset(memory, 0xFF, bytes) : NULL;
+}
+
+static void release(void *user, void *memory) {
+    (void)user;
+    books.live--;
+    free(memory);
+}
+
+static const solver_host FOR_FEM = {sizeof FOR_FEM, NULL, allocate, .release = release};
+static const solver_host FOR_SOLVER = {sizeof FOR_SOLVER, &books, allocate, .release = release};
+
+// Returns whether the call failed. No later one does.
+static bool was_refused(solver_error error, const char *message) {
+    if (error) {
+        assert_int_equal(error, SOLVER_NO_MEMORY);
+        assert_non_null(strstr(message, "memory"));
+        books.failing = -1;
+    }
+    return error;
+}
+
+static void compare(twin *t) {
+    books.in_solve = true;
+    twin_compare(t);
+    books.in_solve = false;
+}
+
+static void assert_solver_is_empty(const twin *t) {
+    double energy = 1;
+    assert_false(solver_evaluate(t->solver, 0.1, t->rest, t->x, &energy, NULL));
+    assert_near(energy, 0, 0);
+    for (int id = 0; id < 4; id++) {
+        assert_int_not_equal(solver_remove_term(t->solver, id), SOLVER_OK);
+    }
+}
+
+static void set_up(twin *t, bool attaches) {
+    solver_error error = twin_create_fem(t, &FOR_FEM, &t->fem);
+    if (was_refused(error, condense_fem_message(t->fem))) {
+        assert_null(t->fem);
+        assert_false(twin_create_fem(t, &FOR_FEM, &t->fem));
+    }
+    if (was_refused(twin_give_solid(t, t->fem), condense_fem_message(t->fem))) {
+        assert_int_equal(condense_fem_term_count(t->fem), 0);
+        assert_false(twin_give_solid(t, t->fem));
+    }
+    const char *message = attaches ? condense_fem_message(t->fem) : solver_message(t->solver);
+    do {
+        error = attaches ? condense_fem_attach(t->fem, t->solver, NULL)
+                         : condense_fem_install(t->fem, t->solver);
+        if (was_refused(error, message)) {
+            assert_solver_is_empty(t);
+        }
+    } while (error);
+}
+
+static void step(twin *t) {
+    books.in_solve = true;
+    if (was_refused(twin_step(t), solver_message(t->solver))) {
+        assert_false(twin_step(t));
+    }
+    books.in_solve = false;
+}
+
+static void edit_in_every_way(twin *t) {
+    for (int kind = 0; kind < TWIN_EDIT_KINDS; kind++) {
+        const int terms = condense_fem_term_count(t->fem);
+        if (was_refused(twin_edit(t, kind), condense_fem_message(t->fem))) {
+            assert_int_equal(condense_fem_term_count(t->fem), terms);
+            compare(t);
+            assert_false(twin_edit(t, kind));
+        }
+    }
+    step(t);
+}
+
+// Returns how many requests there were to fail.
+static int fail_each_request(int dimension, uint64_t seed, int rounds, bool keeps_failing) {
+    for (int failing = 1;; failing++) {
+        books = (ledger){.in_solve = true, .failing = failing, .keeps_failing = keeps_failing};
+        twin *t = twin_create(dimension, 2, seed, &FOR_SOLVER);
+        books.in_solve = false;
+        set_up(t, rounds > 0);
+        for (int round = 0; round < rounds; round++) {
+            edit_in_every_way(t);
+        }
+        compare(t);
+        twin_destroy(t);
+        assert_int_equal(books.live, 0);
+        if (books.requests < failing) {
+            return failing - 1;
+        }
+        assert_int_equal(books.failing, -1); // the failure was reported
+    }
+}
+
+static void installing_is_all_or_nothing(void **state) {
+    (void)state;
+    assert_true(fail_each_request(3, 1, 0, false) > 15);
+}
+
+static void attaching_and_editing_are_all_or_nothing(void **state) {
+    (void)state;
+    assert_true(fail_each_request(3, 1, 2, false) > 100);
+}
+
+static void undoing_an_edit_needs_no_memory(void **state) {
+    (void)state;
+    assert_true(fail_each_request(2, 2, 2, true) > 100);
+    assert_true(fail_each_request(3, 5, 1, true) > 100);
+}
+
+// Each change of model leaves gaps in the solver's terms.
+static void endless_edits_stop_asking_for_memory(void **state) {
+    (void)state;
+    books = (ledger){0};
+    twin *t = twin_create(2, 4, 1, &FOR_SOLVER);
+    set_up(t, true);
+    long settled = 0;
+    for (int k = 0; k < 300; k++) {
+        t->materials[0].model = k % 2 ? CONDENSE_FEM_LINEAR : CONDENSE_FEM_STVK;
+        assert_false(condense_fem_set_material(t->fem, 0, t->materials));
+        settled = k == 30 ? books.requests : settled;
+    }
+    assert_int_equal(books.requests, settled);
+    step(t);
+    compare(t);
+    twin_destroy(t);
+}
+
+static void half_an_allocator_is_refused(void **state) {
+    (void)state;
+    const solver_host hosts[] = {{sizeof *hosts, .allocate = allocate},
+                                 {sizeof *hosts, .release = release},
+                                 {0, NULL, allocate, .release = release}};
+    for (int k = 0; k < 3; k++) {
+        condense_fem *fem;
+        assert_int_equal(condense_fem_create_with_host(1, 0, NULL, &hosts[k], &fem),
+                         SOLVER_BAD_ARGUMENT);
+        assert_message_has(fem, "solver_host");
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(installing_is_all_or_nothing),
+        cmocka_unit_test(attaching_and_editing_are_all_or_nothing),
+        cmocka_unit_test(undoing_an_edit_needs_no_memory),
+        cmocka_unit_test(endless_edits_stop_asking_for_memory),
+        cmocka_unit_test(half_an_allocator_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
