@@ -13,6 +13,8 @@ condense_example(cloth SOURCES cloth/cloth.c cloth/cloth_terms.c
                  LINK condense::solver condense::mesh)
 condense_example(collision SOURCES collision/collision.c collision/barrier.c
                  LINK condense::fem condense::mesh)
+condense_example(surgery SOURCES surgery/surgery.c surgery/operation.c surgery/organ.c
+                 LINK condense::fem condense::mesh)
 if(TARGET condense_plot)
   add_subdirectory(paper)
 endif()

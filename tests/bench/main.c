@@ -38,6 +38,7 @@ static const suite SUITES[] = {
     {suite_islands, {"islands", "Many bodies", .peers = "", .runs = 5, .budget = 5}},
     {suite_pairs, {"pairs", "Pairs that exert no force", .peers = ""}},
     {suite_hessian, {"hessian", "Solves with the Hessian", .peers = ""}},
+    {suite_live, {"live", "An operation at 60 Hz, with live edits", .peers = "", .runs = 5}},
     {suite_bandwidth, {"bandwidth", "The sparse solve against plain reading", .peers = ""}},
     {suite_command, {"command", "What `condense run` adds to the solver", .peers = ""}},
     {suite_errors,

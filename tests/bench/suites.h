@@ -11,5 +11,6 @@ void suite_pairs(const bench_plan *plan);
 void suite_bandwidth(const bench_plan *plan);
 void suite_command(const bench_plan *plan);
 void suite_errors(const bench_plan *plan);
+void suite_live(const bench_plan *plan);
 
 #endif
