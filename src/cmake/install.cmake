@@ -14,6 +14,7 @@ foreach(name solver fem mesh)
             INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   endforeach()
 endforeach()
+set_property(TARGET condense_fem_shared APPEND PROPERTY INSTALL_RPATH $ORIGIN) # for the solver
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE PATTERN experimental.h EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/docs/licences.md TYPE DOC)
 
@@ -33,7 +34,7 @@ endif()
 foreach(kind shared static)
   install(EXPORT condense-${kind} NAMESPACE condense:: DESTINATION ${package_folder})
 endforeach()
-write_basic_package_version_file(condense-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(condense-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/condense-config.cmake
         ${CMAKE_CURRENT_BINARY_DIR}/condense-config-version.cmake DESTINATION ${package_folder})
 
@@ -70,6 +71,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS
       "libsuitesparse-dev, libopenblas-dev, libexpat1-dev, zlib1g-dev")
   include(CPack)

@@ -82,9 +82,8 @@ function(condense_library name)
                                $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
     set_target_properties(${base}_${kind} PROPERTIES OUTPUT_NAME ${file_name} LINKER_LANGUAGE C)
   endforeach()
-  # Before 1.0, a minor release may break the ABI.
-  set_target_properties(${base}_shared PROPERTIES VERSION ${PROJECT_VERSION}
-                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  # The name that hosts load stays that of the first release, whose programs still run.
+  set_target_properties(${base}_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0.1)
   if(BUILD_SHARED_LIBS)
     add_library(condense::${name} ALIAS ${base}_shared)
   else()

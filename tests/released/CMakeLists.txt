@@ -7,7 +7,7 @@ endif()
 
 # The example hosts of 0.1.0 and that release's own test of them, from the repository's history.
 set(release 0.1.0)
-set(commit 9a6565cb55bbb0c05161793a2eded7ec5d318b7a)
+file(STRINGS commit commit)
 set(folder ${CMAKE_CURRENT_BINARY_DIR}/${release})
 find_package(Git QUIET)
 execute_process(COMMAND ${GIT_EXECUTABLE} archive --output ${folder}.tar ${commit} examples
