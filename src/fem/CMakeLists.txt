@@ -1,6 +1,7 @@
 condense_library(fem
-  SOURCES contact.c contact_phases.c edit.c handle.c install.c links.c material.c measure.c memory.c
-          obstacle.c part.c registry.c shape.c sites.c solid.c vertices.c
+  SOURCES attach.c checks.c contact.c contact_phases.c edit.c handle.c install.c links.c material.c
+          measure.c memory.c obstacle.c obstacle_geometry.c part.c registry.c shape.c sites.c solid.c
+          vertices.c
   KERNELS contact_kernels.c link_kernels.c solid_kernels.c
   LINK m)
 

@@ -1,8 +1,5 @@
 #include "fem/install.h"
 
-#include "fem/registry.h"
-#include "fem/solid.h"
-
 static void remove_terms(solver_handle *solver, int first_id, int count) {
     for (int k = count - 1; k >= 0; k--) {
         (void)solver_remove_term(solver, first_id + k);
@@ -57,31 +54,14 @@ static void note_copies(condense_fem *fem, int first, int first_id) {
     }
 }
 
-static bool make_editable(condense_fem *fem) {
-    bool ok = fem->registry || fem_registry_create(fem);
-    for (int p = 0; p < fem->part_count && ok; p++) {
-        ok = !fem_part_is_solid(fem->parts[p]) || fem_solid_make_editable(fem, fem->parts[p]);
-    }
-    return ok;
-}
-
-solver_error condense_fem_attach(condense_fem *fem, solver_handle *solver, int *ids) {
-    if (!fem || !solver) {
-        return fem ? fem_fail(fem, SOLVER_BAD_ARGUMENT, "solver is NULL") : SOLVER_BAD_ARGUMENT;
-    }
+solver_error fem_adopt_solver(condense_fem *fem, solver_handle *solver) {
     int first_id = 0;
-    const solver_error error = make_editable(fem)
-                                   ? fem_relay(fem, solver, give_all(fem, solver, &first_id))
-                                   : fem_out_of_memory(fem);
-    if (error) {
-        return error;
+    const solver_error error = give_all(fem, solver, &first_id);
+    if (!error) {
+        fem->solver = solver;
+        note_copies(fem, 0, first_id);
     }
-    fem->solver = solver;
-    note_copies(fem, 0, first_id);
-    for (int p = 0; ids && p < fem->part_count; p++) {
-        ids[p] = fem->parts[p]->id;
-    }
-    return SOLVER_OK;
+    return fem_relay(fem, solver, error);
 }
 
 solver_error fem_offer_parts(condense_fem *fem, int first) {

@@ -4,6 +4,8 @@
 
 #include "fem/part.h"
 
+// Installs an editable handle, and makes that solver the attached one.
+solver_error fem_adopt_solver(condense_fem *fem, solver_handle *solver);
 // Gives the attached solver, if there is one, the parts from `first` on. After an error neither it
 // nor the handle has them.
 solver_error fem_offer_parts(condense_fem *fem, int first);

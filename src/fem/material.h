@@ -4,6 +4,10 @@
 
 #include "fem/handle.h"
 
+static inline const condense_fem_material *fem_material_of(const condense_fem *fem, int element) {
+    return &fem->materials[fem->material_of[element]];
+}
+
 typedef struct {
     double mu, lambda;
 } fem_moduli;
@@ -35,5 +39,8 @@ static inline int fem_model_for(const condense_fem_material *material, fem_role 
 // Messages number them from `first_index`.
 solver_error fem_stage_materials(condense_fem *fem, int count, const condense_fem_material *given,
                                  int first_index);
+
+// Adds an element's share to one corner. `slope` is fem_shape_slope_squared.
+void fem_material_lump(condense_fem *fem, int element, int vertex, double volume, double slope);
 
 #endif

@@ -1,7 +1,7 @@
 #include "fem/registry.h"
 
 #include "fem/memory.h"
-#include "fem/solid.h"
+#include "fem/shape.h"
 
 enum { MATERIAL_LINK = FEM_MOST_CORNERS, LINKS };
 
@@ -141,8 +141,8 @@ void fem_registry_relump(condense_fem *fem) {
         fem->viscosities[vertex] = 0;
         for (int link = r->first_at_vertex[vertex]; link; link = r->links[link].next) {
             const fem_record *record = &r->records[element_of(link)];
-            fem_solid_lump(fem, element_of(link), vertex, record->volume,
-                           record->slopes[kind_of(link)]);
+            fem_material_lump(fem, element_of(link), vertex, record->volume,
+                              record->slopes[kind_of(link)]);
         }
     }
 }

@@ -12,6 +12,13 @@ void fem_obstacle_share_out(fem_obstacle *obstacle) {
     }
 }
 
+void fem_obstacle_destroy(fem_obstacle *obstacle) {
+    if (obstacle) {
+        FEM_RELEASE(obstacle->fem, obstacle->sites, obstacle->by_site, obstacle->contacts,
+                    obstacle->site_of, obstacle->listed, obstacle->start, obstacle);
+    }
+}
+
 // A lone vertex has no size, and takes the mesh's.
 static double extent_of(const condense_fem *fem, const fem_site *site) {
     fem_box box = fem_box_empty();

@@ -42,10 +42,6 @@ solver_error fem_solid_check_shape(condense_fem *fem, int element, const int *co
     return fem_check_mass(fem, "element", element, material->density * shape.volume);
 }
 
-static const condense_fem_material *material_of(const condense_fem *fem, int element) {
-    return &fem->materials[fem->material_of[element]];
-}
-
 // ---- Parts ----
 
 void fem_solid_pack_moduli(int dimension, int model, const condense_fem_material *material,
@@ -63,8 +59,8 @@ static void fill_parameters(const condense_fem *fem, fem_part *part) {
         double *parameters = fem_row_parameters(part, row);
         fem_shape_pack(&shape, d, part->model, parameters);
         if (part->term.parameter_count > fem_shape_size(d, part->model)) {
-            fem_solid_pack_moduli(d, part->model, material_of(fem, part->places[row]), shape.volume,
-                                  parameters);
+            fem_solid_pack_moduli(d, part->model, fem_material_of(fem, part->places[row]),
+                                  shape.volume, parameters);
         }
     }
 }
@@ -113,7 +109,7 @@ bool fem_solid_make_editable(condense_fem *fem, fem_part *part) {
 // ---- A new solid, whose elements and materials wait behind the handle's ----
 
 static bool takes_part(const condense_fem *fem, int element, int model) {
-    return fem_model_for(material_of(fem, element), fem_role_of(model)) == model;
+    return fem_model_for(fem_material_of(fem, element), fem_role_of(model)) == model;
 }
 
 // Counts the elements of a model, and finds whether they can share their moduli.
@@ -124,7 +120,7 @@ static int survey(const condense_fem *fem, int solid_count, int model, fem_const
         if (!takes_part(fem, e, model)) {
             continue;
         }
-        const fem_moduli own = fem_moduli_of(material_of(fem, e), model);
+        const fem_moduli own = fem_moduli_of(fem_material_of(fem, e), model);
         if (count++ == 0) {
             *constants = (fem_constants){may_share, own.mu, own.lambda};
         }
@@ -162,7 +158,7 @@ static solver_error stage_element(condense_fem *fem, const condense_fem_solid *s
     }
     fem->material_of[fem->solid_count + e] = fem->material_count + index;
     return fem_solid_check_shape(fem, e, solid->elements + (size_t)e * (fem->dimension + 1),
-                                 material_of(fem, fem->solid_count + e));
+                                 fem_material_of(fem, fem->solid_count + e));
 }
 
 static solver_error stage_solid(condense_fem *fem, const condense_fem_solid *solid) {
@@ -190,25 +186,14 @@ static solver_error append_models(condense_fem *fem, const condense_fem_solid *s
     return fem_offer_parts(fem, parts_before);
 }
 
-void fem_solid_lump(condense_fem *fem, int element, int vertex, double volume, double slope) {
-    const int d = fem->dimension;
-    const condense_fem_material *material = material_of(fem, element);
-    const fem_moduli own = fem_moduli_of(material, material->model);
-    const double mean_modulus = own.mu + (own.lambda + own.mu) / d; // over directions
-    const double stiffness = mean_modulus * volume * slope;
-    fem->masses[vertex] += material->density * volume / (d + 1);
-    fem->stiffnesses[vertex] += stiffness;
-    fem->viscosities[vertex] += stiffness * material->damping;
-}
-
 static void lump_at_corners(condense_fem *fem, const condense_fem_solid *solid) {
     const int d = fem->dimension;
     for (int e = 0; e < solid->count; e++) {
         const int *corners = solid->elements + (size_t)e * (d + 1);
         const fem_shape shape = fem_shape_of(fem, corners);
         for (int a = 0; a <= d; a++) {
-            fem_solid_lump(fem, fem->solid_count + e, corners[a], shape.volume,
-                           fem_shape_slope_squared(&shape, d, a));
+            fem_material_lump(fem, fem->solid_count + e, corners[a], shape.volume,
+                              fem_shape_slope_squared(&shape, d, a));
         }
     }
 }

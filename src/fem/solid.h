@@ -21,7 +21,4 @@ bool fem_solid_make_editable(condense_fem *fem, fem_part *part);
 void fem_solid_pack_moduli(int dimension, int model, const condense_fem_material *material,
                            double volume, double *parameters);
 
-// Adds an element's share to one corner. `slope` is fem_shape_slope_squared.
-void fem_solid_lump(condense_fem *fem, int element, int vertex, double volume, double slope);
-
 #endif
