@@ -29,7 +29,6 @@ condense_library(solver
   LINK ${CHOLMOD_LIBRARY} ${OPENBLAS_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 target_include_directories(condense_solver SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR}
                            ${OPENBLAS_INCLUDE_DIR})
-target_compile_definitions(condense_solver PRIVATE CONDENSE_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(fem)
 add_subdirectory(mesh)

@@ -1,20 +1,17 @@
 // Making and configuring a handle, and the names of things.
 #include "api/handle.h"
 
+#include "abi/sized.h"
 #include "base/tasks.h"
-#include <stddef.h>
 
 enum { MAX_VERTICES = 100000000, DEFAULT_ITERATIONS = 10000 };
 static const double DEFAULT_TOLERANCE = 1e-5;
 
-// A later field must not fall in padding at the end, which an older host leaves undefined.
-#define ENDS_WITH(type, field)                                                                     \
-    _Static_assert(sizeof(type) == offsetof(type, field) + sizeof(((type *)0)->field), #type)
-ENDS_WITH(solver_host, workers);
-ENDS_WITH(solver_options, rebuild_steps);
-ENDS_WITH(solver_term, update);
-ENDS_WITH(solver_stats, islands);
-ENDS_WITH(solver_edit, parameters);
+ABI_ENDS_WITH(solver_host, workers);
+ABI_ENDS_WITH(solver_options, rebuild_steps);
+ABI_ENDS_WITH(solver_term, update);
+ABI_ENDS_WITH(solver_stats, islands);
+ABI_ENDS_WITH(solver_edit, parameters);
 
 const char *solver_version(void) { return CONDENSE_VERSION; }
 
