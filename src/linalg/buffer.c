@@ -2,7 +2,8 @@
 
 enum {
     ALIGNMENT = 64,
-    HEADROOM_DIVISOR = 4 // what has grown once will grow again, so it gets a quarter more
+    HEADROOM_DIVISOR = 4,         // what has grown once will grow again, so it gets a quarter more
+    FORESEEN_HEADROOM_DIVISOR = 2 // about what a factor gains before it is ordered anew
 };
 
 static size_t part_bytes(const buffer_part *part) {
@@ -15,7 +16,12 @@ void buffer_clear(context *ctx, buffer *b) {
 }
 
 static bool grow(context *ctx, buffer *b, size_t bytes) {
-    const size_t capacity = bytes + (b->bytes ? bytes / HEADROOM_DIVISOR : 0);
+    size_t capacity = bytes;
+    if (b->will_grow) {
+        capacity += bytes / FORESEEN_HEADROOM_DIVISOR;
+    } else if (b->bytes) {
+        capacity += bytes / HEADROOM_DIVISOR;
+    }
     buffer_clear(ctx, b);
     if (!TAKE(ctx, &b->memory, b->bytes, capacity)) {
         buffer_clear(ctx, b);

@@ -10,6 +10,7 @@ typedef struct {
     arena memory;
     char *bytes;
     size_t capacity;
+    bool will_grow; // its owner may say so, and it then gets headroom from the start
 } buffer;
 
 typedef struct {

@@ -245,6 +245,7 @@ bool factor_begin(factor *f, const factor_request *request, bool *begun) {
     }
     const size_t length = graph_offset(request->pattern, request->pattern->block_count);
     double *values;
+    f->value_memory.will_grow = f->expects_changes;
     if (!BUFFER_DIRTY(f->ctx, &f->value_memory, PART(values, length))) {
         return false;
     }

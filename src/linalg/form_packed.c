@@ -63,7 +63,7 @@ static void destroy(void *self) {
 
 static bool lay_out_copy(packed_form *f, const symbolic *s, copy *c) {
     if (!c->laid_out) {
-        c->laid_out = packed_lay_out(f->ctx, s, &f->turned, &c->numbers);
+        c->laid_out = packed_lay_out(f->ctx, s, &f->turned, f->fronts.style.keeps, &c->numbers);
     }
     return c->laid_out;
 }

@@ -133,6 +133,7 @@ bool frontal_lay_out(context *ctx, const symbolic *s, frontal_style style, front
         choose_kept(f, entries_at_stake);
     }
     const size_t shared_size = place_fronts(f, odd, stacked);
+    f->work_memory.will_grow = style.keeps;
     if (!BUFFER_DIRTY(ctx, &f->work_memory, PART(f->shared, shared_size),
                       PART(f->private, f->private_size * ctx->workers),
                       PART(f->panel_scratch, packed_scratch_floats(s) * ctx->workers))) {

@@ -78,7 +78,8 @@ static int *take_indices(context *ctx, packed *p) {
     return ok ? ints : NULL;
 }
 
-bool packed_lay_out(context *ctx, const symbolic *s, const turning *turned, packed *p) {
+bool packed_lay_out(context *ctx, const symbolic *s, const turning *turned, bool will_grow,
+                    packed *p) {
     const int d = s->dimension;
     p->s = s;
     p->kernels = ISA_SELECT(packed_kernels, ctx->isa);
@@ -106,6 +107,7 @@ bool packed_lay_out(context *ctx, const symbolic *s, const turning *turned, pack
     for (int b = p->tree.count - 1; b >= 0; b--) {
         assign_slots(p, b, slot_of, &free_ints);
     }
+    p->number_memory.will_grow = will_grow;
     return place_panels(ctx, p);
 }
 

@@ -56,7 +56,8 @@ typedef struct packed {
 } packed;
 
 // Makes room for a factor, whose numbers are yet to be stored. Borrows `s` and `turned`.
-bool packed_lay_out(context *ctx, const symbolic *s, const turning *turned, packed *p);
+bool packed_lay_out(context *ctx, const symbolic *s, const turning *turned, bool will_grow,
+                    packed *p);
 void packed_clear(context *ctx, packed *p);
 
 static inline size_t packed_stride(const symbolic *s) {
