@@ -13,8 +13,8 @@ condense_library(solver
     basis/basis.c basis/build.c basis/explicit.c basis/implicit.c basis/patch.c basis/policy.c
     basis/refactor.c basis/repair.c basis/snapshot.c basis/subspace.c
     model/balance.c model/colouring.c model/energy.c model/hessian.c model/layout.c model/model.c
-    model/numbering.c model/pattern.c model/strain.c model/subdomain.c model/support.c model/sweep.c
-    model/term.c model/transfer.c
+    model/numbering.c model/pattern.c model/strain.c model/stress.c model/subdomain.c model/support.c
+    model/sweep.c model/term.c model/transfer.c
     input/call.c input/check.c input/input.c input/term.c
     linalg/blas.c linalg/blas_memory.c linalg/openmp.c
     linalg/block.c linalg/branches.c linalg/buffer.c linalg/cholesky.c linalg/factor.c

@@ -172,10 +172,10 @@ static const term_record *record_of(const scan *s, const term *t) {
 
 static bool is_patched(void *data, const term *t) { return record_of(data, t)->patched; }
 
-static bool has_gain(void *data, const term *t, int count, const int *members) {
+static bool has_gain(void *data, const element_block *block) {
     bool any = false;
-    for (int lane = 0; lane < count; lane++) {
-        any |= gain(record_of(data, t), members[lane]) > 0;
+    for (int lane = 0; lane < block->batch.count; lane++) {
+        any |= gain(record_of(data, block->t), block->members[lane]) > 0;
     }
     return any;
 }

@@ -6,6 +6,9 @@
 
 // A shortfall past this is so far from the sum that the two cannot be read as one series.
 static const double NEW_MEASURE = 3;
+// An iteration that leaves under the first share of the residual leaves about that share of its own
+// move too. Some vertices gain less than the whole, so no less than the second is believed.
+static const double BRISK_CONTRACTION = 0.4, LEAST_CONTRACTION = 0.1;
 
 static void note_error(engine *e, const balance_answer *answer) {
     e->s.shortfall = answer->error;
@@ -14,6 +17,7 @@ static void note_error(engine *e, const balance_answer *answer) {
 
 static bool estimate_move(engine *e, balance_question *q, balance_answer *answer) {
     q->remaining = e->spare;
+    q->remaining_share = 1;
     if (!inverse_respond(e->inverse, e->now.g, e->spare)) {
         return false;
     }
@@ -36,6 +40,7 @@ static bool judge_afresh(engine *e, balance_question *q) {
     }
     e->s.age = found.built_now ? 0 : e->s.age;
     q->remaining = NULL;
+    q->stress = NULL;
     const bool blind = found.singular && e->m->weight > 0;
     if (!(blind ? balance_judge(q, &answer) : estimate_move(e, q, &answer))) {
         return false;
@@ -44,25 +49,39 @@ static bool judge_afresh(engine *e, balance_question *q) {
     return true;
 }
 
+// From the latest move, which saves a solve. Sets `decided` unless the doubt is this estimate's.
+static bool extrapolate_move(engine *e, balance_question *q, balance_answer *answer,
+                             bool *decided) {
+    const double contraction = e->s.contraction;
+    *decided = false;
+    if (q->exhausted || !(contraction > 0 && contraction <= BRISK_CONTRACTION) ||
+        !inverse_traits_of(e->inverse).faithful) {
+        return true;
+    }
+    const double believed = fmax(contraction, LEAST_CONTRACTION);
+    q->remaining = e->direction;
+    q->remaining_share = believed / (1 - believed);
+    const bool ok = balance_judge(q, answer);
+    *decided = ok && (answer->error <= 1 || answer->error * contraction > believed);
+    return ok;
+}
+
 // From the factor that is at hand, which is believed only as far as the forces bear it out.
 static bool judge_by_held_factor(engine *e, balance_question *q) {
     balance_answer answer;
-    if (!estimate_move(e, q, &answer)) {
+    bool decided;
+    // Statics factors its answer anyway, to tell it from a saddle.
+    const bool is_static = e->m->weight == 0;
+    q->stress = is_static ? NULL : e->stress;
+    if (!extrapolate_move(e, q, &answer, &decided) || (!decided && !estimate_move(e, q, &answer))) {
         return false;
     }
     note_error(e, &answer);
     if (answer.error > 1) {
         return !q->exhausted || judge_afresh(e, q);
     }
-    // Statics factors its answer anyway, to tell it from a saddle.
-    if (e->m->weight == 0) {
+    if (is_static) {
         return judge_afresh(e, q);
-    }
-    if (fmax(answer.doubt, answer.noisy_doubt) > 1) {
-        q->stress = e->stress;
-        if (!balance_measure_stress(e->m, e->now.x, e->stress) || !balance_judge(q, &answer)) {
-            return false;
-        }
     }
     // Iterations can settle a doubt, unless the force is round-off.
     e->s.shortfall = answer.doubt;
@@ -73,21 +92,28 @@ static bool judge_by_held_factor(engine *e, balance_question *q) {
 
 static bool judge_vertices(engine *e, bool exhausted) {
     model *m = e->m;
-    balance_question q = {m, &e->now, engine_options(e)->tolerance, .exhausted = exhausted, .jitter = e->s.flat.largest_step,
-                          .driven = m->load_total > 0 || e->s.pins_moved};
     balance_answer answer;
     inverse_factor held;
+    if (!inverse_find_factor(e->inverse, INVERSE_IF_HELD, e->now.x, &held)) {
+        return false;
+    }
+    const bool has_factor = held.available && !held.singular;
+    balance_question q = {m,
+                          &e->now,
+                          engine_options(e)->tolerance,
+                          .exhausted = exhausted,
+                          .jitter = e->s.flat.largest_step,
+                          .wants_verdict = has_factor,
+                          .driven = m->load_total > 0 || e->s.pins_moved};
     if (!balance_judge(&q, &answer)) {
         return false;
     }
     note_error(e, &answer);
+    q.wants_verdict = false;
     if (answer.error <= 1) {
         return true;
     }
-    if (!inverse_find_factor(e->inverse, INVERSE_IF_HELD, e->now.x, &held)) {
-        return false;
-    }
-    if (held.available && !held.singular) {
+    if (has_factor) {
         return judge_by_held_factor(e, &q);
     }
     // With no factor, iterating until the forces alone decide is the cheaper way, while it lasts.

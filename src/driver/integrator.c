@@ -45,6 +45,7 @@ void integrator_adopt(integrator *in, int v, const integrator *from, int from_v)
     in->accelerations.count = in->known_count > 0 ? MIN(in->accelerations.count, count) : count;
     in->h_before = from->h_before;
     in->given = from->given;
+    in->has_remainder |= from->has_remainder;
     in->known_count++;
 }
 
@@ -67,7 +68,8 @@ static void compare_part(void *data, int part, int begin, int end) {
     const model *m = s->e->m;
     vec4_mask differs = {0};
     for (int v = begin; v < MIN(end, s->in->known_count); v++) {
-        differs |= (m->start[v] + m->origin != s->in->x[v]) | (s->in->v_start[v] != s->in->v[v]);
+        differs |= (vec4_mask)(m->start[v] + m->origin) ^ (vec4_mask)s->in->x[v];
+        differs |= (vec4_mask)s->in->v_start[v] ^ (vec4_mask)s->in->v[v];
     }
     if (differs[0] | differs[1] | differs[2]) {
         atomic_store(&s->jumped, true);
@@ -271,7 +273,9 @@ static void advance_part(void *data, int part, int begin, int end) {
         in.v[v] = end_velocity(s, v);
         in.move[v] = in.lead[v] + (x[v] - m->predicted[v]);
         in.x[v] = x[v] + m->origin;
-        in.remainder[v] = x[v] - (in.x[v] - m->origin);
+        if (m->shifted || in.has_remainder) {
+            in.remainder[v] = x[v] - (in.x[v] - m->origin);
+        }
     }
 }
 
@@ -287,6 +291,7 @@ void integrator_commit(engine *e, integrator *in, double *x, double *v) {
     in->v_start = unused;
     in->h_before = in->h;
     in->given = false;
+    in->has_remainder = e->m->shifted;
     in->smooth_steps = in->smooth_steps_after;
     in->known_count = e->ctx->vertex_count;
     model_export(e->m, in->x, x);

@@ -20,6 +20,7 @@ typedef struct {
     // which is zero if there are none. If the host has given them, `move` is the position before.
     vec4 *move, *v_before;
     double h_before;
+    bool has_remainder; // that is not all zero
     bool given;
     forecast accelerations;
     int smooth_steps; // in a row, whose acceleration was foreseen

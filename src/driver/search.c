@@ -14,8 +14,8 @@ static const double CORRECTED_SHARE = 0.1, CORRECTED_BOUND = 0.5;
 // A step turns where a straight one would have this much stretch. After one with the second figure,
 // past steps and the basis's rotations no longer fit the body.
 static const double TURNING_STRETCH = 0.01, OUTDATING_STRETCH = 1;
-// 16 bits leave a strain of about a ten-thousandth of the angle. Past this stretch over the angle, its
-// stress would outweigh the body's inertia.
+// 16 bits leave a strain of about a ten-thousandth of the angle. Past this stretch over the angle,
+// its stress would outweigh the body's inertia.
 static const double STRAINING_TURN = 1e4;
 // In radians. A linear fit says nothing of a larger turn.
 static const double LARGEST_TURN = 1.5;
@@ -56,6 +56,7 @@ static void forget_past(engine *e) {
 static bool begin_iteration(engine *e) {
     bool changed;
     e->s.tried = true;
+    e->s.contraction = 0;
     e->s.search = (search_state){.under_way = true};
     if (!engine_refresh(e, INVERSE_ITERATION_BEGINS, &changed)) {
         return false;
@@ -176,6 +177,7 @@ static void finish_iteration(engine *e) {
     s->stats.iterations++;
     s->age++;
     s->step *= share > 0 ? share : 1;
+    s->contraction = s->step == 1 && !s->search.steepest ? e->now.norm / e->trial.norm : 0;
     if (share > 0 &&
         turn_stretch(e, s->step * vec4_length(s->search.turn.spin)) > OUTDATING_STRETCH) {
         forget_past(e);

@@ -46,7 +46,7 @@ void engine_stop(engine *e, solver_status status) {
 }
 
 static void forget_judgement(solve_state *s) {
-    s->shortfall = 0;
+    s->shortfall = s->contraction = 0;
     s->idle = s->confirmed = false;
 }
 

@@ -10,13 +10,15 @@ static const double HINGE_SLACK = 1e-12;
 // Keeps the fit regular for motions that move nothing, as a straight rod's spin about itself.
 static const double LEAST_INERTIA = 1e-14;
 
+enum { SAMPLED_PINS = 8 };          // usually enough to show that a body cannot turn
 enum { WIDTH = RIGID_MOTIONS + 1 }; // of the normal equations, with their right side
 
 // Offsets are in extents, so that translations and spins weigh alike.
-static void add_pins(const engine *e, vec4 centre, double weight,
+static void add_pins(const engine *e, vec4 centre, double weight, int stride,
                      double rows[RIGID_MOTIONS][WIDTH]) {
     const model *m = e->m;
-    EACH_PINNED(m, v) {
+    for (int k = 0; k < m->pinned_count; k += stride) {
+        const int v = m->pinned[k];
         vec4 moves[RIGID_MOTIONS];
         for (int i = 0; i < RIGID_MOTIONS && m->mass[v] > 0; i++) {
             const vec4 move =
@@ -29,16 +31,22 @@ static void add_pins(const engine *e, vec4 centre, double weight,
     }
 }
 
+static bool pins_leave_freedom(const engine *e, int stride) {
+    const int d = e->ctx->dimension;
+    double rows[RIGID_MOTIONS][WIDTH] = {0};
+    add_pins(e, e->now.x[0], 1, stride, rows);
+    return dense_eliminate(RIGID_MOTIONS, WIDTH, &rows[0][0], HINGE_SLACK) < d * (d + 1) / 2;
+}
+
 bool turn_is_possible(const engine *e) {
     const model *m = e->m;
-    const int d = e->ctx->dimension;
-    if (d == 1 || m->weight * m->mass_total * m->extent == 0 ||
+    if (e->ctx->dimension == 1 || m->weight * m->mass_total * m->extent == 0 ||
         !inverse_traits_of(e->inverse).global || engine_options(e)->no_line_search) {
         return false;
     }
-    double rows[RIGID_MOTIONS][WIDTH] = {0};
-    add_pins(e, e->now.x[0], 1, rows);
-    return dense_eliminate(RIGID_MOTIONS, WIDTH, &rows[0][0], HINGE_SLACK) < d * (d + 1) / 2;
+    const int stride = m->pinned_count / SAMPLED_PINS;
+    return m->pinned_count == 0 ||
+           ((stride < 2 || pins_leave_freedom(e, stride)) && pins_leave_freedom(e, 1));
 }
 
 // Sums over the vertices, weighted by mass, with r from a point of the body.
@@ -112,7 +120,7 @@ screw turn_fit(const engine *e, const vec4 *move) {
     const double scale = 1 / (m->mass_total * m->extent * m->extent);
     const double trace = sums.second[0][0] + sums.second[1][1] + sums.second[2][2];
     double rows[RIGID_MOTIONS][WIDTH] = {0};
-    add_pins(e, centre, PIN_WEIGHT, rows);
+    add_pins(e, centre, PIN_WEIGHT, 1, rows);
     for (int i = 0; i < 3; i++) {
         const vec4 coupling = rigid_motion(3, 3 + i, mean);
         for (int j = 0; j < 3; j++) {

@@ -47,7 +47,8 @@ void turning_reset(turning *t, const vec4 *scale);
 static inline void turning_set(const turning *t, int vertex, const mat3 *R) {
     const int column = t->s->column[vertex];
     for (int i = 0; column >= 0 && i < 3; i++) {
-        t->columns[column].rotation[i] = __builtin_convertvector(vec4_load(3, R->m[i]), float4);
+        t->columns[column].rotation[i] =
+            (float4){(float)R->m[i][0], (float)R->m[i][1], (float)R->m[i][2], 0};
     }
 }
 

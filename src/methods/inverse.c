@@ -52,7 +52,11 @@ bool inverse_survives(const solver_options *before, const solver_options *after)
            before->blas_threads == after->blas_threads;
 }
 
-inverse_traits inverse_traits_of(const inverse *inv) { return inv->kind->traits; }
+inverse_traits inverse_traits_of(const inverse *inv) {
+    inverse_traits traits = inv->kind->traits;
+    traits.faithful = traits.global && !inv->basis.plan.loop;
+    return traits;
+}
 
 bool inverse_refresh(inverse *inv, inverse_reason reason, const inverse_moment *now,
                      bool *changed) {

@@ -32,6 +32,7 @@ typedef struct {
     bool remembers;    // its directions depend on the iterations before
     bool smooths;      // it moves each vertex a little, so kinks and walls do not trouble it
     bool global;       // it moves a body as a whole, so a step can turn one
+    bool faithful;     // its direction is near Newton's at every vertex
 } inverse_traits;
 
 inverse_traits inverse_traits_of(const inverse *inv);

@@ -3,6 +3,7 @@
 #include "base/tasks.h"
 #include "linalg/vector.h"
 #include "model/pattern.h"
+#include "model/stress.h"
 #include <float.h>
 
 // The worst vertex's error may be this many times the mean that the tolerance bounds.
@@ -27,6 +28,7 @@ static const double MOST_WANDER = 1e-5;  // of the extent, in a step
 typedef struct {
     const balance_question *q;
     double least_motion;
+    bool *doubted; // each vertex
     double largest[MAX_PARTS];
     balance_answer answers[MAX_PARTS];
 } judgement;
@@ -78,43 +80,107 @@ static double allowed_move(const judgement *job, int v, double share, bool lenie
     return share * motion + RESOLUTION * model_seen_reach(q->m, reach) + wander;
 }
 
-static void judge_vertex(const judgement *job, int v, balance_answer *worst) {
-    const balance_question *q = job->q;
+typedef struct {
+    double force, share, acting, inertia;
+    bool noisy, lenient;
+} vertex_facts;
+
+static vertex_facts facts_of(const balance_question *q, int v) {
     const model *m = q->m;
-    const double force = vec4_length(q->it->g[v]), inertia = m->weight * m->mass[v];
-    const bool noisy = force <= q->it->allowance * m->stiffness[v];
-    const bool lenient = noisy && q->exhausted;
-    const double share = fmax(WORST_OVER_MEAN * q->tolerance, lenient ? ROUNDOFF_SHARE : 0);
-    const double acting =
-        vec4_length(m->load[v]) + inertia * vec4_length(q->it->x[v] - m->predicted[v]);
-    if (force <= share * acting) {
-        return;
+    vertex_facts f = {.force = vec4_length(q->it->g[v]), .inertia = m->weight * m->mass[v]};
+    f.noisy = f.force <= q->it->allowance * m->stiffness[v];
+    f.lenient = f.noisy && q->exhausted;
+    f.share = MAX(WORST_OVER_MEAN * q->tolerance, f.lenient ? ROUNDOFF_SHARE : 0);
+    f.acting = vec4_length(m->load[v]) + f.inertia * vec4_length(q->it->x[v] - m->predicted[v]);
+    return f;
+}
+
+// Inertia alone would stop a vertex within force / inertia.
+static double error_by_force(const vertex_facts *f, double allowed) {
+    return f->force / (f->share * f->acting + f->inertia * allowed);
+}
+
+static double error_by_move(const balance_question *q, int v, double allowed) {
+    return q->remaining ? q->remaining_share * vec4_length(q->remaining[v]) / allowed : INFINITY;
+}
+
+static void add_doubt(balance_answer *worst, const vertex_facts *f, double doubt) {
+    double *own = f->noisy ? &worst->noisy_doubt : &worst->doubt;
+    *own = fmax(*own, doubt);
+}
+
+// Returns whether the vertex is in doubt.
+static bool judge_vertex(const judgement *job, int v, balance_answer *worst) {
+    const balance_question *q = job->q;
+    const vertex_facts f = facts_of(q, v);
+    if (f.force <= f.share * f.acting) {
+        return false;
     }
-    const double allowed = allowed_move(job, v, share, lenient);
-    // Inertia alone would stop a vertex within force / inertia.
-    const double by_force = force / (share * acting + inertia * allowed);
-    const double by_move = q->remaining ? vec4_length(q->remaining[v]) / allowed : INFINITY;
-    const double by_stress = q->stress ? force / (STRESS_SHARE * q->stress[v]) : INFINITY;
-    double *doubt = noisy ? &worst->noisy_doubt : &worst->doubt;
-    worst->error = fmax(worst->error, fmin(by_force, by_move));
-    worst->improvable |=
-        fmin(by_force, by_move) > 1 &&
-        force > NEAR_ROUNDOFF * q->it->allowance * m->stiffness[v] / m->roundoff_share;
-    *doubt = fmax(*doubt, fmin(by_force / NEARLY_BALANCED, by_stress));
+    // Most vertices pass by their own motion, which spares the look at their neighbours.
+    const double least_allowed = f.share * motion_of(q, v, INFINITY);
+    const double most_by_force = error_by_force(&f, least_allowed);
+    if (most_by_force <= 1 ||
+        (most_by_force <= NEARLY_BALANCED && error_by_move(q, v, least_allowed) <= 1)) {
+        return false;
+    }
+    const double allowed = allowed_move(job, v, f.share, f.lenient);
+    const double by_force = error_by_force(&f, allowed);
+    const double error = fmin(by_force, error_by_move(q, v, allowed));
+    const double roundoff = q->it->allowance * q->m->stiffness[v] / q->m->roundoff_share;
+    worst->error = fmax(worst->error, error);
+    worst->improvable |= error > 1 && f.force > NEAR_ROUNDOFF * roundoff;
+    add_doubt(worst, &f, by_force / NEARLY_BALANCED);
+    return by_force > NEARLY_BALANCED;
 }
 
 static void judge_part(void *data, int part, int begin, int end) {
     judgement *job = data;
     balance_answer worst = {0};
-    for (int v = begin; v < end; v++) {
-        judge_vertex(job, v, &worst);
+    for (int v = begin; v < end && !(job->q->wants_verdict && worst.error > 1); v++) {
+        job->doubted[v] = judge_vertex(job, v, &worst);
     }
     job->answers[part] = worst;
 }
 
+static void gather_answers(const judgement *job, balance_answer *answer) {
+    for (const balance_answer *own = job->answers; own < job->answers + job->q->m->ctx->parts;
+         own++) {
+        answer->error = fmax(answer->error, own->error);
+        answer->improvable |= own->improvable;
+        answer->doubt = fmax(answer->doubt, own->doubt);
+        answer->noisy_doubt = fmax(answer->noisy_doubt, own->noisy_doubt);
+    }
+}
+
+static void doubt_part(void *data, int part, int begin, int end) {
+    judgement *job = data;
+    const balance_question *q = job->q;
+    balance_answer worst = {0};
+    for (int v = begin; v < end; v++) {
+        if (job->doubted[v]) {
+            const vertex_facts f = facts_of(q, v);
+            const double by_force = error_by_force(&f, allowed_move(job, v, f.share, f.lenient));
+            add_doubt(&worst, &f,
+                      fmin(by_force / NEARLY_BALANCED, f.force / (STRESS_SHARE * q->stress[v])));
+        }
+    }
+    job->answers[part] = worst;
+}
+
+static bool settle_doubts(judgement *job, balance_answer *answer) {
+    const balance_question *q = job->q;
+    if (!stress_measure(q->m, q->it->x, job->doubted, q->stress)) {
+        return false;
+    }
+    tasks_over_vertices(q->m->ctx, doubt_part, job);
+    answer->doubt = answer->noisy_doubt = 0;
+    gather_answers(job, answer);
+    return true;
+}
+
 bool balance_judge(const balance_question *question, balance_answer *answer) {
     model *m = question->m;
-    judgement job = {.q = question};
+    judgement job = {.q = question, .doubted = (bool *)m->tally};
     if (!pattern_update_material(m)) {
         return false;
     }
@@ -124,12 +190,7 @@ bool balance_judge(const balance_question *question, balance_answer *answer) {
     }
     tasks_over_vertices(m->ctx, judge_part, &job);
     *answer = (balance_answer){0};
-    for (int part = 0; part < m->ctx->parts; part++) {
-        answer->error = fmax(answer->error, job.answers[part].error);
-        answer->improvable |= job.answers[part].improvable;
-        answer->doubt = fmax(answer->doubt, job.answers[part].doubt);
-        answer->noisy_doubt = fmax(answer->noisy_doubt, job.answers[part].noisy_doubt);
-    }
+    gather_answers(&job, answer);
     // One estimate of the move is as noisy as the move, and can be small by chance.
     if (question->exhausted && question->remaining) {
         const double motion = job.least_motion / LEAST_MOTION_SHARE;
@@ -138,24 +199,8 @@ bool balance_judge(const balance_question *question, balance_answer *answer) {
         const double bound = ROUNDOFF_SHARE * motion + allowed_wander(question) + floor;
         answer->error = fmax(answer->error, question->jitter / bound);
     }
-    return true;
-}
-
-static void add_stress(void *data, const element_block *block, int range) {
-    (void)range;
-    double *stress = data;
-    for (int k = 0; k < block->shape.size; k++) {
-        const int *vertices = block->vertices + k / block->dimension * SOLVER_LANES;
-        const double *forces = block->batch.gradient + k * block->shape.step;
-        for (int lane = 0; lane < block->batch.count; lane++) {
-            stress[vertices[lane]] += fabs(forces[lane * block->shape.lane_step]);
-        }
-    }
-}
-
-bool balance_measure_stress(model *m, const vec4 *x, double *stress) {
-    memset(stress, 0, m->ctx->vertex_count * sizeof *stress);
-    return sweep_run(m, &(sweep){.x = x, .visit = add_stress, .data = stress});
+    const bool in_doubt = answer->error <= 1 && fmax(answer->doubt, answer->noisy_doubt) > 1;
+    return !in_doubt || !question->stress || settle_doubts(&job, answer);
 }
 
 // The force that the terms would have to give.
@@ -184,7 +229,7 @@ static double still_force(const model *m, const iterate *it, int v) {
 // Its elements then all have next to no stress, which cannot be said of a body that is slightly
 // bent.
 static bool is_unstressed(model *m, const iterate *it, double *stress, bool *unstressed) {
-    if (!balance_measure_stress(m, it->x, stress)) {
+    if (!stress_measure(m, it->x, NULL, stress)) {
         return false;
     }
     *unstressed = true;
@@ -216,7 +261,8 @@ bool balance_terms_are_idle(model *m, const iterate *it, double *stress, bool *i
 // Past a motion that dwarfs every floor here, its size no longer matters.
 static void note_motion(model *m, const vec4 *x, double last_digit) {
     const size_t d = m->ctx->dimension;
-    const bool matters = ROUNDOFF_SHARE * m->largest_motion < last_digit + MOST_WANDER * m->extent;
+    const double wander = m->launched ? MOST_WANDER * m->extent : 0;
+    const bool matters = ROUNDOFF_SHARE * m->largest_motion < last_digit + wander;
     double square = m->largest_motion * m->largest_motion;
     for (int v = 0; matters && v < m->ctx->vertex_count; v++) {
         const vec4 moved =
@@ -244,7 +290,7 @@ bool balance_fits_host(model *m, const vec4 *x, double *stress, bool *fits) {
         return true;
     }
     // A body that began at its equilibrium does not move, but its strain shows the load.
-    if (!balance_measure_stress(m, x, stress)) {
+    if (!stress_measure(m, x, NULL, stress)) {
         return false;
     }
     for (int v = 0; v < n; v++) {

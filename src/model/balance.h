@@ -13,14 +13,16 @@ typedef struct {
     model *m;
     const iterate *it;
     double tolerance;
-    // Each of these may be NULL, where it is not known.
-    const vec4 *remaining; // H^-1 g
-    const double *stress;  // from balance_measure_stress
+    // Each vector may be NULL, where it is not known.
+    double *stress;        // scratch, for settling doubts
+    const vec4 *remaining; // H^-1 g, once multiplied by `remaining_share`
+    double remaining_share;
     // Once iterating gains no more, a vertex whose force is round-off gets a wider bound.
     bool exhausted;
-    double jitter; // the largest move that round-off has lately caused
-    const vec4 *sag; // H^-1 load, which then counts as motion
-    bool driven;     // by loads or moving pins
+    double jitter;      // the largest move that round-off has lately caused
+    const vec4 *sag;    // H^-1 load, which then counts as motion
+    bool wants_verdict; // alone, so that the first vertex over its bound ends the search
+    bool driven;        // by loads or moving pins
 } balance_question;
 
 // Each is the worst vertex's error over its bound.
@@ -34,9 +36,6 @@ typedef struct {
 } balance_answer;
 
 bool balance_judge(const balance_question *question, balance_answer *answer);
-
-// Sets each vertex's sum of the lengths of the elements' forces on it.
-bool balance_measure_stress(model *m, const vec4 *x, double *stress);
 
 // Whether inertia alone meets the loads, as in a body that rests, coasts or falls freely.
 bool balance_is_inertial(const model *m, const iterate *it, double tolerance);

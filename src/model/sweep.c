@@ -150,7 +150,7 @@ static void sweep_range(sweep_pass *pass, int range, int worker) {
         const layout *l = s->layouts ? &s->layouts[k] : &t->blocks;
         for (int index = l->range_start[range]; index < l->range_start[range + 1]; index++) {
             const element_block block = describe_block(pass, t, l, index, worker);
-            if (s->takes_block && !s->takes_block(s->data, t, block.batch.count, block.members)) {
+            if (s->takes_block && !s->takes_block(s->data, &block)) {
                 continue;
             }
             int code = 0;

@@ -25,9 +25,9 @@ typedef struct {
     block_visitor *visit;
     void *data;
     const layout *layouts; // one for each term, in place of their own; or NULL
-    // Either may be NULL, for all. The second is given a block's members.
+    // Either may be NULL, for all. The second sees a block before it is evaluated.
     bool (*takes_term)(void *data, const term *t);
-    bool (*takes_block)(void *data, const term *t, int count, const int *members);
+    bool (*takes_block)(void *data, const element_block *block);
     bool serial; // on one thread, so that the visitor may write anywhere
 } sweep;
 

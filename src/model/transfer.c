@@ -7,19 +7,19 @@ static const double LONGER_STEP = 1.5;
 
 typedef struct {
     vec4 shift;
-    const model *m;
     const double *from;
     double *to;
-    bool outward;
+    const int *from_index, *to_index; // NULL for the vertex's own
+    size_t from_width, to_width;
+    int dimension;
 } transfer;
 
 // The model's padding stays zero.
 static inline void transfer_range(size_t d, const transfer *shared, int begin, int end) {
     const transfer job = *shared;
-    const int *host_of = job.m->host_of;
-    for (size_t v = begin; v < (size_t)end; v++) {
-        const double *from = job.from + (job.outward ? 4 * v : d * host_of[v]);
-        double *to = job.to + (job.outward ? d * host_of[v] : 4 * v);
+    for (int v = begin; v < end; v++) {
+        const double *from = job.from + job.from_width * (job.from_index ? job.from_index[v] : v);
+        double *to = job.to + job.to_width * (job.to_index ? job.to_index[v] : v);
         for (size_t axis = 0; axis < d; axis++) {
             to[axis] = from[axis] - job.shift[axis];
         }
@@ -29,10 +29,9 @@ static inline void transfer_range(size_t d, const transfer *shared, int begin, i
 static void transfer_part(void *data, int part, int begin, int end) {
     (void)part;
     const transfer *job = data;
-    const int d = job->m->ctx->dimension;
-    if (d == 3) { // a constant size is copied in line
+    if (job->dimension == 3) { // a constant size is copied in line
         transfer_range(3, job, begin, end);
-    } else if (d == 2) {
+    } else if (job->dimension == 2) {
         transfer_range(2, job, begin, end);
     } else {
         transfer_range(1, job, begin, end);
@@ -40,13 +39,24 @@ static void transfer_part(void *data, int part, int begin, int end) {
 }
 
 static void import_less(const model *m, const double *from, vec4 shift, vec4 *to) {
-    tasks_over_vertices(m->ctx, transfer_part, &(transfer){shift, m, from, (double *)to, false});
+    const int d = m->ctx->dimension;
+    tasks_over_vertices(m->ctx, transfer_part,
+                        &(transfer){shift, from, (double *)to, m->host_of, NULL, d, 4, d});
 }
 
-// Neighbours in the host's order share cache lines, so one thread writes them all.
+// Neighbours in the host's order share cache lines, so threads can share the work only in that
+// order.
 static void export_less(const model *m, const vec4 *from, vec4 shift, double *to) {
-    transfer_part(&(transfer){shift, m, (const double *)from, to, true}, 0, 0,
-                  m->ctx->vertex_count);
+    const int d = m->ctx->dimension, n = m->ctx->vertex_count;
+    transfer job = {shift, (const double *)from, NULL, NULL, NULL, 4, d, d};
+    job.to = to;
+    if (n == m->given->ctx->vertex_count) {
+        job.from_index = m->own_of;
+        tasks_over_vertices(m->ctx, transfer_part, &job);
+    } else {
+        job.to_index = m->host_of;
+        transfer_part(&job, 0, 0, n);
+    }
 }
 
 void model_import(const model *m, const double *from, vec4 *to) {
