@@ -128,7 +128,7 @@ typedef struct {
     int rebuild_interval;
     int defer_rebuilds; // once there is a basis, only solver_prepare rebuilds it
     // Converged when the unbalanced forces, summed over vertices, are at most this share of the
-    // forces that act, and no vertex is off by over 30 times this share of the forces on it or of
+    // forces that act, and no vertex is off by over 100 times this share of the forces on it or of
     // the motion near it. Default 1e-5.
     double tolerance;
     double force_tolerance; // replaces it: a bound on the 2-norm of the unbalanced force

@@ -88,22 +88,27 @@ static bool choose(hot_spot *spot, const vec4 *pose, float *strain, bool *made) 
 }
 
 // Also drops a region that no longer fits.
-static bool is_allowed(hot_spot *spot) {
+static bool check_allowed(hot_spot *spot, bool *allowed) {
     const engine *e = spot->outer;
-    const bool allowed = !spot->forbidden && e->ctx->vertex_count >= LEAST_VERTICES &&
-                         engine_uses_lbfgs(e) && !engine_options(e)->no_line_search &&
-                         inverse_rebuild_cost(e->inverse) >= LEAST_REBUILD_COST;
-    if (spot->region && !(allowed && subdomain_is_current(&spot->region->part))) {
+    *allowed = e->ctx->vertex_count >= LEAST_VERTICES && engine_uses_lbfgs(e) &&
+               !engine_options(e)->no_line_search &&
+               inverse_rebuild_cost(e->inverse) >= LEAST_REBUILD_COST;
+    if (*allowed && !subdomain_is_possible(e->m, e->now.x, allowed)) {
+        return false;
+    }
+    if (spot->region && !(*allowed && subdomain_is_current(&spot->region->part))) {
         hot_spot_drop(spot);
     }
-    return allowed;
+    return true;
 }
 
 // When the basis is outdated: makes, keeps or drops the region, by the strain since its pose.
 static bool review(void *data, const vec4 *pose, bool *made) {
     hot_spot *spot = data;
+    bool allowed;
     *made = false;
-    return !is_allowed(spot) || choose(spot, pose, (float *)spot->outer->stress, made);
+    return check_allowed(spot, &allowed) &&
+           (!allowed || choose(spot, pose, (float *)spot->outer->stress, made));
 }
 
 static bool minimize(hot_spot *spot, double enough) {
@@ -131,7 +136,11 @@ static bool minimize(hot_spot *spot, double enough) {
 // That never raises the energy at the direction's end.
 static bool correct(void *data, double enough) {
     hot_spot *spot = data;
-    if (!is_allowed(spot) || !spot->region) {
+    bool allowed;
+    if (spot->region && !check_allowed(spot, &allowed)) {
+        return false;
+    }
+    if (!spot->region) {
         return true;
     }
     engine *e = spot->outer, *inner = &spot->region->inner;

@@ -9,7 +9,6 @@
 
 typedef struct {
     engine *outer;
-    bool forbidden;            // by a term that must see every move, or all its elements at once
     struct hot_region *region; // or NULL
 } hot_spot;
 

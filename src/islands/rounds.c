@@ -18,12 +18,6 @@ static bool is_real_time(const world *w) {
 
 // ---- Setting the islands up ----
 
-static bool has_whole_term(const model *m) {
-    bool any = false;
-    EACH_TERM(m, t) { any |= (t->host.flags & SOLVER_TERM_WHOLE) != 0; }
-    return any;
-}
-
 static bool begin_island(world *w, island *isle, void *data) {
     (void)data;
     if (isle->begun) {
@@ -39,11 +33,7 @@ static bool begin_island(world *w, island *isle, void *data) {
     isle->e.s.stats.iterations = w->retired.iterations;
     isle->shows_move = isle->corrected = false;
     bool changed;
-    if (!dealing_give(w, isle, &changed)) {
-        return false;
-    }
-    isle->hot.forbidden = w->watched || has_whole_term(&isle->m);
-    return true;
+    return dealing_give(w, isle, &changed);
 }
 
 // Makes the islands and their terms match the input, with the links that there are at x.

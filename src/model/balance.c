@@ -7,14 +7,14 @@
 #include <float.h>
 
 // The worst vertex's error may be this many times the mean that the tolerance bounds.
-static const double WORST_OVER_MEAN = 30;
+static const double WORST_OVER_MEAN = 100;
 // An error in a steady motion adds up from step to step, so only this share of one counts.
 static const double STEADY_SHARE = 0.03;
 // Motion dies away ahead of a wave. Every vertex counts as having this share of the largest.
 static const double LEAST_MOTION_SHARE = 1e-5;
 // A factor needs no check where a force is within this many times its bound, or this share of the
 // stress.
-static const double NEARLY_BALANCED = 30, STRESS_SHARE = 1e-3;
+static const double NEARLY_BALANCED = 10, STRESS_SHARE = 1e-3;
 // The share of a motion that round-off may spoil: in a solve, where that adds up from step to step,
 // and in the host's doubles, where it does not.
 static const double ROUNDOFF_SHARE = 1e-3, ROUNDING_SHARE = 3e-3;

@@ -1,6 +1,7 @@
 #include "model/subdomain.h"
 
 #include "base/tasks.h"
+#include "model/sweep.h"
 
 // Lists the host's vertices that it frees and then their neighbours, and returns the count.
 static int list_vertices(subdomain *s, const float *score, float least, int *vertices) {
@@ -35,7 +36,7 @@ static bool take_terms(subdomain *s, bool only_passing) {
             continue;
         }
         int count = 0;
-        for (int e = 0; e < t->host.count; e++) {
+        for (int e = 0; !t->host.update && e < t->host.count; e++) {
             bool touches = false, within = true;
             for (int a = 0; a < t->host.arity; a++) {
                 const int v = t->stencils[e * t->host.arity + a];
@@ -99,6 +100,39 @@ void subdomain_release(subdomain *s) {
 bool subdomain_is_current(const subdomain *s) {
     return s->material_edits == s->whole->material_edits &&
            memcmp(s->fixed, s->whole->fixed, s->whole->ctx->vertex_count) == 0;
+}
+
+static bool is_watched(void *data, const term *t) {
+    (void)data;
+    return t->host.update != NULL;
+}
+
+static void note_force(void *data, const element_block *block, int range) {
+    (void)range;
+    for (int k = 0; k < block->shape.size; k++) {
+        for (int lane = 0; lane < block->batch.count; lane++) {
+            if (block->batch.gradient[k * block->shape.step + lane * block->shape.lane_step] != 0) {
+                atomic_store((atomic_bool *)data, true);
+            }
+        }
+    }
+}
+
+bool subdomain_is_possible(model *whole, const vec4 *x, bool *possible) {
+    bool watched = false;
+    *possible = true;
+    EACH_TERM(whole, t) {
+        watched |= t->host.update != NULL;
+        *possible &= !(t->host.flags & SOLVER_TERM_WHOLE) && (t->passing || !t->host.update);
+    }
+    if (!watched || !*possible) {
+        return true;
+    }
+    atomic_bool acts = false;
+    const bool ok = sweep_run(
+        whole, &(sweep){.x = x, .visit = note_force, .data = &acts, .takes_term = is_watched});
+    *possible = !atomic_load(&acts);
+    return ok;
 }
 
 typedef struct {

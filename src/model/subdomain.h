@@ -1,6 +1,7 @@
 // A model of some of another's vertices. It has every material element that touches them, and those
 // elements' other vertices as fixed ones, so the two energies differ by a constant. Of passing
-// terms it has the elements that lie within it.
+// terms it has the elements that lie within it. It has no term with an update callback, which must
+// see each move before it is evaluated there.
 #ifndef MODEL_SUBDOMAIN_H
 #define MODEL_SUBDOMAIN_H
 
@@ -17,6 +18,9 @@ typedef struct {
     bool *frees;                           // each of the whole's vertices
     unsigned char *fixed;                  // the whole's fixed axes, when it was made
 } subdomain;
+
+// False while a term that it would lack exerts a force at x, or one needs all its elements at once.
+bool subdomain_is_possible(model *whole, const vec4 *x, bool *possible);
 
 // Of the vertices whose `score` is above `least`, at the whole's positions x. After a failure too,
 // the caller releases it, and the error is in either context.

@@ -8,7 +8,7 @@
 enum { PAIRS = 100 };
 
 typedef struct {
-    int vertex_count;
+    int vertex_count, count;
     unsigned short seed[3];
     int stencils[2 * PAIRS];
 } pair_list;
@@ -29,15 +29,17 @@ static int draw_pairs(void *user, solver_update *update) {
         list->stencils[k] = k % 2 * half + (int)(nrand48(list->seed) % half);
     }
     update->changed = 1;
-    update->count = PAIRS;
+    update->count = list->count;
     update->stencils = list->stencils;
     return 0;
 }
 
-static double time_steps(const bench_case *c, bool with_pairs) {
+typedef enum { ALONE, WITH_CALLBACK, WITH_PAIRS, VARIANTS } variant;
+
+static double time_steps(const bench_case *c, variant kind) {
     scene_simulation simulation;
     scene_message message = {""};
-    pair_list list = {c->scene->mesh->vertex_count, {1, 2, 3}, {0}};
+    pair_list list = {c->scene->mesh->vertex_count, kind == WITH_PAIRS ? PAIRS : 0, {1, 2, 3}, {0}};
     const solver_term term = {sizeof term,
                               2,
                               .evaluate = evaluate_apart,
@@ -45,7 +47,7 @@ static double time_steps(const bench_case *c, bool with_pairs) {
                               .flags = SOLVER_TERM_THREAD_SAFE | SOLVER_TERM_RELATIVE,
                               .update = draw_pairs};
     case_start(c, (solver_options){0}, &simulation);
-    bool ok = !(with_pairs && solver_add_term(simulation.solver, &term, NULL)) &&
+    bool ok = !(kind != ALONE && solver_add_term(simulation.solver, &term, NULL)) &&
               !scene_prepare(&simulation, &message);
     double seconds = 0;
     for (int step = 0; ok && step < c->steps; step++) {
@@ -61,15 +63,16 @@ static double time_steps(const bench_case *c, bool with_pairs) {
 }
 
 static void measure(const bench_case *c, void *plan) {
-    double least[2] = {INFINITY, INFINITY};
-    for (int run = 0; run < 2 * ((const bench_plan *)plan)->runs; run++) {
-        least[run % 2] = fmin(least[run % 2], time_steps(c, run % 2));
+    double least[VARIANTS] = {INFINITY, INFINITY, INFINITY};
+    for (int run = 0; run < VARIANTS * ((const bench_plan *)plan)->runs; run++) {
+        least[run % VARIANTS] = fmin(least[run % VARIANTS], time_steps(c, run % VARIANTS));
     }
-    printf("| %s | %.2f | %.2f | %.2f |\n", c->name, 1e3 * least[0], 1e3 * least[1],
-           least[1] / least[0]);
+    printf("| %s | %.2f | %.2f | %.2f |\n", c->name, 1e3 * least[ALONE], 1e3 * least[WITH_CALLBACK],
+           1e3 * least[WITH_PAIRS]);
 }
 
 void suite_pairs(const bench_plan *plan) {
-    puts("| Case | Best step (ms) | With the pairs (ms) | Ratio |\n|---|--:|--:|--:|");
+    puts(
+        "| Case | Best step (ms) | With an `update` callback | And its pairs |\n|---|--:|--:|--:|");
     cases_visit(plan, measure, (void *)plan);
 }

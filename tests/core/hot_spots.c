@@ -60,14 +60,17 @@ static int watch_idly(void *user, solver_update *update) {
     return 0;
 }
 
-// An update callback must see every move before it is tried, so it rules a hot spot out.
-static void hot_spot_saves_iterations(void) {
+static outcome run_watched(int tie_count) {
     problem *p = problem_plucked(0);
-    const outcome with = run(p, (solver_options){0}, PLUCKED_STEP);
-    solver_term watcher = ties(p, 1, 0, (int[]){0}, 1);
+    solver_term watcher = ties(p, 1, tie_count, (int[]){PLUCKED_VERTEX - 1}, 1e-9);
     watcher.update = watch_idly;
     problem_add_term(p, watcher);
-    const outcome without = run(p, (solver_options){0}, PLUCKED_STEP);
+    return run(p, (solver_options){0}, PLUCKED_STEP);
+}
+
+// An update callback must see every move, so its term rules a hot spot out while it acts.
+static void hot_spot_saves_iterations(void) {
+    const outcome with = run_watched(0), without = run_watched(1);
     expect_equal(without.local_iterations, 0);
     expect_at_least(with.local_iterations, 1);
     expect_at_most(with.iterations, 0.8 * without.iterations);
