@@ -250,9 +250,10 @@ typedef struct {
     int (*update)(void *user, solver_update *update); // optional; runs on the calling thread
 } solver_term;
 
-// `id` may be NULL. Ids are not reused.
+// `id` may be NULL. Ids are consecutive, and are not reused.
 CONDENSE_API solver_error solver_add_term(solver_handle *solver, const solver_term *host_term,
                                           int *id);
+// Allocates nothing if the arity and the count of parameters stay, and the elements are no more.
 CONDENSE_API solver_error solver_replace_term(solver_handle *solver, int id,
                                               const solver_term *host_term);
 CONDENSE_API solver_error solver_remove_term(solver_handle *solver, int id);

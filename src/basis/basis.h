@@ -61,7 +61,7 @@ bool basis_build_checked(basis *b, const vec4 *x);
 // A rebuild in instalments. The first may decline, and then `rebuilding` stays false. The second
 // does a share of the work, and sets `finished` when the new basis has taken the old one's place.
 bool basis_begin_rebuild(basis *b, const vec4 *x);
-bool basis_continue_rebuild(basis *b, double share, bool *finished);
+bool basis_continue_rebuild(basis *b, double share, solver_rebuild_cause cause, bool *finished);
 
 // ---- Computing a part of it again: refactor.c ----
 

@@ -151,7 +151,7 @@ bool basis_begin_rebuild(basis *b, const vec4 *x) {
     return factor_begin(b->factor, &request, &b->rebuilding);
 }
 
-bool basis_continue_rebuild(basis *b, double share, bool *finished) {
+bool basis_continue_rebuild(basis *b, double share, solver_rebuild_cause cause, bool *finished) {
     factor_progress progress = FACTOR_INDEFINITE;
     const bool ok = factor_continue(b->factor, share, &progress);
     b->rebuilding = ok && progress == FACTOR_UNDER_WAY;
@@ -164,7 +164,7 @@ bool basis_continue_rebuild(basis *b, double share, bool *finished) {
         b->checked = false;
         b->builds++;
         b->stats->factorizations++;
-        b->stats->rebuild_cause = SOLVER_REBUILD_DRIFT;
+        b->stats->rebuild_cause = cause;
         basis_note_factor(b);
     }
     return ok;

@@ -19,14 +19,16 @@ static const double JGS2_HANDICAP = 100;
 // The contraction is trusted once this share of a rebuild has been spent, and this many iterations,
 // which bounds the loss where a rebuild does not help.
 static const double TRIAL_SHARE = 0.3, LEAST_TRIAL = 2;
-// A rebuild also serves later solves, so this solve is charged only a share of it.
+// A rebuild also serves later solves, so this solve is charged only a share of it. A host that
+// spreads rebuilds cares for each solve's own time.
 static const double CHARGED_SHARE = 0.7;
 static const double FRESH_WORK_PER_DIGIT = 1.5; // what a new basis is expected to need
 // A solve overshoots its bound by chance, so progress past this is not counted.
 static const double LEAST_PROGRESS = 0.3;
 static const double SLOWEST = 1e-9; // digits an iteration, and share of a step: keeps counts finite
-// A host that spreads rebuilds gets one within a solve only after this many times its cost.
-static const double REAL_TIME_PATIENCE = 3;
+
+// A Hessian that needs repair costs such a host this many rebuilds, so it goes on that long first.
+static const double REPAIR_COST = 4;
 
 // ---- Across solves ----
 
@@ -75,7 +77,7 @@ static void start_counts(policy *p) { p->counts = (policy_counts){.builds = p->b
 static void notice_build(policy *p) {
     if (p->counts.builds != p->b->builds) {
         start_counts(p);
-        p->must_rebuild_at_once = false;
+        p->must_rebuild_at_once = p->found_indefinite = false;
     }
 }
 
@@ -156,6 +158,7 @@ static bool find_edits(policy *p, const vec4 *x, bool *edited) {
 // A pose that has served its time is not worth keeping.
 static bool take_edits(policy *p, const vec4 *x) {
     bool done = false;
+    p->took_edits = true;
     if (is_adaptive(p) && (!p->counts.due || p->options->defer_rebuilds) &&
         !basis_refactor(p->b, x, false, &done)) {
         return false;
@@ -168,6 +171,7 @@ bool policy_begin(policy *p, const vec4 *x) {
     policy_counts *c = &p->counts;
     const bool defers = p->options->defer_rebuilds;
     notice_build(p);
+    p->found_indefinite = p->took_edits = false;
     if (!b->built) {
         return rebuild(p, x, SOLVER_REBUILD_FIRST);
     }
@@ -222,8 +226,25 @@ static bool is_too_slow(const policy *p) {
     }
     const double cost = policy_rebuild_cost(p), digits = c->log_residuals[0];
     const double remaining = digits / fmax(-log10(b->stats->contraction), SLOWEST);
+    const double charged = spreads_rebuilds(p) ? cost : CHARGED_SHARE * cost;
     return c->spent >= fmax(TRIAL_SHARE * cost, LEAST_TRIAL) &&
-           remaining > CHARGED_SHARE * cost + FRESH_WORK_PER_DIGIT * digits;
+           remaining > charged + FRESH_WORK_PER_DIGIT * digits;
+}
+
+// Keeps the old basis if the Hessian here is indefinite, unless the solve has lasted too long for
+// that. Sets `done` unless a rebuild is still needed.
+static bool try_without_repair(policy *p, const vec4 *x, bool *done) {
+    basis *b = p->b;
+    bool finished = false;
+    if (!basis_begin_rebuild(b, x)) {
+        return false;
+    }
+    *done = b->rebuilding;
+    if (b->rebuilding && !basis_continue_rebuild(b, 1, SOLVER_REBUILD_SLOW, &finished)) {
+        return false;
+    }
+    p->found_indefinite = *done && !finished;
+    return true;
 }
 
 // The cheapest first: whatever may take a rebuild's place, then the drifted part alone, then all.
@@ -236,6 +257,9 @@ static bool renew(policy *p, const vec4 *x, solver_rebuild_cause cause) {
         return false;
     }
     if (!done && cause == SOLVER_REBUILD_DRIFT && !basis_refactor(b, x, true, &done)) {
+        return false;
+    }
+    if (!done && spreads_rebuilds(p) && !p->found_indefinite && !try_without_repair(p, x, &done)) {
         return false;
     }
     const bool ok = done || rebuild(p, x, cause);
@@ -268,8 +292,7 @@ bool policy_adapt(policy *p, const vec4 *x, double progress, double step, bool *
     c->scanned_all |= slow;
     needs_rebuild |= slow && !(unseen && patched);
     c->due |= needs_rebuild;
-    const bool waits =
-        spreads_rebuilds(p) && c->spent < REAL_TIME_PATIENCE * policy_rebuild_cost(p);
+    const bool waits = p->found_indefinite && c->spent < REPAIR_COST * policy_rebuild_cost(p);
     const bool rebuilds = needs_rebuild && policy_may_rebuild(p) && !waits;
     if (rebuilds && !renew(p, x, drifted ? SOLVER_REBUILD_DRIFT : SOLVER_REBUILD_SLOW)) {
         return false;
@@ -317,7 +340,7 @@ static bool pay_instalment(policy *p, const vec4 *x) {
     basis *b = p->b;
     bool finished = false;
     const double share = 1 / (double)(p->options->rebuild_steps - 1);
-    if (!(b->rebuilding ? basis_continue_rebuild(b, share, &finished)
+    if (!(b->rebuilding ? basis_continue_rebuild(b, share, SOLVER_REBUILD_DRIFT, &finished)
                         : basis_begin_rebuild(b, x))) {
         return false;
     }
@@ -337,7 +360,8 @@ bool policy_end(policy *p, const vec4 *x, double progress) {
     if (p->options->basis_policy == SOLVER_POLICY_PERIODIC) {
         c->due |= c->solves >= p->options->rebuild_interval;
     }
-    const bool ok = !c->due || !spreads_rebuilds(p) || pay_instalment(p, x);
+    // Edits come in runs, and the next would undo an instalment.
+    const bool ok = !c->due || !spreads_rebuilds(p) || p->took_edits || pay_instalment(p, x);
     p->b->stats->rebuild_due = c->due;
     return ok;
 }

@@ -36,9 +36,9 @@ static uint64_t stencil_key(const term *t, int element) {
 
 // Open addressing: the place of `key`, or the empty one where it would go.
 static remembered_element *find_place(remembered_element *table, size_t size, uint64_t key) {
-    size_t k = (key >> 20) % size;
+    size_t k = (key >> 32) * size >> 32;
     while (table[k].key && table[k].key != key) {
-        k = (k + 1) % size;
+        k = k + 1 < size ? k + 1 : 0;
     }
     return &table[k];
 }

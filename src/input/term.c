@@ -166,7 +166,7 @@ bool input_term_edit(context *ctx, input_term *t, const solver_edit *edit) {
         return append(ctx, t, edit);
     }
     // Past this many, it is cheaper to take all the parameters afresh.
-    const bool few = edit->count <= t->host.count / 4 - t->touched.count;
+    const bool few = !edit->remove && edit->count <= t->host.count / 4 - t->touched.count;
     if (!check_chosen(ctx, t, edit) ||
         (few && !LIST_RESERVE(ctx, t->touched, t->touched.count + edit->count))) {
         return false;

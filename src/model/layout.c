@@ -116,11 +116,14 @@ static void find_range_slots(void *data, int chunk, int worker) {
         const int *vertices = l->vertices + block * arity * SOLVER_LANES;
         int *slot = search->t->slots + (size_t)block * corner_pairs((int)arity) * SOLVER_LANES;
         for (size_t a = 0; a < arity; a++) {
-            for (size_t k = 0; k < (a + 1) * SOLVER_LANES; k++) {
-                const int row = vertices[a * SOLVER_LANES + k % SOLVER_LANES];
-                const int edge = graph_find(pattern, row, vertices[k]);
+            const int *rows = vertices + a * SOLVER_LANES;
+            for (size_t k = 0; k < a * SOLVER_LANES; k++) {
+                const int edge = graph_find(pattern, rows[k % SOLVER_LANES], vertices[k]);
                 missing |= edge < 0;
                 *slot++ = edge < 0 ? pattern->block_count + chunk : pattern->block[edge];
+            }
+            for (int lane = 0; lane < SOLVER_LANES; lane++) {
+                *slot++ = pattern->diagonal[rows[lane]];
             }
         }
     }

@@ -198,7 +198,9 @@ static void pairs_that_exert_no_force_cost_nothing(void) {
         }
         plain = plain ? plain : copy_of(p->size, p->x);
     }
-    for (int k = 0; k < 3; k++) { expect_equal(counts[k], 0); }
+    for (int k = 0; k < 3; k++) {
+        expect_equal(counts[k], 0);
+    }
     expect_at_most(distance(p->size, p->x, plain), 1e-12);
 }
 
