@@ -22,12 +22,12 @@ void arena_clear(context *ctx, arena *from);
 #define LIST(type)                                                                                 \
     struct {                                                                                       \
         arena memory;                                                                              \
-        type *at;                                                                                  \
+        __typeof__(type) *at;                                                                      \
         int count, capacity;                                                                       \
     }
-// NOLINTNEXTLINE(bugprone-sizeof-expression): lists of pointers are meant
 #define LIST_RESERVE(ctx, list, wanted)                                                            \
-    arena_grow(ctx, &(list).memory, &(list).at, &(list).capacity, wanted, sizeof *(list).at)
+    arena_grow(ctx, &(list).memory, &(list).at, &(list).capacity, wanted,                          \
+               sizeof(__typeof__(*(list).at)[1]))
 #define list_end(list) ((list).at ? (list).at + (list).count : NULL)
 bool arena_grow(context *ctx, arena *alone, void *array, int *capacity, int wanted, size_t size);
 

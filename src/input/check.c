@@ -160,7 +160,7 @@ bool input_check_term(input *in, input_term *t, double h, const double *x, doubl
     TAKE(ctx, &scratch, c.slopes, length * (t->host.arity * ctx->dimension + 1));
     bool ok = !scratch.failed;
     for (int e = 0; ok && e < t->host.count; e++) {
-        if (input_term_stencil(t, e)) {
+        if (input_term_has(t, e)) {
             elements[count++] = e;
         }
         if (count == (int)length || (count > 0 && e == t->host.count - 1)) {

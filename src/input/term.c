@@ -144,7 +144,7 @@ static bool check_chosen(context *ctx, const input_term *t, const solver_edit *e
                         "term %d: element %d is out of range (there are %d)", t->id, e,
                         t->host.count);
         }
-        if (!input_term_stencil(t, e)) {
+        if (!input_term_has(t, e)) {
             return FAIL(ctx, SOLVER_BAD_ARGUMENT, "term %d: element %d has been removed", t->id, e);
         }
         if (!edit->remove && edit->stencils &&

@@ -26,10 +26,13 @@ bool input_term_assign(context *ctx, input_term *t, const solver_term *host);
 bool input_term_edit(context *ctx, input_term *t, const solver_edit *edit);
 void input_term_release(context *ctx, input_term *t);
 
+static inline bool input_term_has(const input_term *t, int element) {
+    return t->stencils[(size_t)element * t->host.arity] >= 0;
+}
+
 // NULL for an element that has been removed.
 static inline const int *input_term_stencil(const input_term *t, int element) {
-    const int *stencil = t->stencils + (size_t)element * t->host.arity;
-    return stencil[0] < 0 ? NULL : stencil;
+    return input_term_has(t, element) ? t->stencils + (size_t)element * t->host.arity : NULL;
 }
 
 // Small enough beside the body to be looked over at every step.

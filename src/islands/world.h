@@ -78,10 +78,11 @@ static inline void stats_add_work(solver_stats *all, const solver_stats *own) {
     all->rebuild_cause = own->rebuild_cause ? own->rebuild_cause : all->rebuild_cause;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares its second argument
 #define EACH_ISLAND(w, isle)                                                                       \
     for (island **at_ = (w)->islands.at, *isle;                                                    \
-         at_ != list_end((w)->islands) && ((isle) = *at_, true);                                   \
-         at_++) // NOLINT(bugprone-macro-parentheses)
+         at_ != list_end((w)->islands) && ((isle) = *at_, true); at_++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // ---- partition.c ----
 

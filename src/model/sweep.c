@@ -63,13 +63,13 @@ static const vec4 *start_of(const sweep_pass *pass) {
 // Returns the callback's code.
 static int evaluate_block(const sweep_pass *pass, const element_block *block) {
     const solver_term *host = &block->t->host;
-    if (block->batch.start) {
+    if (host->flags & SOLVER_TERM_NEEDS_START) {
         gather_positions(pass->m, block, start_of(pass), block->batch.start);
     }
     gather_positions(pass->m, block, pass->s->x, block->batch.x);
     if (!(host->flags & SOLVER_TERM_PACKED)) {
         // The three outputs lie one after another.
-        const size_t n = block->shape.size, entries = 1 + n + (block->batch.hessian ? n * n : 0);
+        const size_t n = block->shape.size, entries = 1 + n + (pass->s->hessian ? n * n : 0);
         memset(block->batch.energy, 0, entries * SOLVER_LANES * sizeof(double));
     }
     call_await_failure(block->batch.failure);

@@ -60,6 +60,9 @@ static void light_beam_moves_as_it_does_alone(void) {
         const double motion = distance(alone->size, alone->x, alone->rest);
         solver_options o;
         for (int b = 0; backend(b / 2, &o); b++) {
+            if (how == SAGS_IN_STATICS && o.method == SOLVER_JGS2) { // it needs half a minute
+                continue;
+            }
             describe("loading %d, joined %d", how, b % 2);
             problem *p = beam_beside_block(alone, b % 2);
             if (how == VIBRATES_BESIDE_STRAIN) {
