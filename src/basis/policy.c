@@ -171,7 +171,7 @@ bool policy_begin(policy *p, const vec4 *x) {
     policy_counts *c = &p->counts;
     const bool defers = p->options->defer_rebuilds;
     notice_build(p);
-    p->found_indefinite = p->took_edits = false;
+    p->found_indefinite = p->took_edits = p->refactored_part = false;
     if (!b->built) {
         return rebuild(p, x, SOLVER_REBUILD_FIRST);
     }
@@ -256,9 +256,10 @@ static bool renew(policy *p, const vec4 *x, solver_rebuild_cause cause) {
     if (only_deformed && p->substitute && !p->substitute(p->substitute_data, b->held.pose, &done)) {
         return false;
     }
-    if (!done && cause == SOLVER_REBUILD_DRIFT && !basis_refactor(b, x, true, &done)) {
+    if (!done && only_deformed && !p->refactored_part && !basis_refactor(b, x, true, &done)) {
         return false;
     }
+    p->refactored_part |= done;
     if (!done && spreads_rebuilds(p) && !p->found_indefinite && !try_without_repair(p, x, &done)) {
         return false;
     }

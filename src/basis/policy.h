@@ -32,9 +32,9 @@ typedef struct {
     void *substitute_data;
 
     policy_counts counts;
-    double least_work_per_digit;       // that a solve has needed lately
-    bool found_indefinite, took_edits; // in this solve
-    bool must_rebuild_at_once;         // a rebuild in instalments has failed
+    double least_work_per_digit;                        // that a solve has needed lately
+    bool found_indefinite, took_edits, refactored_part; // in this solve
+    bool must_rebuild_at_once;                          // a rebuild in instalments has failed
 } policy;
 
 // Makes the basis fit for a solve that starts at x.

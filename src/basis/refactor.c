@@ -5,6 +5,7 @@
 
 // Past this share of a rebuild's work, a rebuild is the better buy: it also renews the pose.
 static const double MOST_EDITED_SHARE = 0.85, MOST_DRIFTED_SHARE = 0.6;
+static const double CONFINED_SHARE = 0.3; // of the vertices
 // Sums in another order differ by less than this share.
 static const double SAME_STIFFNESS = 1e-9;
 // A vertex has left the pose once it has moved by this share of its shortest edge.
@@ -28,7 +29,9 @@ static void place_new_vertices(basis *b, const vec4 *x) {
     }
 }
 
-static void mark_drifted(const basis *b, const vec4 *x, unsigned char *marks) {
+// Returns how many have drifted.
+static int mark_drifted(const basis *b, const vec4 *x, unsigned char *marks) {
+    int count = 0;
     const graph *g = &b->m->material;
     const vec4 *pose = b->held.pose;
     for (int v = 0; v < b->m->ctx->vertex_count; v++) {
@@ -38,7 +41,9 @@ static void mark_drifted(const basis *b, const vec4 *x, unsigned char *marks) {
             const vec4 side = pose[g->neighbour[edge]] - pose[v];
             marks[v] = g->neighbour[edge] != v && moved > DRIFT * DRIFT * vec4_dot(side, side);
         }
+        count += marks[v];
     }
+    return count;
 }
 
 static void take_drift(basis *b, const vec4 *x, const unsigned char *marks) {
@@ -79,8 +84,10 @@ bool basis_refactor(basis *b, const vec4 *x, bool drifted, bool *done) {
     }
     unsigned char *marks = (unsigned char *)b->work[0];
     if (drifted) {
-        mark_drifted(b, x, marks);
-        if (factor_share_reached(b->factor, marks) > MOST_DRIFTED_SHARE) {
+        const int count = mark_drifted(b, x, marks);
+        const bool confined = count > 0 && count <= CONFINED_SHARE * m->ctx->vertex_count;
+        b->plan.expects_changes |= confined; // so that the next factor can be built on
+        if (!confined || factor_share_reached(b->factor, marks) > MOST_DRIFTED_SHARE) {
             return true;
         }
         take_drift(b, x, marks);

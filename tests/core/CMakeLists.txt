@@ -21,6 +21,8 @@ foreach(set baseline avx2)
   set_tests_properties(solver_${set} PROPERTIES LABELS no_sanitizer)
 endforeach()
 
+add_test(NAME solver_islands COMMAND test_solver *island*)
+
 add_subdirectory(../sweep sweep)
 
 find_package(Threads REQUIRED)
@@ -30,5 +32,6 @@ condense_test(solver_factor SOURCES test_factor.c matrix.c
               LINK core_fixtures condense_solver_internal)
 condense_test(solver_factor_changes SOURCES test_factor_changes.c edits.c matrix.c
               LINK core_fixtures condense_solver_internal)
-set_tests_properties(solver_threads solver_factor solver_factor_changes PROPERTIES LABELS threads)
+set_tests_properties(solver_islands solver_threads solver_factor solver_factor_changes
+                     PROPERTIES LABELS threads)
 add_subdirectory(../process process)

@@ -55,11 +55,6 @@ static void hot_spot_gives_newtons_answer(void) {
     }
 }
 
-static int watch_idly(void *user, solver_update *update) {
-    (void)user, (void)update;
-    return 0;
-}
-
 static outcome run_watched(int tie_count) {
     problem *p = problem_plucked(0);
     solver_term watcher = ties(p, 1, tie_count, (int[]){PLUCKED_VERTEX - 1}, 1e-9);

@@ -98,11 +98,6 @@ static int ropes(void *user, const solver_batch *batch) {
     return 0;
 }
 
-static int watch_idly(void *user, solver_update *update) {
-    (void)user, (void)update;
-    return 0;
-}
-
 static solver_term rope_term(int count, const int *ends, const double *slack) {
     return (solver_term){.size = sizeof(solver_term),
                          .arity = 2,

@@ -186,6 +186,31 @@ static void rebuild_in_instalments_gives_the_same_motion(void) {
     }
 }
 
+// A bar that is clamped near one end, where only that end's part of the factor drifts.
+static void drift_of_one_part_is_followed(void) {
+    const double *stale_x = NULL;
+    int iterations[2] = {0};
+    for (int adaptive = 0; adaptive < 2; adaptive++) {
+        problem *p = problem_grid(3, (int[]){80, 4, 4}, (double[]){3, 0.15, 0.15});
+        problem_fill(p, 1, (condense_fem_material[]){rubber(1e6)}, NULL);
+        problem_pin_side(p, 0, 0.75, ALL_AXES);
+        problem_open(p, (solver_options){.tolerance = 1e-7,
+                                         .basis_policy = adaptive ? SOLVER_POLICY_ADAPTIVE
+                                                                  : SOLVER_POLICY_COROTATED});
+        for (int step = 1; step <= 40; step++) {
+            for (int v = 0; v < p->n; v++) {
+                p->forces[3 * v + 2] = p->rest[3 * v] == 0 ? step : 0;
+            }
+            problem_send(p);
+            expect_equal(problem_solve(p, 0.1), SOLVER_CONVERGED);
+            iterations[adaptive] += p->stats.iterations;
+        }
+        stale_x = stale_x ? stale_x : p->x;
+        expect_at_most(distance(p->size, p->x, stale_x), 1e-6);
+    }
+    expect_at_most(iterations[1], 0.6 * iterations[0]);
+}
+
 static void bad_edit_changes_nothing(void) {
     const mirror m = mirror_of_block(2);
     problem *p = m.p;
@@ -221,6 +246,7 @@ int run_edit_tests(void) {
         TEST(random_edits_leave_true_answers),
         TEST(random_edits_of_a_large_body_leave_true_answers_and_a_good_basis),
         TEST(rebuild_in_instalments_gives_the_same_motion),
+        TEST(drift_of_one_part_is_followed),
         TEST(bad_edit_changes_nothing),
     };
     return cmocka_run_group_tests_name("edits", tests, NULL, NULL);

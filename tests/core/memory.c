@@ -186,6 +186,64 @@ static void each_allocation_may_fail_in_turn(void) {
     ledger.failing = 0;
 }
 
+// Makes the call again if it ran out of memory.
+#define DESPITE_FAILURE(p, call)                                                                   \
+    do {                                                                                           \
+        const solver_error first_error = call;                                                     \
+        expect_ok(p, first_error == SOLVER_NO_MEMORY ? (call) : first_error);                      \
+    } while (0)
+
+// Three chains, of which two are then linked and the third is cut and lengthened.
+static void edit_through_failure(problem *p, const solver_term *link, double *response) {
+    solver_status status;
+    const solver_options o = {.threads = 1, .tolerance = 1e-9};
+    DESPITE_FAILURE(p, problem_try_open(p, o));
+    solve_despite_failure(p, 0.1);
+    expect_equal(p->stats.islands, 3);
+    DESPITE_FAILURE(p, solver_add_term(p->solver, link, NULL));
+    solve_despite_failure(p, 0.1);
+    expect_equal(p->stats.islands, 2);
+    const solver_edit edits[] = {
+        {sizeof *edits, 1, .remove = 1, .elements = (int[]){5}},
+        {sizeof *edits, 1, .elements = (int[]){0}},
+        {sizeof *edits, 2, .stencils = (int[]){8, 9, 9, 6}, .parameters = p->terms[0].parameters}};
+    DESPITE_FAILURE(p, solver_add_vertices(p->solver, 1));
+    for (int k = 0; k < COUNT(edits); k++) {
+        DESPITE_FAILURE(p, solver_edit_term(p->solver, p->ids[0], &edits[k]));
+    }
+    double x[10] = {0}, v[10] = {0}, forces[10] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10};
+    DESPITE_FAILURE(p, solver_step(p->solver, 0.1, x, v, &status));
+    DESPITE_FAILURE(p, solver_solve_hessian(p->solver, 0.1, x, forces, 1e-10, response, &status));
+    expect_equal(status, SOLVER_CONVERGED);
+    problem_close(p);
+    expect_equal(ledger.live, 0);
+}
+
+static void allocations_of_islands_edits_and_the_hessian_may_fail(void) {
+    problem *p = problem_empty(1, 9);
+    for (int v = 0; v < p->n; v++) {
+        p->masses[v] = 1 + v;
+        p->pins[v] = v % 3 == 0;
+    }
+    p->gravity[0] = 9.81;
+    p->host = &counting_host;
+    solver_term link = ties(p, 2, 1, (int[]){2, 5}, 100);
+    link.update = watch_idly;
+    problem_add_term(p, ties(p, 2, 6, (int[]){0, 1, 1, 2, 3, 4, 4, 5, 6, 7, 7, 8}, 100));
+    double response[10], answer[10];
+    ledger.failing = 0;
+    edit_through_failure(p, &link, answer);
+    for (long failing = 1; failing == 1 || ledger.requests >= failing - 1; failing++) {
+        describe("allocation %ld", failing);
+        ledger.requests = 0;
+        ledger.failing = failing;
+        edit_through_failure(p, &link, response);
+        expect_at_most(distance(COUNT(answer), response, answer), 1e-8);
+    }
+    expect_at_least(ledger.failing, 100);
+    ledger.failing = 0;
+}
+
 // Returns the step in which the solver first used a hot spot.
 static int pluck_despite_failure(problem *p, int failing_step, long failing) {
     int step = 0;
@@ -218,6 +276,7 @@ int run_memory_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST(step_without_a_rebuild_allocates_nothing),
         TEST(ten_thousand_steps_have_flat_memory),
+        TEST(allocations_of_islands_edits_and_the_hessian_may_fail),
         TEST(allocations_of_a_hot_spot_may_fail),
         TEST(each_allocation_may_fail_in_turn),
     };

@@ -147,3 +147,8 @@ witness *witness_attach(problem *p, int cancel_at) {
     expect_ok(p, solver_set_trace(p->solver, watch, w, 1));
     return w;
 }
+
+int watch_idly(void *user, solver_update *update) {
+    (void)user, (void)update;
+    return 0;
+}

@@ -40,4 +40,7 @@ typedef struct {
 
 witness *witness_attach(problem *p, int cancel_at);
 
+// An update callback that changes nothing.
+int watch_idly(void *user, solver_update *update);
+
 #endif
