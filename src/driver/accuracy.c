@@ -2,7 +2,9 @@
 // cannot see a light part, nor a load that is smaller than a stiff body's round-off, so an iterate
 // that meets it is then judged vertex by vertex.
 #include "driver/stages.h"
+#include "linalg/vector.h"
 #include "model/balance.h"
+#include <float.h>
 
 // A shortfall past this is so far from the sum that the two cannot be read as one series.
 static const double NEW_MEASURE = 3;
@@ -30,6 +32,28 @@ static bool estimate_move(engine *e, balance_question *q, balance_answer *answer
     return balance_judge(q, answer);
 }
 
+// Forces that are round-off can be small by chance, and stay so while the iterate hardly moves. The
+// move that remains from a point a few last digits away is a second sample.
+static bool sample_jitter(engine *e, balance_question *q) {
+    const model *m = e->m;
+    const double digit = DBL_EPSILON * model_seen_reach(m, vector_largest(e->ctx, e->now.x));
+    for (int v = 0; v < e->ctx->vertex_count; v++) {
+        const double uneven[3] = {v % 3 - 1, v % 5 - 2, (v + 1) % 4 - 1.5};
+        e->spare[v] = vec4_without(vec4_load(e->ctx->dimension, uneven), m->fixed[v]);
+    }
+    if (!energy_evaluate(e->m, e->now.x, digit, e->spare, &e->trial)) {
+        return false;
+    }
+    if (isinf(e->trial.energy)) {
+        return true;
+    }
+    if (!inverse_respond(e->inverse, e->trial.g, e->spare)) {
+        return false;
+    }
+    q->jitter = fmax(q->jitter, vector_largest(e->ctx, e->spare));
+    return true;
+}
+
 // From a factor of the Hessian here. One that is singular in a time step has lost the masses to
 // round-off, and tells nothing.
 static bool judge_afresh(engine *e, balance_question *q) {
@@ -43,6 +67,10 @@ static bool judge_afresh(engine *e, balance_question *q) {
     q->stress = NULL;
     const bool blind = found.singular && e->m->weight > 0;
     if (!(blind ? balance_judge(q, &answer) : estimate_move(e, q, &answer))) {
+        return false;
+    }
+    const bool may_be_chance = !blind && answer.error <= 1 && answer.noisy_doubt > 1;
+    if (may_be_chance && !(sample_jitter(e, q) && estimate_move(e, q, &answer))) {
         return false;
     }
     note_error(e, &answer);

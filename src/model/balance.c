@@ -192,7 +192,8 @@ bool balance_judge(const balance_question *question, balance_answer *answer) {
     *answer = (balance_answer){0};
     gather_answers(&job, answer);
     // One estimate of the move is as noisy as the move, and can be small by chance.
-    if (question->exhausted && question->remaining) {
+    if (question->remaining &&
+        (question->exhausted || (answer->noisy_doubt > 1 && question->jitter > 0))) {
         const double motion = job.least_motion / LEAST_MOTION_SHARE;
         const double floor =
             RESOLUTION * model_seen_reach(m, vector_largest(m->ctx, question->it->x));

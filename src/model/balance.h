@@ -19,7 +19,7 @@ typedef struct {
     double remaining_share;
     // Once iterating gains no more, a vertex whose force is round-off gets a wider bound.
     bool exhausted;
-    double jitter;      // the largest move that round-off has lately caused
+    double jitter;      // the largest recent move that round-off may have caused
     const vec4 *sag;    // H^-1 load, which then counts as motion
     bool wants_verdict; // alone, so that the first vertex over its bound ends the search
     bool driven;        // by loads or moving pins

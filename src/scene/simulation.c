@@ -300,7 +300,10 @@ static solver_error solve_in_parts(scene_simulation *simulation, size_t state_si
         const double progress =
             (simulation->step + (double)++done / simulation->parts) / scene->steps;
         error = solve(simulation, scene->dt / simulation->parts, progress, stats);
-        if (!error && stats->status == SOLVER_STALLED && halvings_left-- > 0) {
+        // Friction limits that run away end in forces so large that round-off stops the solve.
+        const bool stuck =
+            stats->status == SOLVER_STALLED || stats->status == SOLVER_PRECISION_LIMIT;
+        if (!error && stuck && halvings_left-- > 0) {
             memcpy(simulation->x, simulation->saved, state_size);
             error = recall_history(simulation);
             stats->status = SOLVER_CONVERGED;

@@ -114,9 +114,20 @@ static void converged_is_true_at_every_scale(void) {
     expect_at_most(counts.unchecked, 0.02 * scene_count);
 }
 
+// A soft part that lags behind a steady motion, and stiff hinged ones whose round-off is small by
+// chance.
+static void converged_is_true_in_rare_scenes(void) {
+    const int seeds[] = {6146, 3665, 8795, 11284};
+    for (int k = 0; k < COUNT(seeds); k++) {
+        seed = seeds[k];
+        check_scoped(run_scene);
+    }
+}
+
 int main(int argc, char **argv) {
     scene_count = argc > 1 ? (int)strtol(argv[1], NULL, 10) : scene_count;
     first_seed = argc > 2 ? (int)strtol(argv[2], NULL, 10) : first_seed;
-    const struct CMUnitTest tests[] = {TEST(converged_is_true_at_every_scale)};
+    const struct CMUnitTest tests[] = {TEST(converged_is_true_at_every_scale),
+                                       TEST(converged_is_true_in_rare_scenes)};
     return cmocka_run_group_tests_name("sweep", tests, NULL, NULL);
 }
