@@ -40,6 +40,7 @@ typedef enum {
 // The rigid part of a move: each vertex at r from the centre goes by translation + spin x r.
 typedef struct {
     vec4 centre, translation, spin;
+    double flexing; // the mean square of the rest of the move, in extents
 } screw;
 
 // One iteration, which may take several proposals.

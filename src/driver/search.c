@@ -17,6 +17,8 @@ static const double TURNING_STRETCH = 0.01, OUTDATING_STRETCH = 1;
 // 16 bits leave a strain of about a ten-thousandth of the angle. Past this stretch over the angle,
 // its stress would outweigh the body's inertia.
 static const double STRAINING_TURN = 1e4;
+// That does not matter in a body that flexes by over this share of the angle anyway.
+static const double RIGID_FLEXING = 0.01;
 // In radians. A linear fit says nothing of a larger turn.
 static const double LARGEST_TURN = 1.5;
 // A turn is halved down to this share, and then the step goes straight.
@@ -100,7 +102,8 @@ static bool check_precision(engine *e, bool *renewed) {
     const search_state *search = &e->s.search;
     const double angle = vec4_length(search->turn.spin);
     *renewed = false;
-    if (search->turn_share == 0 || turn_stretch(e, angle) <= STRAINING_TURN * angle) {
+    if (search->turn_share == 0 || turn_stretch(e, angle) <= STRAINING_TURN * angle ||
+        sqrt(search->turn.flexing) > RIGID_FLEXING * angle) {
         return true;
     }
     if (!engine_refresh(e, INVERSE_NEEDS_PRECISION, renewed)) {

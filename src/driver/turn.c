@@ -53,6 +53,7 @@ bool turn_is_possible(const engine *e) {
 typedef struct {
     vec4 first, second[3]; // of r, and of r r'
     vec4 momentum, angular_momentum;
+    double square; // of the move
 } moments;
 
 typedef struct {
@@ -74,6 +75,7 @@ static void sum_moments(void *data, int part, int begin, int end) {
             sums.second[axis] += weighted * r[axis];
         }
         sums.momentum += mass[v] * pass->move[v];
+        sums.square += mass[v] * vec4_dot(pass->move[v], pass->move[v]);
         sums.angular_momentum += vec4_cross(weighted, pass->move[v]);
     }
     pass->parts[part] = sums;
@@ -92,6 +94,7 @@ static moments find_moments(const engine *e, vec4 from, const vec4 *move) {
             all->second[axis] += part->second[axis];
         }
         all->momentum += part->momentum;
+        all->square += part->square;
         all->angular_momentum += part->angular_momentum;
     }
     return *all;
@@ -133,7 +136,7 @@ screw turn_fit(const engine *e, const vec4 *move) {
         rows[i][RIGID_MOTIONS] = sums.momentum[i] / m->mass_total;
         rows[3 + i][RIGID_MOTIONS] = sums.angular_momentum[i] / (m->mass_total * m->extent);
     }
-    screw turn = {centre, {0}, {0}};
+    screw turn = {.centre = centre};
     if (dense_eliminate(RIGID_MOTIONS, WIDTH, &rows[0][0], 0) < RIGID_MOTIONS) {
         return turn;
     }
@@ -141,6 +144,9 @@ screw turn_fit(const engine *e, const vec4 *move) {
         turn.translation[i] = pivots ? 0 : rows[i][RIGID_MOTIONS];
         turn.spin[i] = rows[3 + i][RIGID_MOTIONS] / m->extent;
     }
+    turn.flexing = fmax(0, sums.square - vec4_dot(turn.translation, sums.momentum) -
+                               vec4_dot(turn.spin, sums.angular_momentum)) /
+                   (m->mass_total * m->extent * m->extent);
     if (!pivots) {
         turn.centre += mean * m->extent;
         turn.translation += vec4_cross(turn.spin, mean * m->extent);
