@@ -17,8 +17,9 @@ static const double TURNING_STRETCH = 0.01, OUTDATING_STRETCH = 1;
 // 16 bits leave a strain of about a ten-thousandth of the angle. Past this stretch over the angle,
 // its stress would outweigh the body's inertia.
 static const double STRAINING_TURN = 1e4;
-// That does not matter in a body that flexes by over this share of the angle anyway.
-static const double RIGID_FLEXING = 0.01;
+// A direction is no turn if it also flexes the body by over the first share of its angle. Past the
+// second, the strain of 16 bits does not matter.
+static const double TURNING_FLEXING = 0.1, RIGID_FLEXING = 0.01;
 // In radians. A linear fit says nothing of a larger turn.
 static const double LARGEST_TURN = 1.5;
 // A turn is halved down to this share, and then the step goes straight.
@@ -69,6 +70,10 @@ static bool begin_iteration(engine *e) {
     return true;
 }
 
+static bool flexes_less(const search_state *search, double share) {
+    return sqrt(search->turn.flexing) < share * vec4_length(search->turn.spin);
+}
+
 static void consider_turning(engine *e) {
     search_state *search = &e->s.search;
     search->turn_share = 0;
@@ -77,7 +82,7 @@ static void consider_turning(engine *e) {
     }
     search->turn = turn_fit(e, e->direction);
     const double angle = vec4_length(search->turn.spin);
-    if (turn_stretch(e, angle) > TURNING_STRETCH) {
+    if (turn_stretch(e, angle) > TURNING_STRETCH && flexes_less(search, TURNING_FLEXING)) {
         search->turn_share = fmin(1, LARGEST_TURN / angle);
         vector_copy(e->ctx, e->direction, e->straight);
     }
@@ -103,7 +108,7 @@ static bool check_precision(engine *e, bool *renewed) {
     const double angle = vec4_length(search->turn.spin);
     *renewed = false;
     if (search->turn_share == 0 || turn_stretch(e, angle) <= STRAINING_TURN * angle ||
-        sqrt(search->turn.flexing) > RIGID_FLEXING * angle) {
+        !flexes_less(search, RIGID_FLEXING)) {
         return true;
     }
     if (!engine_refresh(e, INVERSE_NEEDS_PRECISION, renewed)) {
