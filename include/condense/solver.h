@@ -222,6 +222,9 @@ typedef struct {
     // nothing while its elements stay as they are. So judge each by its own scale.
     const int *bodies;
     size_t body_count;
+    // In SOLVER_PHASE_CONVERGED, else NULL: nonzero for each body whose solve has ended without
+    // converging. It will not move again, so leave it until SOLVER_PHASE_STOPPED.
+    const unsigned char *stopped;
 } solver_update;
 
 enum {

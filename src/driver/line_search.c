@@ -32,8 +32,9 @@ static double slope_at_trial(const engine *e) {
     return vector_dot(e->ctx, e->trial.g, e->direction);
 }
 
-// Where the energy's change is lost in its round-off, the slope at the trial tells the same: for a
-// parabola, the energy has fallen if the slope has not risen past the negative of its first value.
+// Where the energy's change is lost in its round-off, the slope at the trial decides. A parabola
+// has fallen unless its slope has reversed in full, but across a kink that would let steps go to
+// and fro.
 static bool judge_descent(engine *e, double alpha, double slope, bool *accepted) {
     const bool feasible = isfinite(e->trial.energy);
     *accepted = e->trial.energy - e->now.energy <= SUFFICIENT_DECREASE * alpha * slope ||
@@ -45,7 +46,7 @@ static bool judge_descent(engine *e, double alpha, double slope, bool *accepted)
         return false;
     }
     *accepted = e->trial.energy - e->now.energy <= e->now.energy_roundoff &&
-                slope_at_trial(e) <= (2 * SUFFICIENT_DECREASE - 1) * slope;
+                slope_at_trial(e) <= -KINK_SLOPE * slope;
     return true;
 }
 

@@ -243,7 +243,8 @@ int fem_obstacle_update(void *user, solver_update *update) {
     solver_error error =
         update->phase == SOLVER_PHASE_BEGIN ? restart(obstacle, update) : SOLVER_OK;
     for (int k = 0; k < obstacle->site_count && !error; k++) {
-        error = run_phase(&obstacle->sites[k], update);
+        const bool waits = update->stopped && update->stopped[k];
+        error = waits ? SOLVER_OK : run_phase(&obstacle->sites[k], update);
     }
     if (error) {
         update->failure->error = error;

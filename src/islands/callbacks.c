@@ -53,19 +53,32 @@ static bool call_term(world *w, input_term *t, solver_update update, callback_an
     return !correcting || world_each(w, correct_island, t);
 }
 
+static const unsigned char *mark_stopped_bodies(const world *w) {
+    const partition *p = &w->bodies;
+    memset(p->stopped.at, 0, p->body_count);
+    EACH_ISLAND(w, isle) {
+        for (int v = 0; isle->e.s.stage == STAGE_STOPPED && v < isle->ctx.vertex_count; v++) {
+            p->stopped.at[p->body_of.at[isle->m.host_of[v]]] = true;
+        }
+    }
+    return p->stopped.at;
+}
+
 bool callbacks_run(world *w, solver_phase phase, double progress, callback_answer *answer) {
     input *given = &w->given;
-    const solver_update update = {.size = sizeof update,
-                                  .phase = phase,
-                                  .x = given->x,
-                                  .dx = phase == SOLVER_PHASE_MOVE ? given->dx : NULL,
-                                  .correction = phase == SOLVER_PHASE_STOPPED ? given->dx : NULL,
-                                  .time_step = w->h,
-                                  .progress = progress,
-                                  .fraction = 1,
-                                  .pins = given->pins,
-                                  .bodies = w->bodies.body_of.at,
-                                  .body_count = w->bodies.body_count};
+    const solver_update update = {
+        .size = sizeof update,
+        .phase = phase,
+        .x = given->x,
+        .dx = phase == SOLVER_PHASE_MOVE ? given->dx : NULL,
+        .correction = phase == SOLVER_PHASE_STOPPED ? given->dx : NULL,
+        .time_step = w->h,
+        .progress = progress,
+        .fraction = 1,
+        .pins = given->pins,
+        .bodies = w->bodies.body_of.at,
+        .body_count = w->bodies.body_count,
+        .stopped = phase == SOLVER_PHASE_CONVERGED ? mark_stopped_bodies(w) : NULL};
     *answer = (callback_answer){.fraction = 1};
     EACH_INPUT_TERM(given, t) {
         if (t->host.update && !call_term(w, t, update, answer)) {

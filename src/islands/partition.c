@@ -87,7 +87,7 @@ bool partition_find_bodies(world *w, bool stay_whole) {
         return true;
     }
     if (!LIST_RESERVE(w->ctx, p->body_of, n) || !LIST_RESERVE(w->ctx, p->joined, n) ||
-        !LIST_RESERVE(w->ctx, p->recent, n)) {
+        !LIST_RESERVE(w->ctx, p->recent, n) || !LIST_RESERVE(w->ctx, p->stopped, n)) {
         return false;
     }
     int *parents = p->joined.at, *scratch = p->recent.at;

@@ -287,9 +287,16 @@ static bool any_at_stage(const world *w, solve_stage stage) {
 static bool run_confirmation(world *w, round_state *r, bool *settled) {
     bool regrouped = false;
     r->answer.changed = false;
-    if (any_at_stage(w, STAGE_MET) &&
-        !(consult(w, r, SOLVER_PHASE_CONVERGED, &regrouped) && world_each(w, confirm, r))) {
-        return false;
+    if (any_at_stage(w, STAGE_MET)) {
+        if (!consult(w, r, SOLVER_PHASE_CONVERGED, &regrouped)) {
+            return false;
+        }
+        // A term may never be content with an island that has stopped. Then only changes to their
+        // own elements send the others on.
+        r->answer.changed &= !any_at_stage(w, STAGE_STOPPED);
+        if (!world_each(w, confirm, r)) {
+            return false;
+        }
     }
     *settled = !r->answer.changed && !regrouped && !atomic_load(&r->any_active);
     if (*settled && r->plan->review && !world_each(w, review, r)) {

@@ -24,6 +24,7 @@ void world_release(world *w) {
     arena_clear(ctx, &w->bodies.body_of.memory);
     arena_clear(ctx, &w->bodies.joined.memory);
     arena_clear(ctx, &w->bodies.recent.memory);
+    arena_clear(ctx, &w->bodies.stopped.memory);
     input_release(&w->given);
 }
 

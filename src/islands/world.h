@@ -7,12 +7,13 @@
 
 #include "islands/island.h"
 
-// Which bodies there are, and which belong together. Both lists are union-find forests over the
-// bodies.
+// Which bodies there are, and which belong together. `joined` and `recent` are union-find
+// forests over the bodies.
 typedef struct {
-    LIST(int) body_of; // each vertex
-    LIST(int) joined;  // as the islands are to be
-    LIST(int) recent;  // by the links that have been seen since the last review
+    LIST(int) body_of;           // each vertex
+    LIST(int) joined;            // as the islands are to be
+    LIST(int) recent;            // by the links that have been seen since the last review
+    LIST(unsigned char) stopped; // each body, for the update callbacks
     int body_count;
     unsigned material_seen;
     int solves_since_review;

@@ -134,6 +134,37 @@ static void islands_merge_when_a_pair_acts_and_part_after(void) {
     }
 }
 
+typedef struct {
+    int rounds, marks[2];
+} nagger;
+
+// It is never content, as a contact term is not with a body that has stopped short.
+static int nag(void *user, solver_update *update) {
+    nagger *n = user;
+    if (update->phase == SOLVER_PHASE_CONVERGED) {
+        n->rounds++;
+        n->marks[0] = update->stopped[update->bodies[tip(0)]];
+        n->marks[1] = update->stopped[update->bodies[tip(1)]];
+        update->changed = 1;
+    }
+    return 0;
+}
+
+static void island_that_has_stopped_holds_no_other_back(void) {
+    problem *p = beams(0, 2);
+    nagger n = {0};
+    solver_term watcher = rope_term(0, NULL, NULL);
+    watcher.update = nag;
+    watcher.user = &n;
+    problem_add_term(p, watcher);
+    p->gravity[2] = 0;
+    p->forces[3 * tip(1) + 2] = 100;
+    problem_open(p, (solver_options){.max_iterations = 2});
+    expect_equal(problem_solve(p, 1), SOLVER_ITERATION_LIMIT);
+    expect_equal(n.rounds, 1);
+    expect(!n.marks[0] && n.marks[1]);
+}
+
 static void statics_merges_islands_too(void) {
     problem *p = beams(20, 3);
     problem_add_term(p, rope_term(1, (int[]){tip(0), tip(2)}, (double[]){0.001}));
@@ -271,6 +302,7 @@ int run_island_tests(void) {
         TEST(islands_ignore_the_number_of_threads),
         TEST(force_tolerance_bounds_the_norm_over_all_islands),
         TEST(islands_merge_when_a_pair_acts_and_part_after),
+        TEST(island_that_has_stopped_holds_no_other_back),
         TEST(statics_merges_islands_too),
         TEST(bdf2_keeps_its_history_as_islands_merge_and_part),
         TEST(pairs_that_exert_no_force_cost_nothing),
