@@ -14,6 +14,9 @@ enum { MOST_TRIALS = 60, MOST_WALL_TRIALS = 30, MOST_KINK_TRIALS = 8 };
 // Smooth problems are over in fewer iterations, and should not pay for the tests of walls and
 // kinks.
 enum { SMOOTH_AGE = 10 };
+// After this many iterations, only a step that still descends at its end is taken to have
+// descended.
+enum { LONG_SOLVE = 50 };
 
 bool line_search_try(engine *e, double alpha, bool arrives) {
     model *m = e->m;
@@ -45,8 +48,10 @@ static bool judge_descent(engine *e, double alpha, double slope, bool *accepted)
     if (!engine_know_roundoff(e)) {
         return false;
     }
+    const bool may_cycle =
+        e->s.stats.iterations > LONG_SOLVE && inverse_traits_of(e->inverse).faithful;
     *accepted = e->trial.energy - e->now.energy <= e->now.energy_roundoff &&
-                slope_at_trial(e) <= -KINK_SLOPE * slope;
+                slope_at_trial(e) <= (may_cycle ? 0 : -KINK_SLOPE * slope);
     return true;
 }
 

@@ -195,6 +195,33 @@ static void stiff_beam_far_from_the_origin_sags_as_it_does_there(void) {
     }
 }
 
+// Friction with a narrow stick zone, on top of an energy so large that its changes are lost.
+static int buried_friction(void *user, const solver_batch *batch) {
+    (void)user;
+    const double zone = 1e-3, x = batch->x[0];
+    const bool sticks = fabs(x) < zone;
+    batch->energy[0] = 1e18;
+    batch->gradient[0] = sticks ? x / zone : copysign(1, x);
+    if (batch->hessian) {
+        batch->hessian[0] = sticks ? 1 / zone : 0.01;
+    }
+    return 0;
+}
+
+static void steps_do_not_go_to_and_fro_across_a_kink(void) {
+    for (solver_method method = SOLVER_CC; method <= SOLVER_NEWTON; method++) {
+        problem *p = problem_empty(1, 1);
+        p->masses[0] = 1;
+        problem_add_term(
+            p, (solver_term){sizeof(solver_term), 1, 1, (int[]){0}, .evaluate = buried_friction});
+        problem_open(p, (solver_options){.method = method, .max_iterations = 100});
+        p->x[0] = 1.2;
+        p->v[0] = -1;
+        expect_equal(problem_solve(p, 1), SOLVER_CONVERGED);
+        expect_between(p->x[0], 0.999 * 0.2 / 1001, 1.001 * 0.2 / 1001);
+    }
+}
+
 static void force_tolerance_bounds_the_norm(void) {
     solver_options o;
     for (int b = 0; backend(b / 2, &o); b++) {
@@ -246,6 +273,7 @@ int run_stopping_tests(void) {
         TEST(no_hidden_cap_keeps_a_step_from_a_distant_prediction),
         TEST(small_stiff_body_far_from_the_origin_falls),
         TEST(stiff_beam_far_from_the_origin_sags_as_it_does_there),
+        TEST(steps_do_not_go_to_and_fro_across_a_kink),
         TEST(force_tolerance_bounds_the_norm),
         TEST(wrong_gradient_stalls_and_the_checker_finds_it),
     };
