@@ -33,13 +33,14 @@ typedef struct basis {
     factor *factor;
     factor_facts facts;
     bool built, rebuilding;
-    unsigned builds;   // at a new pose
-    unsigned assembly; // the model's, that the factor is of
-    int repair;        // the rung of the latest repair; 0 where the Hessian was positive definite
-    bool singular;     // to working precision
-    bool checked;      // by basis_build_checked
-    int untested;      // builds since the precision was last tested
-    bool too_coarse;   // 16 bits have failed since the latest edit
+    bool drift_was_confined; // when it last called for a rebuild
+    unsigned builds;         // at a new pose
+    unsigned assembly;       // the model's, that the factor is of
+    int repair;      // the rung of the latest repair; 0 where the Hessian was positive definite
+    bool singular;   // to working precision
+    bool checked;    // by basis_build_checked
+    int untested;    // builds since the precision was last tested
+    bool too_coarse; // 16 bits have failed since the latest edit
 
     mat3 *rotations;
     bool rotated; // else they are all the identity

@@ -29,8 +29,8 @@ static void place_new_vertices(basis *b, const vec4 *x) {
     }
 }
 
-// Returns how many have drifted.
-static int mark_drifted(const basis *b, const vec4 *x, unsigned char *marks) {
+// Returns whether the drift is confined to a part. If not, the marks are unfinished.
+static bool mark_drifted(const basis *b, const vec4 *x, unsigned char *marks) {
     int count = 0;
     const graph *g = &b->m->material;
     const vec4 *pose = b->held.pose;
@@ -42,8 +42,11 @@ static int mark_drifted(const basis *b, const vec4 *x, unsigned char *marks) {
             marks[v] = g->neighbour[edge] != v && moved > DRIFT * DRIFT * vec4_dot(side, side);
         }
         count += marks[v];
+        if (count > CONFINED_SHARE * b->m->ctx->vertex_count) {
+            return false;
+        }
     }
-    return count;
+    return count > 0;
 }
 
 static void take_drift(basis *b, const vec4 *x, const unsigned char *marks) {
@@ -84,9 +87,10 @@ bool basis_refactor(basis *b, const vec4 *x, bool drifted, bool *done) {
     }
     unsigned char *marks = (unsigned char *)b->work[0];
     if (drifted) {
-        const int count = mark_drifted(b, x, marks);
-        const bool confined = count > 0 && count <= CONFINED_SHARE * m->ctx->vertex_count;
-        b->plan.expects_changes |= confined; // so that the next factor can be built on
+        const bool confined = mark_drifted(b, x, marks);
+        // A factor that can be built on costs more, so once may be chance.
+        b->plan.expects_changes |= confined && b->drift_was_confined;
+        b->drift_was_confined = confined;
         if (!confined || factor_share_reached(b->factor, marks) > MOST_DRIFTED_SHARE) {
             return true;
         }
