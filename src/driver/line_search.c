@@ -10,6 +10,8 @@ static const double HOPELESS_STEP = 1e-6;
 // A step has stopped at a wall if it keeps this share of its first slope. It has jumped a kink if
 // the slope has turned, and is over the second share.
 static const double WALL_SLOPE = 0.99, KINK_SLOPE = 0.5;
+// The slope can be round-off too, and then a residual that has fallen to this share decides.
+static const double CLEAR_GAIN = 0.5;
 enum { MOST_TRIALS = 60, MOST_WALL_TRIALS = 30, MOST_KINK_TRIALS = 8 };
 // Smooth problems are over in fewer iterations, and should not pay for the tests of walls and
 // kinks.
@@ -51,7 +53,8 @@ static bool judge_descent(engine *e, double alpha, double slope, bool *accepted)
     const bool may_cycle =
         e->s.stats.iterations > LONG_SOLVE && inverse_traits_of(e->inverse).faithful;
     *accepted = e->trial.energy - e->now.energy <= e->now.energy_roundoff &&
-                slope_at_trial(e) <= (may_cycle ? 0 : -KINK_SLOPE * slope);
+                (e->trial.norm < CLEAR_GAIN * e->now.norm ||
+                 slope_at_trial(e) <= (may_cycle ? 0 : -KINK_SLOPE * slope));
     return true;
 }
 

@@ -110,7 +110,9 @@ bool iterate_take(engine *e, double fraction) {
 // excuses its load.
 static bool check_still_held(engine *e) {
     model *m = e->m;
-    if (m->load_total == 0 || e->now.total <= engine_options(e)->tolerance * e->now.acting) {
+    const bool balanced = e->now.total <= engine_options(e)->tolerance * e->now.acting &&
+                          e->now.roundoff <= e->now.acting;
+    if (m->load_total == 0 || balanced) {
         return true;
     }
     int farthest = 0;
