@@ -160,6 +160,36 @@ enum { SOLVER_AXIS_X = 1, SOLVER_AXIS_Y = 2, SOLVER_AXIS_Z = 4 };
 CONDENSE_API solver_error solver_set_pins(solver_handle *solver, int count, const int *vertices,
                                           const unsigned char *axes, const double *targets);
 
+// ---- Contacts ----
+
+enum { SOLVER_CONTACT_ARITY = 4 };
+
+// A point that may press on another. In a solve that begins at `start`, the first moves against the
+// second by u = sum of weights[k] (x - start)[vertices[k]] - shift. A solve that converges leaves
+// gap + normal . u at least -slack. The contact pushes only while that is closed, and Coulomb's
+// friction opposes the rest of u. Pins win: a contact that they keep from opening is ignored.
+typedef struct {
+    size_t size;
+    size_t count; // of its vertices, which are all different
+    int vertices[SOLVER_CONTACT_ARITY];
+    double weights[SOLVER_CONTACT_ARITY]; // positive on the first side, negative on the second
+    double normal[3];                     // of length 1, towards the first side
+    double gap;                           // along it, at `start`
+    double shift[3];                      // the move of a second side that is not made of vertices
+    double friction;
+    double slack; // how far the gap may end from zero, where the geometry is known no better
+    // On the first side: vertex k gets weights[k] times it. Give the latest, as a guess, or zero.
+    double force[3];
+} solver_contact;
+
+// For the next solve alone. A term's `update` callback can also give contacts, as the solve goes.
+CONDENSE_API solver_error solver_set_contacts(solver_handle *solver, int count,
+                                              const solver_contact *contacts);
+// The force of each contact in the latest solve, as `dimension` numbers. `id` is the term that gave
+// them, or -1 for solver_set_contacts, and `count` must be as many as it last gave.
+CONDENSE_API solver_error solver_get_contact_forces(solver_handle *solver, int id, int count,
+                                                    double *forces);
+
 // ---- Terms ----
 
 enum { SOLVER_LANES = 16, SOLVER_MAX_ARITY = 32 };
@@ -225,6 +255,14 @@ typedef struct {
     // In SOLVER_PHASE_CONVERGED, else NULL: nonzero for each body whose solve has ended without
     // converging. It will not move again, so leave it until SOLVER_PHASE_STOPPED.
     const unsigned char *stopped;
+    const double *start; // the positions that the solve began from
+    // These arrive as the term last gave them, with their forces at x. With `changed` they are
+    // copied. In SOLVER_PHASE_BEGIN they are the latest solve's, and are dropped unless `changed`.
+    const solver_contact *contacts;
+    size_t contact_count;
+    // In SOLVER_PHASE_STOPPED, point it at a pose that the solve is to end at, with its pins.
+    const double *retreat;
+    const solver_host *threads; // `parallel_for` and `workers` of the solver's, for this call
 } solver_update;
 
 enum {
@@ -240,6 +278,7 @@ enum {
 };
 
 // `count` elements that join `arity` vertices each. A callback returns 0, or else fails the solve.
+// A term that only gives contacts needs nothing but `update` and `user`.
 typedef struct {
     size_t size;
     int arity;
@@ -352,7 +391,8 @@ typedef struct {
     double relative_residual; // as `tolerance` bounds it
     double contraction;       // the basis's error: the residual's recent factor an iteration
     double seconds;
-    size_t islands; // groups of bodies that were solved apart
+    size_t islands;  // groups of bodies that were solved apart
+    size_t contacts; // that bear load
 } solver_stats;
 
 // Set stats->size first.
