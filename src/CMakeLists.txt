@@ -21,7 +21,7 @@ condense_library(solver
     linalg/foreign.c linalg/form_doubles.c linalg/form_packed.c linalg/frontal.c
     linalg/frontal_layout.c linalg/graph.c linalg/ordering.c linalg/packed.c linalg/reach.c
     linalg/selected_inverse.c linalg/substitution.c linalg/symbolic.c linalg/turning.c
-    linalg/vector.c
+    linalg/dense.c linalg/vector.c
     base/arena.c base/binding.c base/context.c base/quota.c base/tasks.c base/thread.c
   KERNELS
     basis/rotation_kernels.c model/block_kernels.c model/energy_kernels.c

@@ -34,6 +34,7 @@ struct factor {
     bool under_way;
     double done;
     buffer value_memory;
+    buffer load_memory;
 };
 
 factor *factor_create(context *ctx) {
@@ -67,6 +68,7 @@ static void clear(factor *f) {
     drop_spares(f);
     buffer_clear(f->ctx, &f->s->memory);
     buffer_clear(f->ctx, &f->scaled.memory);
+    buffer_clear(f->ctx, &f->load_memory);
     ordering_clear(f->ctx, &f->order);
     *f = (factor){.memory = f->memory, .ctx = f->ctx, .s = f->shapes};
 }
@@ -304,6 +306,25 @@ void factor_set_rotations(const factor *f, int first_vertex, int count, const ma
 }
 
 bool factor_solve_turned(factor *f, const vec4 *b, vec4 *x) { return solve(f, true, b, x); }
+
+bool factor_condense(factor *f, bool turned, int known, int count, const int *vertices, double *G,
+                     size_t stride) {
+    vec4 *x;
+    if (!BUFFER_DIRTY(f->ctx, &f->load_memory, PART(x, f->ctx->vertex_count))) {
+        return false;
+    }
+    for (int row = 3 * known; row < 3 * count; row++) {
+        memset(x, 0, f->ctx->vertex_count * sizeof *x);
+        x[vertices[row / 3]][row % 3] = row % 3 < f->ctx->dimension;
+        if (!solve(f, turned, x, x)) {
+            return false;
+        }
+        for (int k = 0; k <= row; k++) {
+            G[row * stride + k] = G[k * stride + row] = x[vertices[k / 3]][k % 3];
+        }
+    }
+    return true;
+}
 
 bool factor_selected_inverse(const factor *f, double *values) {
     if (!f->held || !f->form->selected_inverse) {

@@ -56,6 +56,14 @@ bool factor_solve(factor *f, const vec4 *b, vec4 *x);
 void factor_set_rotations(const factor *f, int first_vertex, int count, const mat3 *rotations);
 bool factor_solve_turned(factor *f, const vec4 *b, vec4 *x);
 
+// The inverse among a few distinct vertices, as factor_solve or, if `turned`, factor_solve_turned
+// applies it. Entry (i, j) of the block between vertices[a] and vertices[b] goes to
+// G[(3 * a + i) * stride + 3 * b + j], in any dimension, with zeros on spare and fixed axes. G is
+// exactly symmetric. The first `known` vertices are those of the call before, with the same factor
+// and rotations, and their blocks among themselves are left as they are.
+bool factor_condense(factor *f, bool turned, int known, int count, const int *vertices, double *G,
+                     size_t stride);
+
 // The blocks of A^-1 where A has blocks, from a factor in doubles. Leaves fixed vertices' alone.
 bool factor_selected_inverse(const factor *f, double *values);
 

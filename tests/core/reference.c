@@ -8,7 +8,7 @@ static void subtract_multiple(int count, double multiple, const double *from, do
     }
 }
 
-bool dense_solve(int n, double *A, int width, double *B) {
+bool gauss_solve(int n, double *A, int width, double *B) {
     bool definite = true;
     for (int k = 0; k < n; k++) {
         definite &= A[k * n + k] > 0;
@@ -119,7 +119,7 @@ bool reference_newton_step(const problem *p, const double *x, double *dx) {
         }
         dx[k] = stays ? 0 : -dx[k];
     }
-    const bool definite = dense_solve(n, H, 1, dx);
+    const bool definite = gauss_solve(n, H, 1, dx);
     free(H);
     return definite;
 }

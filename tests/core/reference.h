@@ -6,7 +6,7 @@
 
 // Solves A X = B for symmetric A without pivoting, overwriting both. B has n rows of `width`.
 // Returns whether A is positive definite.
-bool dense_solve(int n, double *A, int width, double *B);
+bool gauss_solve(int n, double *A, int width, double *B);
 
 static inline bool is_pinned(const problem *p, int k) { return p->pins[k / p->d] >> k % p->d & 1; }
 

@@ -146,7 +146,7 @@ static void selected_inverse_equals_the_dense_one(void) {
         for (int j = 0; j < n; j++) {
             G[j * n + j] = 1;
         }
-        expect(dense_solve(n, A, n, G));
+        expect(gauss_solve(n, A, n, G));
         expect(compute(m) && factor_selected_inverse(m->f, selected));
         visit_entries(m, compare_inverse, (double *[]){selected, G});
     }

@@ -40,7 +40,7 @@ static double distance_from_dense_solve(matrix *m) {
     for (int k = 0; k < n; k++) {
         dense[k] = is_fixed(m, k) ? 0 : x[k / d][k % d];
     }
-    expect(dense_solve(n, dense_matrix(m), 1, dense) && factor_solve(m->f, x, x));
+    expect(gauss_solve(n, dense_matrix(m), 1, dense) && factor_solve(m->f, x, x));
     for (int k = 0; k < n; k++) {
         sparse[k] = x[k / d][k % d];
     }

@@ -57,7 +57,7 @@ static double *subspace_of(const problem *p, partition s, const double *H0, doub
     for (int k = 0; k < c * f; k++) {
         U[k] = -H0[s.others[k / f] * n + s.own[k % f]];
     }
-    expect(dense_solve(c, A, f, U));
+    expect(gauss_solve(c, A, f, U));
     for (int a = 0; a < f; a++) {
         W[a * n + s.own[a]] = 1;
         for (int k = 0; k < c; k++) {
@@ -85,7 +85,7 @@ static void add_vertex_update(const problem *p, solver_method method, partition 
             }
         }
     }
-    expect(dense_solve(order, A, 1, b));
+    expect(gauss_solve(order, A, 1, b));
     for (int a = 0; a < f; a++) {
         dx[s.own[a]] = b[a];
     }
