@@ -6,16 +6,18 @@ condense_library(solver
     api/checks.c api/edit.c api/experimental.c api/handle.c api/inspect.c api/results.c api/solve.c
     islands/callbacks.c islands/dealing.c islands/grouping.c islands/island.c islands/partition.c
     islands/rounds.c islands/world.c
-    driver/accuracy.c driver/engine.c driver/forecast.c driver/hot_spot.c driver/integrator.c
+    driver/accuracy.c driver/condensed.c driver/contacts.c driver/coulomb.c
+    driver/engine.c driver/forecast.c driver/hot_spot.c driver/integrator.c
     driver/krylov.c driver/lbfgs.c driver/line_search.c driver/saddle.c driver/search.c
     driver/stages.c driver/start.c driver/state.c driver/statics.c driver/stopping.c driver/turn.c
     methods/descent.c methods/inverse.c methods/newton.c methods/subspace_methods.c
     basis/basis.c basis/build.c basis/explicit.c basis/implicit.c basis/patch.c basis/policy.c
     basis/refactor.c basis/repair.c basis/snapshot.c basis/subspace.c
-    model/balance.c model/colouring.c model/energy.c model/hessian.c model/layout.c model/model.c
+    model/balance.c model/colouring.c model/contact.c model/contact_law.c
+    model/energy.c model/hessian.c model/layout.c model/model.c
     model/numbering.c model/pattern.c model/strain.c model/stress.c model/subdomain.c model/support.c
     model/sweep.c model/term.c model/transfer.c
-    input/call.c input/check.c input/input.c input/term.c
+    input/call.c input/check.c input/contacts.c input/input.c input/term.c
     linalg/blas.c linalg/blas_memory.c linalg/openmp.c
     linalg/block.c linalg/branches.c linalg/buffer.c linalg/cholesky.c linalg/factor.c
     linalg/foreign.c linalg/form_doubles.c linalg/form_packed.c linalg/frontal.c

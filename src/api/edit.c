@@ -1,4 +1,5 @@
-// Masses, loads, pins and terms. Each setter checks everything before it changes anything.
+// Masses, loads, pins, contacts and terms. Each setter checks everything before it changes
+// anything.
 #include "api/handle.h"
 
 static bool set_masses(input *in, const double *masses) {
@@ -99,18 +100,36 @@ solver_error solver_set_pins(solver_handle *solver, int count, const int *vertic
     return API_CALL(solver, set_pins(&solver->w.given, count, vertices, axes, targets));
 }
 
+static bool set_contacts(input *in, int count, const solver_contact *contacts) {
+    if (count < 0) {
+        return FAIL(in->ctx, SOLVER_BAD_ARGUMENT, "the count of contacts is %d", count);
+    }
+    const bool ok = contact_list_assign(in->ctx, &in->contacts, -1, count, contacts);
+    in->contacts_spent &= !ok;
+    return ok;
+}
+
+solver_error solver_set_contacts(solver_handle *solver, int count, const solver_contact *contacts) {
+    return API_CALL(solver, set_contacts(&solver->w.given, count, contacts));
+}
+
+static bool read_term(context *ctx, const solver_term *given, solver_term *host) {
+    const bool ok = copy_sized(ctx, given, host, sizeof *host, "term");
+    host->arity += host->arity == 0 && host->update && !host->evaluate;
+    return ok;
+}
+
 solver_error solver_add_term(solver_handle *solver, const solver_term *host_term, int *id) {
     solver_term host;
     int unused;
-    return API_CALL(solver, copy_sized(&solver->ctx, host_term, &host, sizeof host, "term") &&
+    return API_CALL(solver, read_term(&solver->ctx, host_term, &host) &&
                                 input_add_term(&solver->w.given, &host, id ? id : &unused));
 }
 
 static bool replace_term(input *in, int id, const solver_term *host_term) {
     solver_term host;
     input_term *t = input_find_term(in, id);
-    return t && copy_sized(in->ctx, host_term, &host, sizeof host, "term") &&
-           input_replace_term(in, t, &host);
+    return t && read_term(in->ctx, host_term, &host) && input_replace_term(in, t, &host);
 }
 
 solver_error solver_replace_term(solver_handle *solver, int id, const solver_term *host_term) {

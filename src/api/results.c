@@ -29,3 +29,24 @@ static bool get_reactions(solver_handle *s, double *forces) {
 solver_error solver_get_reactions(solver_handle *solver, double *forces) {
     return API_READ(solver, get_reactions(solver, forces));
 }
+
+static bool get_contact_forces(solver_handle *s, int id, int count, double *forces) {
+    const size_t d = s->ctx.dimension;
+    const input_term *t = id == -1 ? NULL : input_find_term(&s->w.given, id);
+    if ((id != -1 && !t) || (count > 0 && !check_present(&s->ctx, forces, "forces"))) {
+        return false;
+    }
+    const contact_list *list = t ? &t->contacts : &s->w.given.contacts;
+    if (count != list->count) {
+        return FAIL(&s->ctx, SOLVER_BAD_ARGUMENT, "the count is %d, but there are %d contacts",
+                    count, list->count);
+    }
+    for (int k = 0; k < count; k++) {
+        memcpy(forces + d * k, list->at[k].force, d * sizeof *forces);
+    }
+    return true;
+}
+
+solver_error solver_get_contact_forces(solver_handle *solver, int id, int count, double *forces) {
+    return API_READ(solver, get_contact_forces(solver, id, count, forces));
+}

@@ -20,12 +20,14 @@ static bool solve(solver_handle *s, double h, const double *x, const solve_plan 
         }
     }
     s->stats = world_stats(w);
+    s->stats.contacts = dealing_report_contacts(w, true);
+    w->given.contacts_spent = true;
     *status = s->stats.status;
     return true;
 }
 
 static bool open_step(world *w, island *isle, bool midway, const void *v) {
-    return integrator_open(&isle->e, &isle->time, v, midway, w->shows_moves);
+    return integrator_open(&isle->e, &isle->time, v, midway, w->guards_moves);
 }
 
 static bool review_step(world *w, island *isle, void *data) {

@@ -35,6 +35,7 @@ typedef struct basis {
     bool built, rebuilding;
     bool drift_was_confined; // when it last called for a rebuild
     unsigned builds;         // at a new pose
+    unsigned version;        // changes with the factor, its patch and its rotations
     unsigned assembly;       // the model's, that the factor is of
     int repair;      // the rung of the latest repair; 0 where the Hessian was positive definite
     bool singular;   // to working precision
@@ -86,7 +87,8 @@ void basis_note_factor(basis *b);
 bool basis_is_whole(const basis *b);
 // Whether the fixed axes are other than those it was built with.
 bool basis_repinned(const basis *b);
-// Whether the masses, the time step, a removed term or a released pin have outdated it.
+// Whether the masses, the time step, a removed term, springs that have gone or a released pin have
+// outdated it.
 bool basis_outdated(const basis *b);
 
 // Fits each vertex's rotation from the pose to x, if the plan co-rotates.
@@ -98,6 +100,9 @@ void basis_from_frame(const basis *b, const vec4 *from, vec4 *to);
 // z = R G R' q, with the low-rank update in G, or else a packed factor's better way to turn. `z`
 // may be `q`. An axis that was fixed after the basis was built is not quite zero in it.
 bool basis_respond(basis *b, const vec4 *q, vec4 *z);
+
+// The same among a few vertices, laid out as by factor_condense. It leaves the patch out.
+bool basis_condense(basis *b, int known, int count, const int *vertices, double *G, size_t stride);
 
 typedef struct {
     const basis *b;

@@ -290,6 +290,7 @@ bool policy_adapt(policy *p, const vec4 *x, double progress, double step, bool *
         return false;
     }
     const bool patched = b->stats->basis_updates > updates;
+    b->version += patched;
     c->scanned_all |= slow;
     needs_rebuild |= slow && !(unseen && patched);
     c->due |= needs_rebuild;
@@ -312,6 +313,11 @@ bool policy_widen(policy *p, const vec4 *x, bool *changed) {
     *changed = policy_may_rebuild(p) && !p->b->facts.exact;
     p->b->too_coarse |= *changed;
     return !*changed || rebuild(p, x, SOLVER_REBUILD_SLOW);
+}
+
+bool policy_take_springs(policy *p, const vec4 *x, bool *changed) {
+    *changed = policy_may_rebuild(p);
+    return !*changed || rebuild(p, x, SOLVER_REBUILD_EDIT);
 }
 
 bool policy_recover(policy *p, const vec4 *x, bool *changed) {

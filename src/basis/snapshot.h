@@ -33,6 +33,7 @@ typedef struct {
     unsigned char *fixed;
     double *stiffness; // of each vertex
     double weight;
+    bool springs; // of contacts
     unsigned mass_version, pattern_version, term_version, material_edits;
 
     LIST(term_record) records; // one for each of the model's terms, once it has followed them

@@ -1,6 +1,7 @@
 // The engine's life, and how a solve opens and closes.
 #include "driver/engine.h"
 
+#include "driver/contacts.h"
 #include "driver/turn.h"
 #include "linalg/vector.h"
 #include "model/hessian.h"
@@ -26,7 +27,8 @@ bool engine_init(engine *e, model *m, const engine_settings *settings) {
 void engine_drop_inverse(engine *e) {
     inverse_destroy(e->inverse);
     e->inverse = NULL;
-    arena_clear(e->ctx, &e->history.memory);
+    lbfgs_release(e->ctx, &e->history);
+    condensed_release(e->ctx, &e->pressed);
 }
 
 void engine_release(engine *e) {
@@ -41,7 +43,7 @@ void engine_begin(engine *e, const solve_clock *clock) {
 
 static bool check_support(engine *e) {
     model *m = e->m;
-    const bool known = e->supported_version == m->term_version + 1 &&
+    const bool known = m->contacts.all.count == 0 && e->supported_version == m->term_version + 1 &&
                        memcmp(e->supported_axes, m->fixed, e->ctx->vertex_count) == 0;
     if (m->weight > 0 || known) {
         return true;
@@ -49,18 +51,19 @@ static bool check_support(engine *e) {
     if (!hessian_check_support(m, e->now.x)) {
         return false;
     }
-    e->supported_version = m->term_version + 1;
+    e->supported_version = m->contacts.all.count == 0 ? m->term_version + 1 : 0;
     memcpy(e->supported_axes, m->fixed, e->ctx->vertex_count);
     return true;
 }
 
-static bool ready_inverse(engine *e, inverse_reason reason) {
+static bool create_inverse(engine *e) {
     e->setup.basis_noise = e->settings->basis_noise;
     e->inverse = e->inverse ? e->inverse : inverse_create(&e->setup);
-    if (!e->inverse || (engine_uses_lbfgs(e) && !lbfgs_allocate(e->ctx, &e->history))) {
-        return false;
-    }
-    return engine_refresh(e, reason, NULL);
+    return e->inverse && (!engine_uses_lbfgs(e) || lbfgs_allocate(e->ctx, &e->history));
+}
+
+static bool ready_inverse(engine *e, inverse_reason reason) {
+    return create_inverse(e) && engine_refresh(e, reason, NULL);
 }
 
 static void set_targets(engine *e) {
@@ -82,10 +85,14 @@ static bool open_for(engine *e, start_kind start, inverse_reason reason) {
     if (start != START_MIDWAY) {
         vector_copy(e->ctx, m->start, e->now.x);
     }
-    if (!model_settle(m) || (start != START_CONTINUING && !engine_evaluate(e, e->now.x))) {
+    if (!model_settle(m) || !create_inverse(e)) {
         return false;
     }
-    if (!check_support(e) || !ready_inverse(e, reason)) {
+    contacts_begin(e);
+    if (!(start == START_CONTINUING ? engine_weigh_contacts : engine_evaluate)(e, e->now.x)) {
+        return false;
+    }
+    if (!check_support(e) || !engine_refresh(e, reason, NULL)) {
         return false;
     }
     e->s.offset = energy_offset(m);

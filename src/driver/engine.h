@@ -4,8 +4,7 @@
 #ifndef DRIVER_ENGINE_H
 #define DRIVER_ENGINE_H
 
-#include "driver/lbfgs.h"
-#include "methods/inverse.h"
+#include "driver/condensed.h"
 
 typedef struct {
     solver_options options; // with the defaults filled in
@@ -118,6 +117,7 @@ struct engine {
 
     arena memory;
     lbfgs history;
+    condensed pressed;
     iterate now, trial, best;
     vec4 *direction;
     vec4 *straight; // the direction, while it is bent into a turn
@@ -174,7 +174,8 @@ static inline const solver_options *engine_options(const engine *e) {
     return &e->settings->options;
 }
 
-// The residual over its bound.
+// The residual over its bound, and the worse of that and the contacts' error over theirs.
+double engine_imbalance(const engine *e);
 double engine_progress(const engine *e);
 void engine_update_stats(engine *e);
 // The status that a budget or the trace callback ends the solve with, if any.
@@ -182,6 +183,8 @@ solver_status engine_check_budgets(const engine *e);
 void engine_stop(engine *e, solver_status status);
 // Makes the trial the current iterate.
 void engine_accept(engine *e);
+// Gives new contacts their stiffness.
+bool engine_weigh_contacts(engine *e, const vec4 *x);
 // Evaluates x as `now`, after the terms or the loads have changed. `x` may be `now.x`.
 bool engine_evaluate(engine *e, const vec4 *x);
 // Makes sure that the model knows its stiffness, and so its round-off.

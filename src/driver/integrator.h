@@ -41,8 +41,8 @@ void integrator_adopt(integrator *in, int v, const integrator *from, int from_v)
 void integrator_finish_adoption(context *ctx, integrator *in);
 
 // Opens the engine's solve, for a step of the model's time with the host's velocities. A guess is
-// made unless it starts `midway`. `watched` says that update callbacks will be told the start's
-// residual.
+// made unless it starts `midway`. `watched` says that the guess has to be shown to the terms
+// before it is tried.
 bool integrator_open(engine *e, integrator *in, const double *v, bool midway, bool watched);
 // Once the engine has a status. It is active again if the step has to be finished another way.
 bool integrator_review(engine *e, integrator *in);

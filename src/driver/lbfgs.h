@@ -3,8 +3,7 @@
 #ifndef DRIVER_LBFGS_H
 #define DRIVER_LBFGS_H
 
-#include "base/arena.h"
-#include "linalg/block.h"
+#include "methods/inverse.h"
 
 enum { LBFGS_PAIRS = 8 };
 
@@ -13,14 +12,26 @@ typedef struct {
     int count;
     vec4 *s[LBFGS_PAIRS], *y[LBFGS_PAIRS]; // steps and changes of gradient, oldest first
     double sy[LBFGS_PAIRS][LBFGS_PAIRS];   // s_i . y_j, for i <= j
-    double alpha[LBFGS_PAIRS];
+
+    // Only for those who ask: P y for the first `answered` pairs, and y_i . P y_j.
+    arena answer_memory;
+    vec4 *answers[LBFGS_PAIRS];
+    double yPy[LBFGS_PAIRS][LBFGS_PAIRS];
+    int answered;
+    unsigned version; // of the inverse
 } lbfgs;
 
 bool lbfgs_allocate(context *ctx, lbfgs *l);
-// The first loop: the vector q that P is to act on.
-void lbfgs_deflate(context *ctx, lbfgs *l, const vec4 *g, vec4 *q);
-// The second: turns P q into the direction. With no pairs, that is its negative.
-void lbfgs_complete(context *ctx, const lbfgs *l, vec4 *z);
+void lbfgs_release(context *ctx, lbfgs *l);
+// direction = -B g, where B is P with the pairs' updates.
+bool lbfgs_direct(context *ctx, const lbfgs *l, inverse *inv, const inverse_moment *now,
+                  const vec4 *g, vec4 *direction);
+
+// Brings the answers up to date.
+bool lbfgs_answer(context *ctx, lbfgs *l, inverse *inv, const inverse_moment *now);
+// From q's products with each s and then each answer, finds their weights in (B - P) q.
+void lbfgs_weigh_update(const lbfgs *l, const double *products, double *weights);
+
 void lbfgs_record(context *ctx, lbfgs *l, double step, const vec4 *direction, const vec4 *g_before,
                   const vec4 *g_after);
 

@@ -1,4 +1,5 @@
 // One iteration: a direction from the inverse, and a search along it.
+#include "driver/contacts.h"
 #include "driver/line_search.h"
 #include "driver/stages.h"
 #include "driver/turn.h"
@@ -37,23 +38,23 @@ static bool find_steepest_direction(engine *e) {
     return true;
 }
 
-static bool find_direction(engine *e) {
-    const inverse_moment now = engine_moment(e);
-    const vec4 *q = e->now.g;
-    if (e->history.count > 0) {
-        lbfgs_deflate(e->ctx, &e->history, q, e->direction);
-        q = e->direction;
-    }
-    if (!inverse_apply(e->inverse, &now, q, e->direction)) {
-        return false;
-    }
-    lbfgs_complete(e->ctx, &e->history, e->direction);
-    return true;
-}
-
 static void forget_past(engine *e) {
     e->history.count = 0;
     e->s.age = 0;
+}
+
+static bool find_direction(engine *e) {
+    for (bool found = false; !found;) {
+        const inverse_moment now = engine_moment(e);
+        if (!lbfgs_direct(e->ctx, &e->history, e->inverse, &now, e->now.g, e->direction) ||
+            !contacts_direct(e, &found)) {
+            return false;
+        }
+        if (!found) {
+            forget_past(e);
+        }
+    }
+    return true;
 }
 
 static bool begin_iteration(engine *e) {
@@ -167,7 +168,8 @@ bool search_redirects(engine *e, double norm_before) {
     if (!search->under_way) {
         return false;
     }
-    const bool same_problem = fabs(e->now.norm - norm_before) <= SAME_PROBLEM * norm_before;
+    const bool same_problem =
+        fabs(e->now.norm - norm_before) <= SAME_PROBLEM * norm_before && !contacts_block(e);
     if (!same_problem && search->redirections++ < MOST_REDIRECTIONS) {
         return true;
     }
@@ -185,7 +187,9 @@ static void finish_iteration(engine *e) {
     s->stats.iterations++;
     s->age++;
     s->step *= share > 0 ? share : 1;
-    s->contraction = s->step == 1 && !s->search.steepest ? e->now.norm / e->trial.norm : 0;
+    // New forces of contact count in the residual before the move, and would flatter it.
+    const bool comparable = !s->search.steepest && e->now.contact.load == 0;
+    s->contraction = s->step == 1 && comparable ? e->now.norm / e->trial.norm : 0;
     if (share > 0 &&
         turn_stretch(e, s->step * vec4_length(s->search.turn.spin)) > OUTDATING_STRETCH) {
         forget_past(e);

@@ -95,7 +95,7 @@ bool guess_take(engine *e, double fraction) {
     const bool arrives = s->arrives && s->pins_moved, unevaluated = s->start == START_CONTINUING;
     bool trusted = false;
     s->start = START_AT_GUESS;
-    if (unevaluated && !s->turned_first && !trust_guess(e, arrives, &trusted)) {
+    if (unevaluated && fraction == 1 && !s->turned_first && !trust_guess(e, arrives, &trusted)) {
         return false;
     }
     s->step = 1;

@@ -9,18 +9,23 @@ static double relative_residual(const engine *e) {
     return e->s.idle ? 0 : fmax(summed, e->s.shortfall * engine_options(e)->tolerance);
 }
 
-double engine_progress(const engine *e) {
+double engine_imbalance(const engine *e) {
     const solver_options *o = engine_options(e);
     return o->force_tolerance > 0 ? e->now.norm / o->force_tolerance
                                   : relative_residual(e) / o->tolerance;
 }
 
+double engine_progress(const engine *e) {
+    return fmax(engine_imbalance(e), e->now.contact.unsettled);
+}
+
 void engine_update_stats(engine *e) {
     solver_stats *stats = &e->s.stats;
     stats->evaluations = e->m->evaluations;
-    stats->energy = e->now.energy + e->s.offset;
+    stats->energy = e->now.energy - e->now.contact.energy + e->s.offset;
     stats->residual = e->now.norm;
-    stats->relative_residual = relative_residual(e);
+    stats->relative_residual =
+        fmax(relative_residual(e), e->now.contact.unsettled * engine_options(e)->tolerance);
 }
 
 solver_status engine_check_budgets(const engine *e) {
@@ -55,10 +60,22 @@ void engine_accept(engine *e) {
     forget_judgement(&e->s);
 }
 
+bool engine_weigh_contacts(engine *e, const vec4 *x) {
+    model *m = e->m;
+    if (!m->contacts.unweighed) {
+        return true;
+    }
+    if (m->stiffness_total == 0 && !hessian_assemble(m, x)) {
+        return false;
+    }
+    contacts_weigh(m);
+    return true;
+}
+
 bool engine_evaluate(engine *e, const vec4 *x) {
     e->s.best_saved = false;
     forget_judgement(&e->s);
-    return energy_evaluate_feasible(e->m, x, &e->now);
+    return engine_weigh_contacts(e, x) && energy_evaluate_feasible(e->m, x, &e->now);
 }
 
 bool engine_know_roundoff(engine *e) {

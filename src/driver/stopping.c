@@ -1,4 +1,5 @@
 // Iterates until the stopping rule or a budget gives a status.
+#include "driver/contacts.h"
 #include "driver/stages.h"
 #include "linalg/vector.h"
 #include "model/balance.h"
@@ -34,7 +35,8 @@ static void track_plateau(engine *e) {
     plateau *p = &e->s.flat;
     const iterate *it = &e->now;
     const bool judged = e->s.shortfall > 0 && e->s.tried;
-    const bool above_roundoff = it->total > it->roundoff || (judged && e->s.improvable);
+    const bool above_roundoff =
+        it->total > it->roundoff || it->contact.unsettled > 1 || (judged && e->s.improvable);
     const bool gained =
         it->norm < GAIN * p->lowest_norm || (judged && e->s.shortfall < GAIN * p->lowest_shortfall);
     if (above_roundoff) {
@@ -56,7 +58,7 @@ static bool has_idled(const solve_state *s, int least) {
 static bool decide(engine *e) {
     solve_state *s = &e->s;
     bool met;
-    if (!accuracy_judge(e, has_idled(s, IDLE_UNTIL_EXHAUSTED), &met)) {
+    if (!contacts_review(e) || !accuracy_judge(e, has_idled(s, IDLE_UNTIL_EXHAUSTED), &met)) {
         return false;
     }
     if (met) {

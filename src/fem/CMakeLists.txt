@@ -1,8 +1,8 @@
 condense_library(fem
-  SOURCES attach.c checks.c contact.c contact_phases.c edit.c handle.c install.c links.c material.c
-          measure.c memory.c obstacle.c obstacle_geometry.c part.c registry.c shape.c sites.c solid.c
+  SOURCES attach.c checks.c edit.c handle.c install.c links.c material.c
+          measure.c memory.c obstacle.c obstacle_contacts.c part.c registry.c shape.c solid.c
           vertices.c
-  KERNELS contact_kernels.c link_kernels.c solid_kernels.c
+  KERNELS link_kernels.c solid_kernels.c
   LINK m)
 
 target_link_libraries(condense_fem_static PUBLIC condense_solver_static)

@@ -49,8 +49,8 @@ void condense_fem_destroy(condense_fem *fem) {
     if (fem) {
         fem_keep_parts(fem, 0);
         fem_registry_destroy(fem);
-        FEM_RELEASE(fem, fem->rest, fem->masses, fem->stiffnesses, fem->viscosities,
-                    fem->without_solids, fem->materials, fem->material_of, fem->parts, fem);
+        FEM_RELEASE(fem, fem->rest, fem->masses, fem->joined, fem->without_solids, fem->materials,
+                    fem->material_of, fem->parts, fem);
     }
 }
 

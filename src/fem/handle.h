@@ -12,7 +12,8 @@ typedef struct fem_registry fem_registry;
 
 // What a vertex has from the host, bars and springs.
 typedef struct {
-    double mass, stiffness;
+    double mass;
+    bool joined;
 } fem_lump;
 
 struct condense_fem {
@@ -22,7 +23,7 @@ struct condense_fem {
 
     int vertex_count;
     double *rest, *masses;
-    double *stiffnesses, *viscosities; // at rest, with the vertex's neighbours held
+    bool *joined; // to an element
     fem_lump *without_solids;
     fem_box bounds; // of the rest positions
 

@@ -43,13 +43,4 @@ typedef struct {
 } fem_link_kernels;
 ISA_DECLARE(fem_link_kernels, fem_link_table);
 
-// A contact's parameters. The vectors are its normal and then its anchor.
-enum { FEM_CONTACT_STIFFNESS, FEM_CONTACT_LIMIT, FEM_CONTACT_VECTORS };
-
-// Indexed by dimension - 1.
-typedef struct {
-    fem_kernel *evaluate[3];
-} fem_contact_kernels;
-ISA_DECLARE(fem_contact_kernels, fem_contact_table);
-
 #endif

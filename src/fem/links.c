@@ -49,7 +49,7 @@ static solver_error commit_links(condense_fem *fem, const fem_part *part, double
     }
     for (int e = 0; e < part->term.count; e++) {
         const double *parameters = fem_row_parameters(part, e);
-        const fem_lump half = {mass_per_length * parameters[1] / 2, parameters[0] / fem->dimension};
+        const fem_lump half = {mass_per_length * parameters[1] / 2, true};
         for (int a = 0; a < 2; a++) {
             fem_add_lump(fem, fem_row_stencil(part, e)[a], half);
         }

@@ -57,13 +57,7 @@ solver_error fem_stage_materials(condense_fem *fem, int count, const condense_fe
     return error;
 }
 
-void fem_material_lump(condense_fem *fem, int element, int vertex, double volume, double slope) {
-    const int d = fem->dimension;
-    const condense_fem_material *material = fem_material_of(fem, element);
-    const fem_moduli own = fem_moduli_of(material, material->model);
-    const double mean_modulus = own.mu + (own.lambda + own.mu) / d; // over directions
-    const double stiffness = mean_modulus * volume * slope;
-    fem->masses[vertex] += material->density * volume / (d + 1);
-    fem->stiffnesses[vertex] += stiffness;
-    fem->viscosities[vertex] += stiffness * material->damping;
+void fem_material_lump(condense_fem *fem, int element, int vertex, double volume) {
+    fem->masses[vertex] += fem_material_of(fem, element)->density * volume / (fem->dimension + 1);
+    fem->joined[vertex] = true;
 }

@@ -40,7 +40,7 @@ static inline int fem_model_for(const condense_fem_material *material, fem_role 
 solver_error fem_stage_materials(condense_fem *fem, int count, const condense_fem_material *given,
                                  int first_index);
 
-// Adds an element's share to one corner. `slope` is fem_shape_slope_squared.
-void fem_material_lump(condense_fem *fem, int element, int vertex, double volume, double slope);
+// Adds an element's share to one corner.
+void fem_material_lump(condense_fem *fem, int element, int vertex, double volume);
 
 #endif

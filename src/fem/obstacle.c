@@ -44,7 +44,6 @@ static bool create_obstacle(condense_fem *fem, fem_part *part, const condense_fe
         return false;
     }
     *part->obstacle = (fem_obstacle){.fem = fem,
-                                     .part = part,
                                      .index = index,
                                      .shape = given->shape,
                                      .point = vector_load(given->point, d, 0),
@@ -52,21 +51,8 @@ static bool create_obstacle(condense_fem *fem, fem_part *part, const condense_fe
                                                      : (fem_vector){{1}},
                                      .radius = plane ? 0 : given->radius,
                                      .friction = given->friction};
-    part->term.flags &= ~(unsigned)SOLVER_TERM_RELATIVE;
-    part->term.update = fem_obstacle_update; // which supplies the elements
-    return fem_obstacle_reserve(part->obstacle, fem->vertex_count);
-}
-
-bool fem_obstacle_reserve(fem_obstacle *obstacle, int vertex_count) {
-    const condense_fem *fem = obstacle->fem;
-    const bool ok = fem_reserve_rows(fem, obstacle->part, vertex_count) &&
-                    FEM_RESERVE(fem, obstacle->by_site, vertex_count) &&
-                    FEM_RESERVE(fem, obstacle->contacts, vertex_count) &&
-                    FEM_RESERVE(fem, obstacle->site_of, vertex_count) &&
-                    FEM_RESERVE(fem, obstacle->listed, vertex_count) &&
-                    FEM_RESERVE(fem, obstacle->start, (size_t)vertex_count * fem->dimension);
-    fem_obstacle_share_out(obstacle); // some arrays may have moved, also after a failure
-    return ok;
+    part->term.update = fem_obstacle_update;
+    return true;
 }
 
 solver_error condense_fem_add_obstacle(condense_fem *fem, const condense_fem_obstacle *obstacle) {
@@ -80,10 +66,8 @@ solver_error condense_fem_add_obstacle(condense_fem *fem, const condense_fem_obs
     if (fault) {
         return fem_fail(fem, SOLVER_BAD_ARGUMENT, "obstacle %d: %s", count_obstacles(fem), fault);
     }
-    const fem_contact_kernels *kernels = ISA_SELECT(fem_contact_table, fem->isa);
     const int parts_before = fem->part_count;
-    fem_part *part =
-        fem_append_part(fem, 0, 1, FEM_CONTACT_VECTORS + 2 * d, kernels->evaluate[d - 1]);
+    fem_part *part = fem_append_part(fem, 0, 1, 0, NULL);
     if (!part || !create_obstacle(fem, part, &own)) {
         fem_keep_parts(fem, parts_before);
         return fem_out_of_memory(fem);

@@ -40,7 +40,9 @@ bool fem_reserve_rows(const condense_fem *fem, fem_part *part, size_t count) {
 void fem_keep_parts(condense_fem *fem, int count) {
     while (fem->part_count > count) {
         fem_part *part = fem->parts[--fem->part_count];
-        fem_obstacle_destroy(part->obstacle);
+        if (part->obstacle) {
+            FEM_RELEASE(fem, part->obstacle->contacts, part->obstacle);
+        }
         FEM_RELEASE(fem, part->stencils, part->parameters, part->places, part->indices, part);
     }
 }

@@ -9,8 +9,6 @@ static int link_of(int element, int kind) { return 1 + element * LINKS + kind; }
 
 static int element_of(int link) { return (link - 1) / LINKS; }
 
-static int kind_of(int link) { return (link - 1) % LINKS; }
-
 static void join_list(fem_link *links, int *first, int link) {
     links[link] = (fem_link){.next = *first};
     links[*first].previous = link;
@@ -59,7 +57,6 @@ static void join_vertices(condense_fem *fem, int element, const int *corners) {
     record->volume = shape.volume;
     for (int a = 0; a <= fem->dimension; a++) {
         record->corners[a] = corners[a];
-        record->slopes[a] = fem_shape_slope_squared(&shape, fem->dimension, a);
         join_list(r->links, &r->first_at_vertex[corners[a]], link_of(element, a));
     }
 }
@@ -137,12 +134,10 @@ void fem_registry_relump(condense_fem *fem) {
         const int vertex = r->stale[--r->stale_count];
         r->is_stale[vertex] = false;
         fem->masses[vertex] = fem->without_solids[vertex].mass;
-        fem->stiffnesses[vertex] = fem->without_solids[vertex].stiffness;
-        fem->viscosities[vertex] = 0;
+        fem->joined[vertex] = fem->without_solids[vertex].joined;
         for (int link = r->first_at_vertex[vertex]; link; link = r->links[link].next) {
             const fem_record *record = &r->records[element_of(link)];
-            fem_material_lump(fem, element_of(link), vertex, record->volume,
-                              record->slopes[kind_of(link)]);
+            fem_material_lump(fem, element_of(link), vertex, record->volume);
         }
     }
 }

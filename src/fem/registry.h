@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     fem_seat seats[FEM_ROLE_COUNT];
     int corners[FEM_MOST_CORNERS];
-    double volume, slopes[FEM_MOST_CORNERS];
+    double volume;
     size_t named_by; // the latest edit that chose it
 } fem_record;
 

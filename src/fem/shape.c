@@ -45,11 +45,3 @@ void fem_shape_pack(const fem_shape *shape, int dimension, int model, double *pa
         }
     }
 }
-
-double fem_shape_slope_squared(const fem_shape *shape, int dimension, int corner) {
-    fem_vector gradient = {{0}};
-    for (int a = 0; a < dimension; a++) {
-        gradient = vector_add(gradient, corner == 0 ? -1 : corner == a + 1, shape->gradients[a]);
-    }
-    return vector_dot(gradient, gradient);
-}

@@ -15,7 +15,5 @@ fem_shape fem_shape_of(const condense_fem *fem, const int *corners);
 bool fem_shape_is_flat(const fem_shape *shape, int dimension);
 // Writes fem_shape_size(dimension, model) parameters, as kernels.h lays them out.
 void fem_shape_pack(const fem_shape *shape, int dimension, int model, double *parameters);
-// The squared length of the gradient of a corner's shape function.
-double fem_shape_slope_squared(const fem_shape *shape, int dimension, int corner);
 
 #endif

@@ -192,8 +192,7 @@ static void lump_at_corners(condense_fem *fem, const condense_fem_solid *solid) 
         const int *corners = solid->elements + (size_t)e * (d + 1);
         const fem_shape shape = fem_shape_of(fem, corners);
         for (int a = 0; a <= d; a++) {
-            fem_material_lump(fem, fem->solid_count + e, corners[a], shape.volume,
-                              fem_shape_slope_squared(&shape, d, a));
+            fem_material_lump(fem, fem->solid_count + e, corners[a], shape.volume);
         }
     }
 }

@@ -2,7 +2,6 @@
 
 #include "fem/install.h"
 #include "fem/memory.h"
-#include "fem/obstacle.h"
 #include "fem/registry.h"
 #include <limits.h>
 
@@ -15,14 +14,10 @@ static solver_error check_count(condense_fem *fem, int count) {
 
 static solver_error make_room(condense_fem *fem, int count) {
     const int total = fem->vertex_count + count;
-    bool ok = FEM_RESERVE(fem, fem->rest, total * fem->dimension) &&
-              FEM_RESERVE(fem, fem->masses, total) && FEM_RESERVE(fem, fem->stiffnesses, total) &&
-              FEM_RESERVE(fem, fem->viscosities, total) &&
-              FEM_RESERVE(fem, fem->without_solids, total) &&
-              fem_registry_reserve(fem, (fem_growth){.vertices = count});
-    for (int p = 0; p < fem->part_count && ok; p++) {
-        ok = !fem->parts[p]->obstacle || fem_obstacle_reserve(fem->parts[p]->obstacle, total);
-    }
+    const bool ok = FEM_RESERVE(fem, fem->rest, total * fem->dimension) &&
+                    FEM_RESERVE(fem, fem->masses, total) && FEM_RESERVE(fem, fem->joined, total) &&
+                    FEM_RESERVE(fem, fem->without_solids, total) &&
+                    fem_registry_reserve(fem, (fem_growth){.vertices = count});
     return ok ? SOLVER_OK : fem_out_of_memory(fem);
 }
 
@@ -73,9 +68,9 @@ solver_error condense_fem_add_vertices(condense_fem *fem, int count, const doubl
 
 void fem_add_lump(condense_fem *fem, int vertex, fem_lump lump) {
     fem->without_solids[vertex].mass += lump.mass;
-    fem->without_solids[vertex].stiffness += lump.stiffness;
+    fem->without_solids[vertex].joined |= lump.joined;
     fem->masses[vertex] += lump.mass;
-    fem->stiffnesses[vertex] += lump.stiffness;
+    fem->joined[vertex] |= lump.joined;
 }
 
 solver_error condense_fem_add_masses(condense_fem *fem, const double *masses) {

@@ -28,6 +28,7 @@ bool input_init(context *ctx, input *in) {
 void input_release(input *in) {
     EACH_INPUT_TERM(in, t) { input_term_release(in->ctx, t); }
     arena_clear(in->ctx, &in->terms.memory);
+    arena_clear(in->ctx, &in->contacts.memory);
     arena_clear(in->ctx, &in->scratch_memory);
     arena_clear(in->ctx, &in->memory);
 }
@@ -128,7 +129,9 @@ bool input_update_term(input *in, input_term *t, const solver_update *update) {
     host.count = update->count;
     host.stencils = update->stencils;
     host.parameters = update->parameters;
-    if (!input_term_assign(in->ctx, t, &host)) {
+    if (!contact_list_assign(in->ctx, &t->contacts, t->id, update->contact_count,
+                             update->contacts) ||
+        ((host.evaluate || host.count) && !input_term_assign(in->ctx, t, &host))) {
         return false;
     }
     in->material_version += t->wiring_version != wiring && !t->passing;
@@ -171,8 +174,14 @@ bool input_is_watched(const input *in) {
     return any;
 }
 
+bool input_has_changing_elements(const input *in) {
+    bool any = false;
+    EACH_INPUT_TERM(in, t) { any |= t->host.update && t->host.evaluate; }
+    return any;
+}
+
 bool input_needs_caller(const input *in) {
     bool any = false;
-    EACH_INPUT_TERM(in, t) { any |= !term_runs_anywhere(&t->host); }
+    EACH_INPUT_TERM(in, t) { any |= t->host.evaluate && !term_runs_anywhere(&t->host); }
     return any;
 }

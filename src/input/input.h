@@ -21,6 +21,8 @@ typedef struct {
 
     LIST(input_term) terms; // by rising id
     int next_id;
+    contact_list contacts;     // the host's own
+    bool contacts_spent;       // a solve has had them
     unsigned material_version; // changes with the vertices and with the material terms' stencils
 
     // For each worker, one batch of the widest term.
@@ -42,14 +44,16 @@ input_term *input_find_term(const input *in, int id);
 bool input_replace_term(input *in, input_term *t, const solver_term *host);
 bool input_edit_term(input *in, input_term *t, const solver_edit *edit);
 void input_remove_term(input *in, input_term *t);
-// Takes the elements that a term's update callback has given.
+// Takes the elements and the contacts that a term's update callback has given.
 bool input_update_term(input *in, input_term *t, const solver_update *update);
 
 // Before terms are evaluated at the host's x.
 bool input_begin(input *in, const double *x);
 
-// Whether any term has an update callback, and whether any must run on the calling thread.
+// Whether any term has an update callback; any that can also have elements does; and any must run
+// on the calling thread.
 bool input_is_watched(const input *in);
+bool input_has_changing_elements(const input *in);
 bool input_needs_caller(const input *in);
 
 bool input_check_term(input *in, input_term *t, double h, const double *x, double *gradient_error,

@@ -19,8 +19,8 @@ static bool check_shape(context *ctx, int id, const solver_term *host) {
         return FAIL(ctx, SOLVER_TOO_LARGE, "term %d: %d elements are past the limit of %d", id,
                     host->count, MAX_CORNERS / host->arity);
     }
-    const char *fault = host->count < 0                          ? "count is negative"
-                        : !host->evaluate                        ? "evaluate is NULL"
+    const char *fault = host->count < 0                                     ? "count is negative"
+                        : !host->evaluate && (host->count || !host->update) ? "evaluate is NULL"
                         : host->flags & ~known                   ? "flags has an unknown bit"
                         : (host->flags & exclusive) == exclusive ? "a whole term cannot be packed"
                         : host->count && !host->stencils         ? "stencils is NULL"
@@ -191,5 +191,6 @@ bool input_term_edit(context *ctx, input_term *t, const solver_edit *edit) {
 void input_term_release(context *ctx, input_term *t) {
     arena_clear(ctx, &t->call.memory);
     arena_clear(ctx, &t->touched.memory);
+    arena_clear(ctx, &t->contacts.memory);
     arena_clear(ctx, &t->memory);
 }

@@ -3,6 +3,7 @@
 #define INPUT_TERM_H
 
 #include "input/call.h"
+#include "input/contacts.h"
 
 typedef struct {
     int id;
@@ -19,6 +20,7 @@ typedef struct {
     unsigned data_version;   // changes with all the parameters at once, or with the callback
     unsigned host_edits;     // counts the changes that did not come from its update callback
     LIST(int) touched;       // elements that have been edited one by one, until a solve takes them
+    contact_list contacts;   // from its update callback
 } input_term;
 
 // Each checks all that it is given. After a failure `t` is as it was.

@@ -1,21 +1,63 @@
-// Deals the host's elements out to the islands.
+// Deals the host's elements and contacts out to the islands.
 #include "islands/world.h"
 
 #include "linalg/graph.h"
 
-// -1 for an element that has been removed, and the count of islands for one that lies between them.
-static int island_of_element(const world *w, const input_term *t, int element) {
-    const int *stencil = input_term_stencil(t, element);
-    if (!stencil) {
-        return -1;
-    }
-    const int first = w->island_of.at[stencil[0]];
-    for (int a = 1; w->islands.count > 1 && a < t->host.arity; a++) {
-        if (w->island_of.at[stencil[a]] != first) {
+// The count of islands for vertices that lie in several.
+static int island_of_all(const world *w, int count, const int *vertices) {
+    const int first = w->island_of.at[vertices[0]];
+    for (int a = 1; w->islands.count > 1 && a < count; a++) {
+        if (w->island_of.at[vertices[a]] != first) {
             return w->islands.count;
         }
     }
     return first;
+}
+
+// -1 for an element that has been removed.
+static int island_of_element(const world *w, const input_term *t, int element) {
+    const int *stencil = input_term_stencil(t, element);
+    return stencil ? island_of_all(w, t->host.arity, stencil) : -1;
+}
+
+static bool sort_contacts(world *w) {
+    dealt_contacts *dealt = &w->contacts;
+    const int count = w->islands.count;
+    if (!dealt->changed && dealt->grouping_seen == w->grouping_version) {
+        return true;
+    }
+    if (!LIST_RESERVE(w->ctx, dealt->starts, count + 3)) {
+        return false;
+    }
+    int *starts = memset(dealt->starts.at, 0, (count + 3) * sizeof *starts);
+    EACH_GIVEN_CONTACT(w, c) { starts[island_of_all(w, (int)c->count, c->vertices) + 2]++; }
+    dealt->bridges = starts[count + 2];
+    counts_to_starts(count + 1, starts + 1);
+    if (!LIST_RESERVE(w->ctx, dealt->sorted, starts[count + 2])) {
+        return false;
+    }
+    EACH_GIVEN_CONTACT(w, c) {
+        const int k = island_of_all(w, (int)c->count, c->vertices);
+        dealt->sorted.at[starts[k + 1]++] = c;
+        if (k == count) {
+            memset(c->force, 0, sizeof c->force);
+        }
+    }
+    dealt->changed = false;
+    dealt->grouping_seen = w->grouping_version;
+    dealt->version++;
+    return true;
+}
+
+static bool give_contacts(const world *w, island *isle, bool *changed) {
+    const dealt_contacts *dealt = &w->contacts;
+    const int *start = dealt->starts.at + isle->index, count = start[1] - start[0];
+    if (isle->contacts_version == dealt->version) {
+        return true;
+    }
+    isle->contacts_version = dealt->version;
+    return contacts_take(&isle->m, count, count ? dealt->sorted.at + start[0] : NULL, !isle->begun,
+                         changed);
 }
 
 static bool sort_by_island(world *w, const input_term *t, dealt_term *dealt) {
@@ -63,7 +105,7 @@ bool dealing_update(world *w) {
         dealt->wiring_seen = t->wiring_version;
         dealt->grouping_seen = w->grouping_version;
     }
-    return true;
+    return sort_contacts(w);
 }
 
 bool dealing_has_bridges(const world *w) {
@@ -91,8 +133,9 @@ bool dealing_give(world *w, island *isle, bool *changed) {
         }
     }
     isle->dealt_version = w->dealt_version;
-    *changed = m->term_version != before;
-    return true;
+    const bool ok = give_contacts(w, isle, changed);
+    *changed |= m->term_version != before;
+    return ok;
 }
 
 void dealing_give_touched(world *w) {
@@ -105,4 +148,15 @@ void dealing_give_touched(world *w) {
         }
         t->touched.count = 0;
     }
+}
+
+// An island that has yet to take the latest list points into an older one.
+int dealing_report_contacts(world *w, bool final) {
+    int pushing = 0;
+    EACH_ISLAND(w, isle) {
+        if (isle->contacts_version == w->contacts.version) {
+            pushing += contacts_report(&isle->m, final ? isle->e.now.x : NULL);
+        }
+    }
+    return pushing;
 }

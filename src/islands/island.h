@@ -20,7 +20,7 @@ typedef struct {
     bool begun;      // it has the solve under way
     bool shows_move; // the callbacks' dx holds a move of its own
     bool corrected;  // by an update callback, since `now` was evaluated
-    unsigned dealt_version;
+    unsigned dealt_version, contacts_version;
 } island;
 
 // Of these vertices of the host's. The caller gives its model an `own_of`. NULL when out of memory.

@@ -117,15 +117,22 @@ int partition_group_of(partition *p, int vertex) {
     return find_root(p->joined.at, p->body_of.at[vertex]);
 }
 
-// Whether the element would link anything new in this forest.
-static bool spans(const partition *p, int *forest, const input_term *t, int element) {
-    const int *stencil = input_term_stencil(t, element);
+// Whether these vertices would link anything new in this forest.
+static bool spans(const partition *p, int *forest, int count, const int *vertices) {
     bool apart = false;
-    for (int a = 1; stencil && a < t->host.arity; a++) {
-        apart |= find_root(forest, p->body_of.at[stencil[a]]) !=
-                 find_root(forest, p->body_of.at[stencil[0]]);
+    for (int a = 1; vertices && a < count; a++) {
+        apart |= find_root(forest, p->body_of.at[vertices[a]]) !=
+                 find_root(forest, p->body_of.at[vertices[0]]);
     }
     return apart;
+}
+
+static void join(partition *p, int count, const int *vertices) {
+    const int *body_of = p->body_of.at;
+    for (int a = 1; a < count; a++) {
+        p->outdates_islands |= unite(p->joined.at, body_of[vertices[0]], body_of[vertices[a]]);
+        unite(p->recent.at, body_of[vertices[0]], body_of[vertices[a]]);
+    }
 }
 
 static bool acts(const term_call *call, int lane) {
@@ -149,10 +156,8 @@ static bool link_batch(world *w, input_term *t, const double *x, int count, cons
         return false;
     }
     for (int lane = 0; lane < count; lane++) {
-        const int *stencil = input_term_stencil(t, elements[lane]), *body_of = p->body_of.at;
-        for (int a = acts(call, lane) ? 1 : t->host.arity; a < t->host.arity; a++) {
-            p->outdates_islands |= unite(p->joined.at, body_of[stencil[0]], body_of[stencil[a]]);
-            unite(p->recent.at, body_of[stencil[0]], body_of[stencil[a]]);
+        if (acts(call, lane)) {
+            join(p, t->host.arity, input_term_stencil(t, elements[lane]));
         }
     }
     return true;
@@ -161,12 +166,19 @@ static bool link_batch(world *w, input_term *t, const double *x, int count, cons
 bool partition_link(world *w, const double *x, bool only_bridges) {
     partition *p = &w->bodies;
     int *forest = only_bridges ? p->joined.at : p->recent.at;
+    // In statics one body may hold another before any force is known.
+    EACH_GIVEN_CONTACT(w, c) {
+        if (spans(p, forest, (int)c->count, c->vertices) &&
+            (w->h == 0 || contact_is_pressed(c, w->ctx->dimension, w->x, x))) {
+            join(p, (int)c->count, c->vertices);
+        }
+    }
     EACH_INPUT_TERM(&w->given, t) {
         const int end = t->passing && t->host.arity > 1 && p->body_count > 1 ? t->host.count : 0;
         int elements[SOLVER_LANES], count = 0;
         for (int e = 0; e < end; e++) {
             elements[count] = e;
-            count += spans(p, forest, t, e);
+            count += spans(p, forest, t->host.arity, input_term_stencil(t, e));
             if (count == SOLVER_LANES || (count > 0 && e == end - 1)) {
                 if (!link_batch(w, t, x, count, elements)) {
                     return false;

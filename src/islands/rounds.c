@@ -69,6 +69,10 @@ bool rounds_begin(world *w, double h, const double *x, solve_purpose purpose) {
     w->retired = (solver_stats){0};
     w->watched = input_is_watched(given);
     w->needs_caller = input_needs_caller(given);
+    w->contacts.present = purpose != PURPOSE_INSPECT;
+    w->contacts.changed = true;
+    given->contacts.count =
+        w->contacts.present && given->contacts_spent ? 0 : given->contacts.count;
     EACH_ISLAND(w, isle) { isle->begun = false; }
     if (!tasks_start(w->ctx, w->settings.options.threads) || !input_begin(given, x)) {
         return false;
@@ -87,7 +91,8 @@ bool rounds_begin(world *w, double h, const double *x, solve_purpose purpose) {
         return false;
     }
     dealing_give_touched(w);
-    w->shows_moves = w->watched || dealing_has_bridges(w);
+    w->guards_moves = input_has_changing_elements(given) || dealing_has_bridges(w);
+    w->shows_moves = w->watched || w->guards_moves || w->contacts.bridges > 0;
     return true;
 }
 
@@ -211,7 +216,10 @@ static bool close_island(world *w, island *isle, void *data) {
 
 static double worst_progress(const world *w) {
     double worst = 0;
-    EACH_ISLAND(w, isle) { worst = fmax(worst, engine_progress(&isle->e)); }
+    EACH_ISLAND(w, isle) {
+        const bool unknown = isle->e.s.start == START_CONTINUING;
+        worst = fmax(worst, unknown ? INFINITY : engine_progress(&isle->e));
+    }
     return worst;
 }
 
@@ -250,7 +258,10 @@ static bool consult(world *w, round_state *r, solver_phase phase, bool *regroupe
     if (r->answer.changed && !arrange(w, w->given.x, true, true)) {
         return false;
     }
-    if (dealing_has_bridges(w)) {
+    if (dealing_has_bridges(w) || w->contacts.bridges > 0) {
+        if (!w->watched) {
+            dealing_report_contacts(w, false);
+        }
         const bool linked = phase == SOLVER_PHASE_MOVE ? link_at_end_of_move(w, r->answer.fraction)
                                                        : partition_link(w, w->given.x, true);
         if (!linked || (w->bodies.outdates_islands && !(grouping_update(w) && dealing_update(w)))) {

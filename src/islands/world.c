@@ -18,6 +18,8 @@ void world_release(world *w) {
         arena_clear(ctx, &w->dealt.at[k].elements.memory);
     }
     arena_clear(ctx, &w->dealt.memory);
+    arena_clear(ctx, &w->contacts.starts.memory);
+    arena_clear(ctx, &w->contacts.sorted.memory);
     arena_clear(ctx, &w->islands.memory);
     arena_clear(ctx, &w->island_of.memory);
     arena_clear(ctx, &w->own_of.memory);

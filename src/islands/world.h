@@ -29,6 +29,16 @@ typedef struct {
     int bridges; // elements that lie between islands, and in none
 } dealt_term;
 
+// All the contacts, sorted by island. Those between islands come last.
+typedef struct {
+    bool present; // an inspection has none
+    bool changed; // since they were sorted
+    unsigned grouping_seen, version;
+    LIST(int) starts;
+    LIST(solver_contact *) sorted;
+    int bridges;
+} dealt_contacts;
+
 typedef struct {
     context *ctx;
     input given;
@@ -44,6 +54,7 @@ typedef struct {
     unsigned grouping_version;
     int grouped_workers; // the threads that the islands were set up for
     LIST(dealt_term) dealt;
+    dealt_contacts contacts;
     unsigned dealt_version;
     bool kept_whole; // some islands may have bodies that could part
 
@@ -54,6 +65,7 @@ typedef struct {
     bool watched, needs_caller;
     bool
         shows_moves; // in the input's `x` and `dx`, to callbacks or to the elements between islands
+    bool guards_moves;    // some elements have to see a move before they are evaluated at its end
     solver_stats retired; // of islands that have been merged away
 } world;
 
@@ -85,6 +97,19 @@ static inline void stats_add_work(solver_stats *all, const solver_stats *own) {
          at_ != list_end((w)->islands) && ((isle) = *at_, true); at_++)
 // NOLINTEND(bugprone-macro-parentheses)
 
+// The host's own contacts for -1, and otherwise those of the term at that place in the input.
+static inline contact_list *world_contact_list(world *w, int place) {
+    return place < 0 ? &w->given.contacts : &w->given.terms.at[place].contacts;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares its second argument
+#define EACH_GIVEN_CONTACT(w, c)                                                                   \
+    for (int place_ = -1; (w)->contacts.present && place_ < (w)->given.terms.count; place_++)      \
+        for (solver_contact *c = world_contact_list(w, place_)->at,                                \
+                            *end_ = list_end(*world_contact_list(w, place_));                      \
+             c != end_; c++)
+// NOLINTEND(bugprone-macro-parentheses)
+
 // ---- partition.c ----
 
 // Finds the bodies again, if the material has changed. Islands do not part if they `stay_whole`.
@@ -107,11 +132,16 @@ bool grouping_update(world *w);
 
 // Sorts each changed term's elements by island.
 bool dealing_update(world *w);
+// Whether any elements lie between islands.
 bool dealing_has_bridges(const world *w);
 // Gives an island its share of the terms, and sets `changed` if any is new to it.
 bool dealing_give(world *w, island *isle, bool *changed);
 // Gives the islands the elements that have been edited one by one.
 void dealing_give_touched(world *w);
+
+// Gives the host's contacts their forces: those at the islands' positions if they are `final`, and
+// otherwise the best guesses. Returns how many push.
+int dealing_report_contacts(world *w, bool final);
 
 // ---- callbacks.c ----
 

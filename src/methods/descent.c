@@ -151,7 +151,7 @@ static bool refresh(inverse *inv, inverse_reason reason, const inverse_moment *n
         return allocate(cd) && (inv->kind == &backend_jacobi || colouring_update(m, &cd->colours));
     }
     const bool stale = inv->given.options->no_acceleration || now->age % BLOCK_LIFE == 0 ||
-                       cd->term_version != m->term_version;
+                       cd->term_version != m->term_version || contacts_have_springs(m);
     if (reason == INVERSE_ITERATION_BEGINS && stale) {
         if (!hessian_diagonal(m, now->it->x, cd->inverses)) {
             return false;

@@ -54,7 +54,7 @@ bool inverse_survives(const solver_options *before, const solver_options *after)
 
 inverse_traits inverse_traits_of(const inverse *inv) {
     inverse_traits traits = inv->kind->traits;
-    traits.faithful = traits.global && !inv->basis.plan.loop;
+    traits.condenses = traits.faithful = traits.global && !inv->basis.plan.loop;
     return traits;
 }
 
@@ -80,6 +80,39 @@ bool inverse_apply(inverse *inv, const inverse_moment *now, const vec4 *q, vec4 
 
 double inverse_rebuild_cost(const inverse *inv) {
     return inv->kind->rebuild_cost ? inv->kind->rebuild_cost(inv) : 0;
+}
+
+unsigned inverse_version(const inverse *inv) { return inv->basis.version; }
+
+bool inverse_is_exact(const inverse *inv) { return inv->basis.facts.exact; }
+
+// A whole solve for each axis of each vertex, which serves whatever has been added to the factor.
+static bool condense_by_solves(inverse *inv, const inverse_moment *now, int known, int count,
+                               const int *vertices, double *G, size_t stride) {
+    const model *m = inv->given.m;
+    vec4 *column = inv->basis.work[2];
+    for (size_t row = 3 * (size_t)known; row < 3 * (size_t)count; row++) {
+        const int v = vertices[row / 3];
+        memset(column, 0, m->ctx->vertex_count * sizeof *column);
+        column[v][row % 3] = (int)(row % 3) < m->ctx->dimension;
+        column[v] = vec4_without(column[v], m->fixed[v]);
+        if (!inverse_apply(inv, now, column, column)) {
+            return false;
+        }
+        for (size_t other = 0; other <= row; other++) {
+            G[row * stride + other] = column[vertices[other / 3]][other % 3];
+            G[other * stride + row] = G[row * stride + other];
+        }
+    }
+    return true;
+}
+
+bool inverse_condense(inverse *inv, const inverse_moment *now, int known, int count,
+                      const int *vertices, double *G, size_t stride) {
+    basis *b = &inv->basis;
+    return patch_is_empty(b->patch) && !basis_repinned(b)
+               ? basis_condense(b, known, count, vertices, G, stride)
+               : condense_by_solves(inv, now, known, count, vertices, G, stride);
 }
 
 static bool choose_spare(inverse *inv) {

@@ -33,6 +33,7 @@ typedef struct {
     bool smooths;      // it moves each vertex a little, so kinks and walls do not trouble it
     bool global;       // it moves a body as a whole, so a step can turn one
     bool faithful;     // its direction is near Newton's at every vertex
+    bool condenses;    // it is a symmetric matrix, whose blocks can be asked for
 } inverse_traits;
 
 inverse_traits inverse_traits_of(const inverse *inv);
@@ -51,6 +52,7 @@ typedef enum {
     INVERSE_ITERATION_BEGINS,
     INVERSE_MEASURE_CHANGED, // `progress` has jumped, because a stricter test has taken over
     INVERSE_NEEDS_PRECISION, // its small errors would strain a stiff body that turns
+    INVERSE_SPRINGS_ADDED,   // the contacts have gone over to them
     INVERSE_DIRECTION_FAILED,
     INVERSE_SOLVE_ENDS
 } inverse_reason;
@@ -61,6 +63,15 @@ bool inverse_refresh(inverse *inv, inverse_reason reason, const inverse_moment *
 bool inverse_apply(inverse *inv, const inverse_moment *now, const vec4 *q, vec4 *z);
 // Of a rebuild, in iterations, where something may be done in its place. Otherwise zero.
 double inverse_rebuild_cost(const inverse *inv);
+
+// ---- For one that condenses, once it has been applied ----
+
+// Changes whenever the matrix does.
+unsigned inverse_version(const inverse *inv);
+bool inverse_is_exact(const inverse *inv); // to the round-off of doubles
+// Its blocks among a few vertices, laid out as by factor_condense.
+bool inverse_condense(inverse *inv, const inverse_moment *now, int known, int count,
+                      const int *vertices, double *G, size_t stride);
 
 // ---- Questions that need a factor, which every back-end builds if it must ----
 

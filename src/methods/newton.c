@@ -13,8 +13,14 @@ static bool refresh(inverse *inv, inverse_reason reason, const inverse_moment *n
 }
 
 static bool apply(inverse *inv, const inverse_moment *now, const vec4 *q, vec4 *z) {
-    return basis_build(&inv->basis, now->it->x, SOLVER_REBUILD_NONE) &&
-           basis_respond(&inv->basis, q, z);
+    basis *b = &inv->basis;
+    const model *m = b->m;
+    // Finding the contacts' forces takes several solves at one point.
+    const bool again = m->contacts.all.count > 0 && m->contacts.spring == 0 && b->built &&
+                       !b->rotated && b->assembly == m->assemblies && b->held.weight == m->weight &&
+                       b->held.term_version == m->term_version &&
+                       memcmp(b->held.pose, now->it->x, m->ctx->vertex_count * sizeof *q) == 0;
+    return (again || basis_build(b, now->it->x, SOLVER_REBUILD_NONE)) && basis_respond(b, q, z);
 }
 
 static bool basis_serves(const inverse *inv, inverse_grade grade) {

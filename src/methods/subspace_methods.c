@@ -148,6 +148,7 @@ static bool refresh(inverse *inv, inverse_reason reason, const inverse_moment *n
         inv->basis.built = false;
         return policy_begin(p, x);
     case INVERSE_SOLVE_BEGINS:
+        inv->basis.version++;
         return policy_begin(p, x);
     case INVERSE_ITERATION_BEGINS:
         return begin_iteration(inv, p, now, changed);
@@ -156,6 +157,8 @@ static bool refresh(inverse *inv, inverse_reason reason, const inverse_moment *n
         return true;
     case INVERSE_NEEDS_PRECISION:
         return policy_widen(p, x, changed);
+    case INVERSE_SPRINGS_ADDED:
+        return policy_take_springs(p, x, changed);
     case INVERSE_DIRECTION_FAILED:
         return policy_recover(p, x, changed);
     case INVERSE_SOLVE_ENDS:

@@ -30,16 +30,18 @@ bool energy_evaluate(model *m, const vec4 *x, double alpha, const vec4 *dx, iter
     if (!sweep_run(m, &(sweep){.x = it->x, .visit = scatter_block, .data = &e})) {
         return false;
     }
+    const contact_sums pressed = contacts_evaluate(m, it->x, it->g);
     // Rounding a position changes a force by that much times the vertex's stiffness.
     double reach = 0;
     for (int part = 0; part < ctx->parts; part++) {
         reach = fmax(reach, sums[part].reach);
     }
-    const double rounding = 2 * DBL_EPSILON * model_seen_reach(m, reach);
+    const double springs = pressed.load > 0 ? 1 + m->contacts.spring : 1;
+    const double rounding = 2 * DBL_EPSILON * springs * model_seen_reach(m, reach);
     e.allowance = m->stiffness_total > 0 ? m->roundoff_share * rounding : 0;
     tasks_over_vertices(ctx, passes->finish, &e);
 
-    *it = (iterate){it->x, it->g, it->reaction, .acting = m->load_total};
+    *it = (iterate){it->x, it->g, it->reaction, .acting = m->load_total, .contact = pressed};
     for (int k = 0; k < 2 * ctx->parts; k++) {
         it->stored += sums[k].stored;
         it->energy += sums[k].energy;
@@ -48,14 +50,14 @@ bool energy_evaluate(model *m, const vec4 *x, double alpha, const vec4 *dx, iter
         it->excess += sums[k].excess;
         it->acting += sums[k].acting;
     }
-    it->energy += it->stored;
+    it->energy += it->stored + pressed.energy;
     it->norm = sqrt(it->norm);
     it->allowance = e.allowance;
     it->roundoff = rounding * m->stiffness_total + FORCE_SUM_ERROR * DBL_EPSILON * it->acting;
     // An element's energy is often a small difference of terms as large as its stiffness times its
     // size squared. Their errors mostly cancel in the sum.
     it->energy_roundoff = FORCE_SUM_ERROR * it->roundoff * m->extent / (ctx->vertex_count + 1) +
-                          rounding * (it->acting + it->total) +
+                          rounding * (it->acting + it->total + pressed.load) +
                           ENERGY_SUM_ERROR * DBL_EPSILON * fabs(it->energy);
     // A wild trial's forces can overflow while its energy is still finite.
     if (!isfinite(it->energy) || (dx && isinf(it->acting + it->total))) {
@@ -74,6 +76,7 @@ bool energy_add_gradient(model *m, const layout *layouts, const vec4 *x, vec4 *g
     partial_sums unused[2 * MAX_PARTS];
     memset(unused, 0, 2 * sizeof *unused * m->ctx->parts);
     evaluation e = {.kernels = ISA_SELECT(block_kernels, m->ctx->isa), .g = g, .sums = unused};
+    contacts_evaluate(m, x, g);
     return sweep_run(m, &(sweep){.x = x, .visit = scatter_block, .data = &e, .layouts = layouts});
 }
 

@@ -2,6 +2,7 @@
 #ifndef MODEL_ENERGY_H
 #define MODEL_ENERGY_H
 
+#include "model/contact.h"
 #include "model/sweep.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     double total, excess, acting, roundoff;
     double allowance; // of a vertex, over its stiffness
     double energy_roundoff;
+    contact_sums contact;
 } iterate;
 
 bool iterate_allocate(context *ctx, arena *memory, iterate *it);
@@ -30,7 +32,7 @@ static inline void iterate_swap(iterate *a, iterate *b) {
 bool energy_evaluate(model *m, const vec4 *x, double alpha, const vec4 *dx, iterate *it);
 // The same at x itself, where an infinite energy is an error.
 bool energy_evaluate_feasible(model *m, const vec4 *x, iterate *it);
-// Adds to g the gradient of the elements in `layouts`.
+// Adds to g the gradient of the contacts, and of the elements in `layouts`.
 bool energy_add_gradient(model *m, const layout *layouts, const vec4 *x, vec4 *g);
 // What E has beyond an iterate's energy.
 double energy_offset(const model *m);

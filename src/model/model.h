@@ -10,6 +10,19 @@
 // Arrays have room for one more vertex or element in this many, so that a cut allocates little.
 enum { VERTEX_SLACK = 16 };
 
+// See model/contact.h.
+typedef struct {
+    LIST(struct contact) all;
+    bool unweighed; // they have no stiffness yet
+    double spring;  // over a contact's own stiffness; 0 while the forces are loads
+    int rounds;     // in this solve
+    // A loaded contact aims for the gap `skin`, and may miss it by as much, so it never ends below
+    // zero. A force may be off by the share `bound`.
+    double skin, least_skin, bound, mean_load;
+    double stick_share; // of the skin, that a contact may slip and still count as sticking
+    double tolerance, force_tolerance;
+} contact_set;
+
 typedef struct {
     // Within a solve, positions are measured from this point of the host's space.
     vec4 origin;
@@ -27,6 +40,8 @@ typedef struct {
     unsigned term_version;     // changes with any term
     unsigned material_edits;   // changes with any term that is not passing
     unsigned material_version; // changes with their stencils
+
+    contact_set contacts;
 
     // Masses, loads and pins, as model_settle found them.
     double *mass;

@@ -1,18 +1,24 @@
 #include "model/pattern.h"
 
+#include "model/contact.h"
+
 // Passing pairs shape the order once they are this share of all, as among loose particles.
 static const double ORDERING_SHARE = 0.2;
 
+// `extra` has a list for each term, and one more.
 static bool build(model *m, bool with_passing, const graph_cliques *extra, graph *out) {
     arena scratch = {0};
-    graph_cliques *lists = arena_take(m->ctx, &scratch, m->terms.count, sizeof *lists);
+    graph_cliques *lists = arena_take(m->ctx, &scratch, m->terms.count + 1, sizeof *lists);
     for (int k = 0; lists && k < m->terms.count; k++) {
         const term *t = &m->terms.at[k];
         const bool whole = !t->passing || with_passing;
         lists[k] = (graph_cliques){t->host.arity, whole ? t->host.count : 0, t->stencils};
         lists[k] = extra && !whole ? extra[k] : lists[k];
     }
-    const bool ok = lists && graph_build(m->ctx, m->terms.count, lists, out);
+    if (lists && extra) {
+        lists[m->terms.count] = extra[m->terms.count];
+    }
+    const bool ok = lists && graph_build(m->ctx, m->terms.count + (extra != NULL), lists, out);
     arena_clear(m->ctx, &scratch);
     return ok;
 }
@@ -96,12 +102,50 @@ static int list_active(model *m, activity *a, arena *scratch, graph_cliques *lis
     return total;
 }
 
+static bool couples_by_spring(const model *m, const contact *c, const vec4 *x) {
+    const contact_state s = contact_state_at(m, c, x);
+    return c->count > 1 && (s.pushes || s.across > 0);
+}
+
+static bool lacks_spring(const model *m, const vec4 *x) {
+    bool lacks = false;
+    EACH_CONTACT(m, c) {
+        for (int a = couples_by_spring(m, c, x) ? c->count - 1 : 0; a > 0; a--) {
+            for (int b = 0; b < a; b++) {
+                lacks |= graph_find(&m->pattern, c->vertices[a], c->vertices[b]) < 0;
+            }
+        }
+    }
+    return lacks;
+}
+
+static graph_cliques list_springs(model *m, const vec4 *x, arena *scratch) {
+    const size_t most = contacts_have_springs(m) ? m->contacts.all.count : 0;
+    int *pairs = arena_take(
+        m->ctx, scratch, most * SOLVER_CONTACT_ARITY * (SOLVER_CONTACT_ARITY - 1), sizeof *pairs);
+    graph_cliques list = {2, 0, pairs};
+    for (size_t k = 0; pairs && k < most; k++) {
+        const contact *c = &m->contacts.all.at[k];
+        for (int a = couples_by_spring(m, c, x) ? c->count - 1 : 0; a > 0; a--) {
+            for (int b = 0; b < a; b++, list.count++) {
+                *pairs++ = c->vertices[a];
+                *pairs++ = c->vertices[b];
+            }
+        }
+    }
+    return list;
+}
+
 static bool build_pattern(model *m, const vec4 *x, const vec4 *start, graph *out) {
     arena scratch = {0};
     activity a = {0};
-    graph_cliques *active = arena_take(m->ctx, &scratch, m->terms.count, sizeof *active);
+    graph_cliques *active = arena_take(m->ctx, &scratch, m->terms.count + 1, sizeof *active);
     bool ok = active && find_active(m, x, start, &a);
-    const int count = ok ? list_active(m, &a, &scratch, active) : 0;
+    int count = 0;
+    if (ok) {
+        active[m->terms.count] = list_springs(m, x, &scratch);
+        count = list_active(m, &a, &scratch, active) + active[m->terms.count].count;
+    }
     if (ok && !scratch.failed) {
         ok = count > 0 ? build(m, false, active, out) : graph_copy(m->ctx, &m->material, out);
     }
@@ -146,7 +190,8 @@ bool pattern_update(model *m, const vec4 *x, const vec4 *start) {
     if (!pattern_update_material(m)) {
         return false;
     }
-    if (m->pattern_version == 0 || m->pattern_vertices != m->ctx->vertex_count || find_slots(m)) {
+    if (m->pattern_version == 0 || m->pattern_vertices != m->ctx->vertex_count || find_slots(m) ||
+        (contacts_have_springs(m) && lacks_spring(m, x))) {
         return replace_pattern(m, x, start);
     }
     activity a = {.only_lacking = true, .block_count = m->pattern.block_count};

@@ -4,7 +4,7 @@ foreach(set baseline avx2)
   set_tests_properties(fem_terms_${set} PROPERTIES ENVIRONMENT CONDENSE_ISA=${set})
 endforeach()
 condense_test(fem_input SOURCES input.c probe.c LINK condense::fem)
-foreach(name physics contact)
+foreach(name physics contact drops)
   condense_test(fem_${name} SOURCES ${name}.c body.c probe.c
                 LINK condense::fem condense::solver condense::mesh)
 endforeach()

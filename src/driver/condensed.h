@@ -1,0 +1,56 @@
+// A direction that obeys the contacts, found in the inverse's own metric. With B the inverse that
+// L-BFGS has built, and W the contacts' rows,
+//     direction = -B (g - W df)
+// where the change df of the forces solves a small problem with the matrix W' B W. So contact never
+// enters the factor, and the history holds only the smooth part of the problem.
+#ifndef DRIVER_CONDENSED_H
+#define DRIVER_CONDENSED_H
+
+#include "driver/coulomb.h"
+#include "driver/lbfgs.h"
+#include "methods/inverse.h"
+
+typedef struct {
+    double depth;
+    int index;
+} contact_choice;
+
+// All zero is empty.
+typedef struct {
+    arena memory;
+    vec4 *free_direction, *push;
+    int *place_of; // each vertex's place among the touched ones, from 1; 0 for none
+
+    // The inverse among the vertices that contacts have touched, while it stays as it is.
+    LIST(int) touched;
+    arena matrix_memory;
+    double *G;
+    int room, known; // in vertices
+    unsigned version;
+
+    LIST(contact_choice) chosen; // the contacts of the small problem first, and then those to add
+    buffer row_memory;
+    coulomb_problem problem;
+} condensed;
+
+void condensed_release(context *ctx, condensed *c);
+
+typedef struct {
+    model *m;
+    inverse *inv;
+    lbfgs *history;
+    const inverse_moment *now;
+    int most_rows;
+} condensed_request;
+
+typedef enum {
+    CONDENSED_FREE,    // no contact is in the way
+    CONDENSED_FORCES,  // the multipliers have changed
+    CONDENSED_CROWDED, // too many contacts are in the way, and nothing has changed
+} condensed_outcome;
+
+// `direction` arrives as -B g.
+bool condensed_direct(condensed *c, const condensed_request *request, vec4 *direction,
+                      condensed_outcome *outcome);
+
+#endif

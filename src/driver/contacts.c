@@ -1,0 +1,135 @@
+// Which way the contacts are solved, and the rounds of their springs.
+#include "driver/contacts.h"
+
+#include "linalg/vector.h"
+#include "model/contact.h"
+#include <float.h>
+
+// The small problem's work grows as the cube of its rows.
+enum { MOST_ROWS = 600 };
+// Over a contact's own stiffness. Stiffer springs need fewer rounds, and more work between them.
+static const double DYNAMIC_SPRING = 4, STATIC_SPRING = 30, SMOOTHED_SPRING = 1;
+// A round runs once the residual is under this share of what it would change.
+static const double ROUND_SHARE = 0.3;
+// A solve that has not had to iterate may not carry on a slip of more than this share of the bound.
+static const double UNTRIED_SLIP = 1e-3;
+// No equilibrium lies this many extents away.
+static const double RUNAWAY = 1e3;
+
+static int loaded_rows(const model *m) {
+    int rows = 0;
+    EACH_CONTACT(m, c) {
+        rows += contact_load(c) > 0 ? (c->friction > 0 ? m->ctx->dimension : 1) : 0;
+    }
+    return rows;
+}
+
+static double spring_for(const engine *e) {
+    if (!inverse_traits_of(e->inverse).global) {
+        return SMOOTHED_SPRING;
+    }
+    return e->m->weight > 0 ? KNOB("SPRING", DYNAMIC_SPRING) : STATIC_SPRING;
+}
+
+// In statics, contact may be all that holds a body or keeps it stable, so the factor must have it.
+void contacts_begin(engine *e) {
+    contact_set *set = &e->m->contacts;
+    const int most_rows = set->spring > 0 ? KNOB("ROWS", MOST_ROWS) / 2 : KNOB("ROWS", MOST_ROWS);
+    const bool condenses = e->m->weight > 0 && inverse_traits_of(e->inverse).condenses &&
+                           !engine_options(e)->no_line_search && loaded_rows(e->m) <= most_rows;
+    set->spring = condenses ? 0 : spring_for(e);
+    set->tolerance = engine_options(e)->tolerance;
+    set->force_tolerance = engine_options(e)->force_tolerance;
+    set->stick_share = UNTRIED_SLIP;
+    set->rounds = 0;
+}
+
+bool contacts_direct(engine *e, bool *found) {
+    model *m = e->m;
+    *found = true;
+    m->contacts.stick_share = 1;
+    if (m->contacts.all.count == 0 || m->contacts.spring > 0) {
+        return true;
+    }
+    const inverse_moment now = engine_moment(e);
+    const condensed_request request = {m, e->inverse, &e->history, &now, KNOB("ROWS", MOST_ROWS)};
+    condensed_outcome outcome;
+    if (!condensed_direct(&e->pressed, &request, e->direction, &outcome)) {
+        return false;
+    }
+    if (outcome == CONDENSED_FREE) {
+        return true;
+    }
+    EACH_CONTACT(m, c) { c->limit = c->friction * fmax(0, contact_load(c)); }
+    *found = outcome == CONDENSED_FORCES;
+    m->contacts.spring = *found ? 0 : spring_for(e);
+    return engine_evaluate(e, e->now.x) &&
+           (*found || engine_refresh(e, INVERSE_SPRINGS_ADDED, NULL));
+}
+
+bool contacts_block(const engine *e) {
+    const model *m = e->m;
+    bool blocked = false;
+    EACH_CONTACT(m, c) {
+        const vec4 move = contact_move(m, c, e->now.x) + contact_gather(c, e->direction);
+        blocked |= c->stiffness > 0 && contact_load(c) <= 0 &&
+                   contact_opening(m, c, move) < -m->contacts.skin;
+    }
+    return blocked;
+}
+
+// A load that friction cannot hold has no equilibrium, and would use up every iteration.
+static bool refuse_runaway(engine *e) {
+    const model *m = e->m;
+    EACH_CONTACT(m, c) {
+        if (m->extent > 0 && vec4_length(contact_move(m, c, e->now.x)) > RUNAWAY * m->extent) {
+            return FAIL(e->ctx, SOLVER_NOT_HELD,
+                        "contact does not hold the body with vertex %d: it slides or lifts away "
+                        "under its load",
+                        m->host_of[c->vertices[0]]);
+        }
+    }
+    return true;
+}
+
+static void run_round(engine *e) {
+    model *m = e->m;
+    EACH_CONTACT(m, c) {
+        const vec4 force = contact_state_at(m, c, e->now.x).force;
+        const double load = vec4_dot(force, c->normal);
+        const vec4 friction = force - load * c->normal;
+        const double size = vec4_length(friction);
+        c->limit = c->friction * fmax(load, 0);
+        c->multiplier =
+            fmax(load, 0) * c->normal + (size > c->limit ? c->limit / size : 1) * friction;
+    }
+    m->contacts.rounds++;
+}
+
+bool contacts_review(engine *e) {
+    model *m = e->m;
+    const iterate *it = &e->now;
+    if (m->contacts.all.count == 0) {
+        return true;
+    }
+    if (m->weight == 0 && !refuse_runaway(e)) {
+        return false;
+    }
+    TRACE("  it %d age %d step %.3g balance %.3g unsettled %.3g total %.3g pending %.3g load %.3g "
+          "skin %.3g n %d/%d fact %d%s\n",
+          e->s.stats.iterations, e->s.age, e->s.step, engine_imbalance(e), it->contact.unsettled,
+          it->total, it->contact.pending, it->contact.load, m->contacts.skin, loaded_rows(m),
+          m->contacts.all.count, e->s.stats.factorizations, m->contacts.spring > 0 ? " S" : "");
+    if (it->contact.unsettled <= 1 && engine_imbalance(e) <= 1) {
+        return true;
+    }
+    const bool due =
+        m->contacts.spring > 0 && it->contact.unsettled > 1 &&
+        (it->excess < KNOB("ROUND", ROUND_SHARE) * it->contact.pending || engine_imbalance(e) <= 1);
+    const double skin = m->contacts.skin;
+    if (due) {
+        run_round(e);
+    }
+    contacts_choose_skin(m);
+    return !(due || skin != m->contacts.skin) || engine_evaluate(e, e->now.x);
+}

@@ -1,0 +1,17 @@
+// What the driver does about contacts. See model/contact.h.
+#ifndef DRIVER_CONTACTS_H
+#define DRIVER_CONTACTS_H
+
+#include "driver/engine.h"
+
+// When a solve opens: chooses between loads and springs.
+void contacts_begin(engine *e);
+// Makes the direction obey the contacts, and evaluates `now` with their new forces. Unless it is
+// `found`, they have gone over to springs, and it has to be found again.
+bool contacts_direct(engine *e, bool *found);
+// Whether the direction would break a contact that bears no load.
+bool contacts_block(const engine *e);
+// Between iterations. It may change the energy, and then evaluates `now` again.
+bool contacts_review(engine *e);
+
+#endif

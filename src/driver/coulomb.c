@@ -1,0 +1,225 @@
+// Newton's method on Alart and Curnier's equations, which sorts the contacts into open, sticking
+// and slipping ones. A is nearly singular, and Newton's method alone can cycle. So it runs in
+// stages, in each of which the contacts also give way by (f - kept f) / k. A stage that fails is
+// tried with a softer k, for which the problem is easy, and one that succeeds is followed by a
+// stiffer one.
+#include "driver/coulomb.h"
+
+#include "linalg/dense.h"
+
+// The stiffest k, over a contact's own stiffness, and over 1 / A as far as A's digits allow.
+static const double STIFFEST = 100, SINGLE_RANGE = 3e5, DOUBLE_RANGE = 1e13;
+static const double STIFFENING = 10, SOFTENING = 4;
+// The forces are good enough when their error is this share of their change, or of their bound.
+static const double CHANGE_SHARE = 0.02, BOUND_SHARE = 0.1;
+static const double STAGE_SHARE = 0.05;     // the same for a stage
+static const double LEAST_LOAD_SHARE = 0.1; // of the mean, by which a light contact is judged
+enum { STAGE_STEPS = 7, MOST_STEPS = 120 };
+
+bool coulomb_reserve(context *ctx, coulomb_problem *p) {
+    const size_t length = p->stride = dense_stride(p->rows);
+    p->memory.will_grow = true;
+    return BUFFER_DIRTY(ctx, &p->memory, PART(p->contacts, p->count), PART(p->springs, p->count),
+                        PART(p->A, p->rows * length), PART(p->system, p->rows * length),
+                        PART(p->f, length), PART(p->u, length), PART(p->first_f, length),
+                        PART(p->kept_f, length), PART(p->kept_u, length), PART(p->change, length),
+                        PART(p->side, length), PART(p->unknowns, length));
+}
+
+static vec4 part_of(const coulomb_contact *c, const double *vector) {
+    return vec4_load(c->rows, vector + c->first);
+}
+
+static double diagonal_of(const coulomb_problem *p, const coulomb_contact *c) {
+    double sum = 0;
+    for (int i = c->first; i < c->first + c->rows; i++) {
+        sum += p->A[i * p->stride + i];
+    }
+    return sum / c->rows;
+}
+
+// Sets each k to `range` / A, and returns whether all have reached their stiffest.
+static bool choose_springs(const coulomb_problem *p, double range) {
+    const double widest = p->exact ? DOUBLE_RANGE : SINGLE_RANGE;
+    bool stiffest = true;
+    for (int k = 0; k < p->count; k++) {
+        const double own = STIFFEST * p->contacts[k].stiffness;
+        const double allowed = fmin(range, widest) / fabs(diagonal_of(p, &p->contacts[k]));
+        p->springs[k] = fmin(own, allowed);
+        stiffest &= own <= allowed || range >= widest;
+    }
+    return stiffest;
+}
+
+// With what it has given way in this stage.
+static vec4 move_of(const coulomb_problem *p, int k) {
+    const coulomb_contact *c = &p->contacts[k];
+    return part_of(c, p->u) + (part_of(c, p->f) - part_of(c, p->kept_f)) / p->springs[k];
+}
+
+static vec4 into_cone(const coulomb_contact *c, vec4 force) {
+    const double load = fmax(0, force[0]), size = hypot(force[1], force[2]);
+    const double share = size > c->friction * load ? c->friction * load / size : 1;
+    return (vec4){load, share * force[1], share * force[2]};
+}
+
+// Each is the worst of any contact, as a share of its force.
+typedef struct {
+    double error, change; // since `before`
+} standing;
+
+static standing judge(const coulomb_problem *p, const double *before) {
+    double mean = 0;
+    standing worst = {0};
+    for (const coulomb_contact *c = p->contacts; c < p->contacts + p->count; c++) {
+        mean += (fabs(p->f[c->first]) + before[c->first]) / p->count;
+    }
+    for (int k = 0; k < p->count; k++) {
+        const coulomb_contact *c = &p->contacts[k];
+        const vec4 f = part_of(c, p->f), old = part_of(c, before);
+        const vec4 lawful = into_cone(c, f - fmin(p->springs[k], c->stiffness) * move_of(p, k));
+        const double size = vec4_length(f) + vec4_length(old) + LEAST_LOAD_SHARE * mean;
+        const double error = vec4_length(f - lawful);
+        worst.error = fmax(worst.error, f[0] < 0 ? INFINITY : error > 0 ? error / size : 0);
+        worst.change = fmax(worst.change, size > 0 ? vec4_length(f - old) / size : 0);
+    }
+    return worst;
+}
+
+// One contact's equations for a step: by_force df + by_move du = side.
+typedef struct {
+    vec4 side;
+    mat3 by_force, by_move;
+    bool open;
+} equations;
+
+// f_t = friction f_n z / |z|, with z = f_t - rho u_t, to first order.
+static void let_slip(const coulomb_contact *c, vec4 f, vec4 trial, double rho, double give,
+                     equations *q) {
+    const double size = hypot(trial[1], trial[2]), turning = c->friction * trial[0] / size;
+    for (int i = 1; i < c->rows; i++) {
+        const double along = trial[i] / size;
+        q->side[i] = c->friction * f[0] * along - f[i];
+        q->by_force.m[i][0] = -c->friction * along;
+        for (int j = 1; j < c->rows; j++) {
+            const double across = turning * ((i == j) - along * trial[j] / size);
+            q->by_force.m[i][j] = (i == j) - across * (1 - give);
+            q->by_move.m[i][j] = across * rho;
+        }
+    }
+}
+
+static equations equations_of(const coulomb_problem *p, int k) {
+    const coulomb_contact *c = &p->contacts[k];
+    const double rho = 1 / (fabs(diagonal_of(p, c)) + 1 / p->springs[k]),
+                 give = rho / p->springs[k];
+    const vec4 f = part_of(c, p->f), u = move_of(p, k), trial = f - rho * u;
+    equations q = {-rho * u, mat3_diagonal(give), mat3_diagonal(rho), trial[0] <= 0};
+    // A slip that has reversed has passed through sticking.
+    const bool reverses = f[0] > 0 && trial[1] * f[1] + trial[2] * f[2] < 0;
+    if (!q.open && !reverses && hypot(trial[1], trial[2]) > c->friction * trial[0]) {
+        let_slip(c, f, trial, rho, give, &q);
+    }
+    return q;
+}
+
+// Sets the `change` of those that open, and lists the rows of the others. Returns their count.
+static int sort_contacts(coulomb_problem *p) {
+    int count = 0;
+    for (int k = 0; k < p->count; k++) {
+        const coulomb_contact *c = &p->contacts[k];
+        const bool open = equations_of(p, k).open;
+        for (int i = c->first; i < c->first + c->rows; i++) {
+            p->change[i] = open ? -p->f[i] : 0;
+            p->unknowns[count] = i;
+            count += !open;
+        }
+    }
+    return count;
+}
+
+static void write_rows(coulomb_problem *p, int k, int first, int count) {
+    const coulomb_contact *c = &p->contacts[k];
+    const equations q = equations_of(p, k);
+    const double *A = p->A + c->first * p->stride;
+    vec4 released = {0};
+    for (int r = 0; r < p->rows; r++) {
+        for (int j = 0; p->change[r] != 0 && j < c->rows; j++) {
+            released[j] += A[j * p->stride + r] * p->change[r];
+        }
+    }
+    const vec4 side = q.side - mat3_apply(&q.by_move, released);
+    for (int i = 0; i < c->rows; i++) {
+        double *row = memset(p->system + (first + i) * p->stride, 0, p->stride * sizeof *row);
+        for (int j = 0; j < c->rows; j++) {
+            const double weight = q.by_move.m[i][j], *from = A + j * p->stride;
+            for (int s = 0; weight != 0 && s < count; s++) {
+                row[s] += weight * from[p->unknowns[s]];
+            }
+            row[first + j] += q.by_force.m[i][j];
+        }
+        p->side[first + i] = side[i];
+    }
+}
+
+static bool take_step(const context *ctx, coulomb_problem *p) {
+    const int count = sort_contacts(p);
+    for (int k = 0, first = 0; first < count; k++) {
+        if (p->contacts[k].first == p->unknowns[first]) {
+            write_rows(p, k, first, count);
+            first += p->contacts[k].rows;
+        }
+    }
+    if (count > 0 && !dense_solve(ctx, count, p->system, p->stride, p->side)) {
+        return false;
+    }
+    for (int s = 0; s < count; s++) {
+        p->change[p->unknowns[s]] = p->side[s];
+    }
+    dense_add_rows(ctx, p->rows, NULL, p->change, p->A, p->stride, p->rows, p->u);
+    for (int r = 0; r < p->rows; r++) {
+        p->f[r] += p->change[r];
+    }
+    return true;
+}
+
+static void copy_rows(const coulomb_problem *p, const double *from, double *to) {
+    memcpy(to, from, p->rows * sizeof *to);
+}
+
+// Keeps its answer if it finds one, and otherwise goes back to the one that was kept.
+static bool run_stage(const context *ctx, coulomb_problem *p, int *steps) {
+    bool solved = false;
+    for (int step = 0; step < STAGE_STEPS && !solved; step++) {
+        ++*steps;
+        if (!take_step(ctx, p)) {
+            break;
+        }
+        const standing now = judge(p, p->kept_f);
+        solved = now.error <= fmax(STAGE_SHARE * now.change, BOUND_SHARE * p->bound);
+    }
+    copy_rows(p, solved ? p->f : p->kept_f, solved ? p->kept_f : p->f);
+    copy_rows(p, solved ? p->u : p->kept_u, solved ? p->kept_u : p->u);
+    return solved;
+}
+
+int coulomb_solve(const context *ctx, coulomb_problem *p) {
+    copy_rows(p, p->f, p->first_f);
+    copy_rows(p, p->f, p->kept_f);
+    copy_rows(p, p->u, p->kept_u);
+    int steps = 0;
+    for (double range = INFINITY; steps < MOST_STEPS;) {
+        const bool stiffest = choose_springs(p, range);
+        if (!run_stage(ctx, p, &steps)) {
+            range = isinf(range) ? 1 : range / SOFTENING;
+            continue;
+        }
+        choose_springs(p, INFINITY);
+        const standing now = judge(p, p->first_f);
+        if (now.error <= fmax(CHANGE_SHARE * now.change, BOUND_SHARE * p->bound)) {
+            break;
+        }
+        range *= stiffest ? 1 : STIFFENING;
+    }
+    return steps;
+}

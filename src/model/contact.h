@@ -1,0 +1,99 @@
+// A model's contacts. Each has a multiplier, which is the best force known for it so far.
+//
+// Where few bear load, the energy has those forces as loads, and each iteration finds new ones.
+// Otherwise it is an augmented Lagrangian: with u the contact's move, and a spring of stiffness k,
+//     normal force   = max(0, multiplier - k (gap - skin))
+//     friction force = multiplier - k u across the normal, cut down to the limit,
+// and a round sets the multipliers to these forces, and the limits to match them.
+#ifndef MODEL_CONTACT_H
+#define MODEL_CONTACT_H
+
+#include "model/model.h"
+
+typedef struct contact {
+    vec4 normal, shift;
+    vec4 multiplier;
+    double weights[SOLVER_CONTACT_ARITY];
+    int vertices[SOLVER_CONTACT_ARITY];
+    int count;
+    double gap, friction, slack;
+    double stiffness; // of its vertices along the normal; 0 for a contact that is ignored
+    double limit;
+    solver_contact *source;
+} contact;
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the name is declared here
+#define EACH_CONTACT(m, c)                                                                         \
+    for (contact *c = (m)->contacts.all.at; c != list_end((m)->contacts.all); c++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+static inline bool contacts_have_springs(const model *m) {
+    return m->contacts.spring > 0 && m->contacts.all.count > 0;
+}
+
+static inline double contact_load(const contact *c) { return vec4_dot(c->multiplier, c->normal); }
+
+// The weighted sum of a vector over its vertices.
+static inline vec4 contact_gather(const contact *c, const vec4 *vector) {
+    vec4 sum = {0};
+    for (int a = 0; a < c->count; a++) {
+        sum += c->weights[a] * vector[c->vertices[a]];
+    }
+    return sum;
+}
+
+static inline void contact_scatter(const contact *c, vec4 force, vec4 *vector) {
+    for (int a = 0; a < c->count; a++) {
+        vector[c->vertices[a]] += c->weights[a] * force;
+    }
+}
+
+static inline vec4 contact_move(const model *m, const contact *c, const vec4 *x) {
+    vec4 sum = -c->shift;
+    for (int a = 0; a < c->count; a++) {
+        sum += c->weights[a] * (x[c->vertices[a]] - m->start[c->vertices[a]]);
+    }
+    return sum;
+}
+
+// How far it is open after that move, beyond the skin.
+static inline double contact_opening(const model *m, const contact *c, vec4 move) {
+    return c->gap + vec4_dot(c->normal, move) - m->contacts.skin;
+}
+
+// ---- contact.c: keeping them ----
+
+// Makes these the model's. Unless they are `fresh` in a new solve, those that it has stay as they
+// are if they are the same, and `changed` says whether they were not.
+bool contacts_take(model *m, int count, solver_contact *const *sources, bool fresh, bool *changed);
+// Once the model has settled, and knows its stiffness.
+void contacts_weigh(model *m);
+// Gives the host's copies the forces at x or, with NULL, the multipliers. Returns how many push.
+int contacts_report(const model *m, const vec4 *x);
+// After the multipliers have changed.
+void contacts_choose_skin(model *m);
+
+// ---- contact_law.c: their part in the energy ----
+
+typedef struct {
+    vec4 move, force;
+    double energy;
+    double across;      // the stiffness against slip, or for one that slips, across the slip
+    bool pushes, slips; // by its springs
+} contact_state;
+
+contact_state contact_state_at(const model *m, const contact *c, const vec4 *x);
+
+typedef struct {
+    double energy;
+    double load;      // summed
+    double unsettled; // the worst breach of Signorini's or Coulomb's law, over its bound
+    double pending;   // the force that a round would change, summed
+} contact_sums;
+
+// Adds their gradient to g.
+contact_sums contacts_evaluate(const model *m, const vec4 *x, vec4 *g);
+// Adds the springs to the values of a matrix of the model's pattern, or else to its diagonal.
+void contacts_add_stiffness(const model *m, const vec4 *x, double *values, mat3 *diagonal);
+
+#endif

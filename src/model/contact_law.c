@@ -1,0 +1,120 @@
+#include "model/contact.h"
+
+// However light its own load, a contact's friction may be off by its bound on this share of the
+// mean one.
+static const double LEAST_LOAD_SHARE = 0.1;
+
+static vec4 across_normal(const contact *c, vec4 vector) {
+    return vector - vec4_dot(vector, c->normal) * c->normal;
+}
+
+contact_state contact_state_at(const model *m, const contact *c, const vec4 *x) {
+    contact_state s = {.move = contact_move(m, c, x)};
+    const double k = m->contacts.spring * c->stiffness;
+    if (k == 0) {
+        s.force = c->multiplier;
+        s.energy = -vec4_dot(s.force, s.move);
+        return s;
+    }
+    const double load = fmax(0, contact_load(c) - k * contact_opening(m, c, s.move));
+    s.pushes = load > 0;
+    s.force = load * c->normal;
+    s.energy = 0.5 * load * (load / k);
+    if (c->limit > 0) {
+        const vec4 sticking = across_normal(c, c->multiplier - k * s.move);
+        const double size = vec4_length(sticking), friction = fmin(size, c->limit);
+        s.slips = size > c->limit;
+        s.across = s.slips ? k * (friction / size) : k;
+        s.force += s.slips ? friction / size * sticking : sticking;
+        s.energy += (size - 0.5 * friction) * (friction / k);
+    }
+    return s;
+}
+
+// Friction is within its limit, and either nothing slips or it is at its limit against the slip.
+static double friction_error(const model *m, const contact *c, const contact_state *s,
+                             double leeway) {
+    const contact_set *set = &m->contacts;
+    const vec4 friction = across_normal(c, s->force), slip = across_normal(c, s->move);
+    const double load = vec4_dot(s->force, c->normal), size = vec4_length(friction);
+    const double roundoff = set->spring * c->stiffness * set->least_skin;
+    const double allowed =
+        c->friction * (set->bound * (fabs(load) + LEAST_LOAD_SHARE * set->mean_load) + roundoff);
+    const double excess = (size - c->friction * load) / allowed, slid = vec4_length(slip);
+    const double astray = size > 0 ? vec4_length(slip + slid / size * friction) : 0;
+    const double slipping = fmax(-excess, astray / (leeway + set->bound * slid));
+    return fmax(excess, fmin(slid / (set->stick_share * leeway), slipping));
+}
+
+// Forces that are found exactly have no use for the slack, which would let a body drift.
+static double law_error(const model *m, const contact *c, const contact_state *s) {
+    const double leeway = m->contacts.skin + (m->contacts.spring > 0 ? c->slack : 0);
+    const double opening = contact_opening(m, c, s->move) / leeway;
+    const bool acts = vec4_dot(s->force, s->force) > 0;
+    const double error = vec4_dot(s->force, c->normal) > 0 ? fabs(opening) : -opening;
+    return acts && c->friction > 0 ? fmax(error, friction_error(m, c, s, leeway)) : error;
+}
+
+contact_sums contacts_evaluate(const model *m, const vec4 *x, vec4 *g) {
+    contact_sums sums = {0};
+    EACH_CONTACT(m, c) {
+        if (c->stiffness == 0) {
+            continue;
+        }
+        const contact_state s = contact_state_at(m, c, x);
+        const double load = vec4_dot(s.force, c->normal);
+        sums.unsettled = fmax(sums.unsettled, law_error(m, c, &s));
+        if (load > 0 || c->limit > 0 || contact_load(c) > 0) {
+            contact_scatter(c, -s.force, g);
+            sums.energy += s.energy;
+            sums.load += load;
+            sums.pending += vec4_length(s.force - c->multiplier);
+            sums.pending += isinf(c->limit) ? 0 : fabs(c->limit - c->friction * load);
+        }
+    }
+    return sums;
+}
+
+static mat3 outer_product(vec4 a) {
+    return (mat3){{{a[0] * a[0], a[0] * a[1], a[0] * a[2]},
+                   {a[1] * a[0], a[1] * a[1], a[1] * a[2]},
+                   {a[2] * a[0], a[2] * a[1], a[2] * a[2]}}};
+}
+
+static mat3 spring_block(const model *m, const contact *c, const contact_state *s) {
+    const double along = s->pushes ? m->contacts.spring * c->stiffness : 0;
+    const mat3 K = mat3_add(mat3_diagonal(s->across), along - s->across, outer_product(c->normal));
+    if (!s->slips) {
+        return K;
+    }
+    const vec4 friction = across_normal(c, s->force);
+    return mat3_add(K, -s->across, outer_product(friction / vec4_length(friction)));
+}
+
+static void add_pair(const graph *g, int v, int u, double weight, const mat3 *K, double *values) {
+    double *block = values + graph_offset(g, g->block[graph_find(g, v, u)]);
+    for (int i = 0; i < g->dimension; i++) {
+        for (int j = 0; j < g->dimension; j++) {
+            block[i * g->dimension + j] += weight * K->m[i][j];
+        }
+    }
+}
+
+void contacts_add_stiffness(const model *m, const vec4 *x, double *values, mat3 *diagonal) {
+    EACH_CONTACT(m, c) {
+        const contact_state s = contact_state_at(m, c, x);
+        if (!s.pushes && s.across == 0) {
+            continue;
+        }
+        const mat3 K = spring_block(m, c, &s);
+        for (int a = 0; a < c->count; a++) {
+            const int v = c->vertices[a];
+            if (diagonal) {
+                diagonal[v] = mat3_add(diagonal[v], c->weights[a] * c->weights[a], K);
+            }
+            for (int b = 0; values && b <= a; b++) {
+                add_pair(&m->pattern, v, c->vertices[b], c->weights[a] * c->weights[b], &K, values);
+            }
+        }
+    }
+}
