@@ -23,10 +23,11 @@ condense_library(solver
     linalg/foreign.c linalg/form_doubles.c linalg/form_packed.c linalg/frontal.c
     linalg/frontal_layout.c linalg/graph.c linalg/ordering.c linalg/packed.c linalg/reach.c
     linalg/selected_inverse.c linalg/substitution.c linalg/symbolic.c linalg/turning.c
-    linalg/dense.c linalg/vector.c
+    linalg/bundles.c linalg/condensed.c linalg/dense.c linalg/vector.c
     base/arena.c base/binding.c base/context.c base/quota.c base/tasks.c base/thread.c
   KERNELS
     basis/rotation_kernels.c model/block_kernels.c model/energy_kernels.c
+    linalg/cholesky_load_kernels.c linalg/dense_kernels.c linalg/packed_load_kernels.c
     linalg/frontal_kernels.c linalg/packed_kernels.c linalg/vector_kernels.c
   LINK ${CHOLMOD_LIBRARY} ${OPENBLAS_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 target_include_directories(condense_solver SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR}

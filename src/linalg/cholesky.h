@@ -2,7 +2,7 @@
 #ifndef LINALG_CHOLESKY_H
 #define LINALG_CHOLESKY_H
 
-#include "linalg/symbolic.h"
+#include "linalg/loads.h"
 
 typedef struct cholesky cholesky;
 
@@ -22,5 +22,13 @@ const double *cholesky_columns(const cholesky *c, int supernode_index);
 // Sets the block of each of the symbolic entries in `values` to that of S (L L')^-1 S.
 bool cholesky_selected_inverse(context *ctx, const cholesky *c, const symbolic *s,
                                const vec4 *scale, double *values);
+
+typedef struct {
+    // A load_step, with the supernode's columns in L.
+    void (*carry)(const symbolic *s, const double *L, const load_front *front);
+    load_product *multiply;
+} cholesky_load_kernels;
+
+ISA_DECLARE(cholesky_load_kernels, cholesky_load_kernels);
 
 #endif

@@ -14,12 +14,20 @@ static inline size_t dense_stride(int columns) {
 }
 
 // Solves A x = b by elimination with row pivoting, overwriting A, and b with x. False if a pivot is
-// zero or not finite.
+// zero, or if it or x is not finite.
 bool dense_solve(const context *ctx, int n, double *A, size_t stride, double *b);
 
 // y += sum over k of weights[k] A[rows[k]], on the first `columns` entries. `rows` may be NULL, for
 // 0, 1, ... y is aligned and padded like a row, and its padding may be written.
 void dense_add_rows(const context *ctx, int count, const int *rows, const double *weights,
                     const double *A, size_t stride, int columns, double *y);
+
+typedef struct {
+    bool (*solve)(int n, double *A, size_t stride, double *b);
+    void (*add_rows)(int count, const int *rows, const double *weights, const double *A,
+                     size_t stride, int columns, double *y);
+} dense_kernels;
+
+ISA_DECLARE(dense_kernels, dense_kernels);
 
 #endif

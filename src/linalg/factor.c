@@ -1,5 +1,6 @@
 #include "linalg/factor.h"
 
+#include "linalg/condensed.h"
 #include "linalg/form.h"
 
 // Past a gigabyte of doubles, even the first factor is computed in single precision.
@@ -30,11 +31,11 @@ struct factor {
     bool seeded;   // there has been one
     bool expects_changes;
     factor_facts facts;
+    condensed *paths; // NULL until factor_condense needs them
     // The instalments under way.
     bool under_way;
     double done;
     buffer value_memory;
-    buffer load_memory;
 };
 
 factor *factor_create(context *ctx) {
@@ -68,7 +69,7 @@ static void clear(factor *f) {
     drop_spares(f);
     buffer_clear(f->ctx, &f->s->memory);
     buffer_clear(f->ctx, &f->scaled.memory);
-    buffer_clear(f->ctx, &f->load_memory);
+    condensed_destroy(f->paths);
     ordering_clear(f->ctx, &f->order);
     *f = (factor){.memory = f->memory, .ctx = f->ctx, .s = f->shapes};
 }
@@ -195,6 +196,7 @@ static void finish_factorisation(factor *f) {
                               .compute_cost = entries * form->compute_cost_per_entry +
                                               f->s->flops * form->compute_cost_per_flop};
     f->seeded |= has_numbers(f);
+    condensed_forget(f->paths);
     if (symbolic_is_small(f->s)) {
         drop_spares(f);
     }
@@ -285,10 +287,14 @@ bool factor_continue(factor *f, double share, factor_progress *progress) {
 
 // ---- Using it ----
 
+static bool can_solve(const factor *f) {
+    return f->held || FAIL(f->ctx, SOLVER_BAD_ARGUMENT, "there is no factor to solve with");
+}
+
 static bool solve(factor *f, bool turned, const vec4 *b, vec4 *x) {
     const symbolic *s = f->s;
-    if (!f->held) {
-        return FAIL(f->ctx, SOLVER_BAD_ARGUMENT, "there is no factor to solve with");
+    if (!can_solve(f)) {
+        return false;
     }
     for (int k = s->size; k < f->ctx->vertex_count; k++) {
         x[k < s->vertex_count ? s->order[k] : k] = (vec4){0};
@@ -309,21 +315,22 @@ bool factor_solve_turned(factor *f, const vec4 *b, vec4 *x) { return solve(f, tr
 
 bool factor_condense(factor *f, bool turned, int known, int count, const int *vertices, double *G,
                      size_t stride) {
-    vec4 *x;
-    if (!BUFFER_DIRTY(f->ctx, &f->load_memory, PART(x, f->ctx->vertex_count))) {
+    if (!can_solve(f)) {
         return false;
     }
-    for (int row = 3 * known; row < 3 * count; row++) {
-        memset(x, 0, f->ctx->vertex_count * sizeof *x);
-        x[vertices[row / 3]][row % 3] = row % 3 < f->ctx->dimension;
-        if (!solve(f, turned, x, x)) {
-            return false;
-        }
-        for (int k = 0; k <= row; k++) {
-            G[row * stride + k] = G[k * stride + row] = x[vertices[k / 3]][k % 3];
-        }
+    if (!f->paths) {
+        f->paths = condensed_create(f->ctx);
     }
-    return true;
+    const condensed_request request = {.s = f->s,
+                                       .carrier = has_numbers(f) ? f->form->carrier(f->numbers)
+                                                                 : (load_carrier){0},
+                                       .turned = turned,
+                                       .known = known,
+                                       .count = count,
+                                       .vertices = vertices,
+                                       .G = G,
+                                       .stride = stride};
+    return f->paths && condensed_extend(f->paths, &request);
 }
 
 bool factor_selected_inverse(const factor *f, double *values) {

@@ -4,7 +4,7 @@
 #define LINALG_FORM_H
 
 #include "linalg/factor.h"
-#include "linalg/symbolic.h"
+#include "linalg/loads.h"
 
 typedef struct {
     const symbolic *s;
@@ -29,6 +29,7 @@ typedef struct {
     bool (*compute)(void *self, const form_request *request, bool *definite);
     // Sets x = S (L L')^-1 S b on the factor's vertices.
     bool (*solve)(void *self, bool turned, const vec4 *b, vec4 *x);
+    load_carrier (*carrier)(const void *self);
     double (*solve_bytes)(const void *self);
 
     // Each of these is NULL in a form that lacks it.

@@ -48,6 +48,27 @@ static bool solve(void *self, bool turned, const vec4 *b, vec4 *x) {
     return cholesky_solve(f->ctx, f->numbers, f->scale, b, x);
 }
 
+static mat3 unit_loads(const void *self, bool turned, int column) {
+    (void)turned;
+    const vec4 scale = ((const doubles_form *)self)->scale[column];
+    return (mat3){{{scale[0]}, {0, scale[1]}, {0, 0, scale[2]}}};
+}
+
+static void carry_loads(const void *self, const load_front *front) {
+    const doubles_form *f = self;
+    ISA_SELECT(cholesky_load_kernels, f->ctx->isa)
+        ->carry(f->s, cholesky_columns(f->numbers, front->supernode), front);
+}
+
+static load_carrier carrier(const void *self) {
+    const doubles_form *f = self;
+    return (load_carrier){.self = f,
+                          .unit = 1,
+                          .unit_loads = unit_loads,
+                          .carry = carry_loads,
+                          .multiply = ISA_SELECT(cholesky_load_kernels, f->ctx->isa)->multiply};
+}
+
 // Once on the way up, and once on the way down.
 static double solve_bytes(const void *self) {
     const doubles_form *f = self;
@@ -69,6 +90,7 @@ const form_table form_doubles = {.create = create,
                                  .forget_shape = forget_shape,
                                  .compute = compute,
                                  .solve = solve,
+                                 .carrier = carrier,
                                  .solve_bytes = solve_bytes,
                                  .selected_inverse = selected_inverse,
                                  .least_pivot = least_pivot,

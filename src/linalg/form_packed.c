@@ -236,6 +236,22 @@ static bool solve(void *self, bool turned, const vec4 *b, vec4 *x) {
     return true;
 }
 
+static mat3 unit_loads(const void *self, bool turned, int column) {
+    return turning_unit_loads(((const packed *)self)->turned, turned, column);
+}
+
+static load_carrier carrier(const void *self) {
+    const packed_form *f = self;
+    const packed_load_kernels *kernels = ISA_SELECT(packed_load_kernels, f->ctx->isa);
+    return (load_carrier){.self = &f->held.numbers,
+                          .in_floats = true,
+                          .has_diagonal = true,
+                          .unit = f->turned.unit,
+                          .unit_loads = unit_loads,
+                          .carry = kernels->carry,
+                          .multiply = kernels->multiply};
+}
+
 static double solve_bytes(const void *self) {
     const packed_form *f = self;
     return packed_bytes(&f->held.numbers);
@@ -253,6 +269,7 @@ const form_table form_packed = {.create = create,
                                 .forget_shape = forget_shape,
                                 .compute = compute,
                                 .solve = solve,
+                                .carrier = carrier,
                                 .solve_bytes = solve_bytes,
                                 .begin = begin,
                                 .advance = advance,

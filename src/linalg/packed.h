@@ -8,6 +8,7 @@
 #define LINALG_PACKED_H
 
 #include "linalg/branches.h"
+#include "linalg/loads.h"
 #include "linalg/turning.h"
 
 enum { PANEL_WIDTH = 12, GRANULE = 16 };
@@ -92,5 +93,12 @@ typedef struct packed_kernels {
 } packed_kernels;
 
 ISA_DECLARE(packed_kernels, packed_kernels);
+
+typedef struct {
+    load_step *carry; // for a `packed`
+    load_product *multiply;
+} packed_load_kernels;
+
+ISA_DECLARE(packed_load_kernels, packed_load_kernels);
 
 #endif

@@ -67,3 +67,13 @@ void turning_reset(turning *t, const vec4 *scale) {
             (column_frame){{{1}, {0, 1}, {0, 0, 1}}, float4_where(usable, 1 / (relative + 1e-38F))};
     }
 }
+
+mat3 turning_unit_loads(const turning *t, bool turned, int column) {
+    mat3 loads = {0};
+    for (int i = 0; i < 3; i++) {
+        for (int j = 0; t->scales[column][i] > 0 && j < 3; j++) {
+            loads.m[i][j] = turned ? t->columns[column].rotation[i][j] : (float)(i == j);
+        }
+    }
+    return loads;
+}

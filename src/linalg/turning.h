@@ -44,6 +44,9 @@ bool turning_lay_out(context *ctx, const symbolic *s, const vec4 *pose, turning 
 // For each new factor: takes its columns' scales, and forgets the rotations.
 void turning_reset(turning *t, const vec4 *scale);
 
+// Row i is a unit force on a column's axis i, as the upward pass takes it in, but for `unit`.
+mat3 turning_unit_loads(const turning *t, bool turned, int column);
+
 static inline void turning_set(const turning *t, int vertex, const mat3 *R) {
     const int column = t->s->column[vertex];
     for (int i = 0; column >= 0 && i < 3; i++) {

@@ -197,3 +197,29 @@ double *dense_matrix(const matrix *m) {
     visit_entries(m, write_dense, A);
     return A;
 }
+
+memory_ledger ledger;
+
+static void *allocate(void *user, size_t bytes, size_t alignment) {
+    (void)user;
+    ledger.requests += ledger.counting;
+    if (ledger.counting && ledger.requests == ledger.failing) {
+        return NULL;
+    }
+    ledger.live++;
+    ledger.bytes += ledger.counting ? bytes : 0;
+    return aligned_alloc(alignment, bytes);
+}
+
+static void release(void *user, void *memory) {
+    (void)user;
+    ledger.live--;
+    free(memory);
+}
+
+void watch_memory(matrix *m) {
+    m->ctx.host.allocate = allocate;
+    m->ctx.host.release = release;
+    ledger.requests = ledger.failing = 0;
+    ledger.bytes = 0;
+}

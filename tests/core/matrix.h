@@ -38,4 +38,14 @@ bool compute(matrix *m);
 // Solves A x = A known, and returns the error in energy as a share of the answer's.
 double solve_error(matrix *m);
 
+typedef struct {
+    long requests, live, failing; // the request that fails, counted from 1
+    size_t bytes;                 // of all requests
+    bool counting;
+} memory_ledger;
+
+extern memory_ledger ledger;
+// Gives the matrix an allocator that keeps the ledger.
+void watch_memory(matrix *m);
+
 #endif

@@ -280,36 +280,6 @@ static void indefinite_instalments_leave_the_held_factor(void) {
 
 // ---- Memory ----
 
-static struct {
-    long requests, live, failing; // the request that fails, counted from 1
-    size_t bytes;                 // of all requests
-    bool counting;
-} ledger;
-
-static void *allocate(void *user, size_t bytes, size_t alignment) {
-    (void)user;
-    ledger.requests += ledger.counting;
-    if (ledger.counting && ledger.requests == ledger.failing) {
-        return NULL;
-    }
-    ledger.live++;
-    ledger.bytes += ledger.counting ? bytes : 0;
-    return aligned_alloc(alignment, bytes);
-}
-
-static void release(void *user, void *memory) {
-    (void)user;
-    ledger.live--;
-    free(memory);
-}
-
-static void watch_memory(matrix *m) {
-    m->ctx.host.allocate = allocate;
-    m->ctx.host.release = release;
-    ledger.requests = ledger.failing = 0;
-    ledger.bytes = 0;
-}
-
 static bool counted_compute(matrix *m) {
     bool definite;
     ledger.counting = true;
