@@ -10,8 +10,10 @@ enum {
     CACHED_DEPTH = 64 // rows of two bundles that the nearest cache holds
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares v
 #define FOR_LOAD_VECTORS(v, loads)                                                                 \
     for (int v = (loads).begin / REAL_COUNT; (v)*REAL_COUNT < (loads).end; (v)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 KERNEL reals *load_lanes(load_row *row) { return (reals *)row; }
 

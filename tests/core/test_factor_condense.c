@@ -3,12 +3,12 @@
 #include "base/tasks.h"
 #include "core/edits.h"
 
-// The last two are large enough to share among threads. Chains and bands turn within the factor.
+// The last is large enough to share among threads. Chains and bands turn within the factor.
 static const struct {
     shape kind;
     int n;
-} cases[] = {{LONE, 1},     {LONE, 40},   {CHAIN, 61}, {STAR, 50},    {CLIQUE, 17},
-             {ISLANDS, 70}, {TANGLE, 80}, {BAND, 600}, {TANGLE, 500}, {LATTICE, 729}};
+} cases[] = {{LONE, 1},     {LONE, 40},   {CHAIN, 61},  {STAR, 50},    {CLIQUE, 17},
+             {ISLANDS, 70}, {TANGLE, 80}, {BAND, 1200}, {LATTICE, 729}};
 
 enum { MOST_VERTICES = 36, STRIDE = 3 * MOST_VERTICES + 2 };
 
@@ -35,13 +35,37 @@ static mat3 rotation_near(int d, double mean_angle) {
     return R;
 }
 
+// Turning mixes axes, so scales that differ by a thousand would magnify the solves' own round-off.
+// This leaves them within a few times of each other.
+static void even_scales(matrix *m) {
+    const graph *g = &m->pattern;
+    const int d = g->dimension;
+    double *scale = numbers(size_of(m));
+    for (int k = 0; k < size_of(m); k++) {
+        scale[k] = random_between(20, 50) / sqrt(m->values[graph_diagonal_entry(g, k / d, k % d)]);
+    }
+    for (int v = 0; v < m->ctx.vertex_count; v++) {
+        for (int edge = g->start[v]; edge < g->start[v + 1] && g->neighbour[edge] <= v; edge++) {
+            for (int k = 0; k < d * d; k++) {
+                m->values[graph_offset(g, g->block[edge]) + k] *=
+                    scale[d * v + k / d] * scale[d * g->neighbour[edge] + k % d];
+            }
+        }
+    }
+}
+
 // A bend, as rotations that jump from vertex to vertex would make a long chain overflow.
-static void compute_and_turn(matrix *m) {
-    expect(compute(m));
+static void bend(const matrix *m) {
     for (int v = 0; v < m->ctx.vertex_count; v++) {
         const mat3 R = rotation_near(m->ctx.dimension, 1 + 0.5 * v / m->ctx.vertex_count);
         factor_set_rotations(m->f, v, 1, &R);
     }
+}
+
+static void compute_and_turn(matrix *m) {
+    even_scales(m);
+    expect(compute(m));
+    bend(m);
 }
 
 static void wipe(const selection *s) {
@@ -76,27 +100,11 @@ static double *solve_each_load(const selection *s) {
     return G;
 }
 
-// What an error in entry (i, j) counts against. It is zero on a fixed or spare axis.
-static double entry_size(const double *G, int i, int j) {
-    return sqrt(G[i * STRIDE + i] * G[j * STRIDE + j]);
-}
-
-// Turning mixes axes of unlike scales. That magnifies the solves' own round-off, which shows in
-// their lack of symmetry.
-static double round_off_of(const selection *s, const double *solved) {
-    double worst = s->m->request.form == FACTOR_PACKED ? 2e-6 : 1e-13;
-    for (int k = 0; k < STRIDE * STRIDE; k++) {
-        const int i = k / STRIDE, j = k % STRIDE;
-        worst = fmax(worst, fabs(solved[k] - solved[j * STRIDE + i]) / entry_size(solved, i, j));
-    }
-    expect_at_most(worst, 1e-3);
-    return 4 * worst;
-}
-
-// Only the rows and columns of the vertices after the `known` ones must have been written.
+// Only the rows and columns of the vertices after the `known` ones must have been written. An error
+// counts against the diagonal, so a fixed or spare axis must be exactly zero.
 static void compare_with_solves(const selection *s, int known) {
     const double *wanted = solve_each_load(s);
-    const double round_off = round_off_of(s, wanted);
+    const double round_off = s->m->request.form == FACTOR_PACKED ? 4e-6 : 1e-14;
     int wrong = 0, unsymmetric = 0, strayed = 0;
     for (int k = 0; k < STRIDE * STRIDE; k++) {
         const int i = k / STRIDE, j = k % STRIDE, later = MAX(i, j) / 3;
@@ -104,7 +112,8 @@ static void compare_with_solves(const selection *s, int known) {
             strayed += s->G[k] != untouched;
             continue;
         }
-        wrong += !(fabs(s->G[k] - wanted[k]) <= round_off * entry_size(wanted, i, j));
+        const double size = sqrt(wanted[i * STRIDE + i] * wanted[j * STRIDE + j]);
+        wrong += !(fabs(s->G[k] - wanted[k]) <= round_off * size);
         unsymmetric += s->G[k] != s->G[j * STRIDE + i];
     }
     expect_equal(wrong, 0);
@@ -180,7 +189,8 @@ static void edited_factor_is_condensed_as_it_solves(void) {
     for (int step = 0; step < 2 * EDIT_KINDS; step++) {
         describe("step %d", step);
         if (step % 2) {
-            compute_and_turn(e->m);
+            expect(compute(e->m));
+            bend(e->m);
         } else {
             edits_make(e, step / 2);
         }
