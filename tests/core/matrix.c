@@ -220,6 +220,16 @@ static void release(void *user, void *memory) {
 void watch_memory(matrix *m) {
     m->ctx.host.allocate = allocate;
     m->ctx.host.release = release;
-    ledger.requests = ledger.failing = 0;
+    ledger.requests = 0;
     ledger.bytes = 0;
+}
+
+long fail_each_request(void (*body)(void)) {
+    long runs = 0;
+    do {
+        ledger.failing = ++runs;
+        check_scoped(body);
+    } while (ledger.requests >= runs);
+    ledger.failing = 0;
+    return runs;
 }

@@ -47,5 +47,7 @@ typedef struct {
 extern memory_ledger ledger;
 // Gives the matrix an allocator that keeps the ledger.
 void watch_memory(matrix *m);
+// Runs `body` with each of its requests failing in turn, and then with none. Returns how often.
+long fail_each_request(void (*body)(void));
 
 #endif

@@ -298,8 +298,6 @@ static bool counted_instalments(matrix *m) {
     return ok;
 }
 
-static long failing_request;
-
 // After a failed computation the next succeeds, and failed instalments leave the held factor.
 static void meet_one_failure(void) {
     edited *e = edits_start(random_matrix(LATTICE, 3, 729, isa_detect(), 1));
@@ -307,8 +305,7 @@ static void meet_one_failure(void) {
     int failures = 0;
     watch_memory(m);
     const long live = ledger.live;
-    ledger.failing = failing_request;
-    describe("request %ld fails", failing_request);
+    describe("request %ld fails", ledger.failing);
     for (int step = 0; step < 2; step++) {
         if (!counted_compute(m)) {
             failures++;
@@ -318,7 +315,7 @@ static void meet_one_failure(void) {
         expect_at_most(solve_error(m), packed_error);
         edits_make(e, EDIT_CUT);
     }
-    expect_equal(failures, ledger.requests >= failing_request);
+    expect_equal(failures, ledger.requests >= ledger.failing);
     expect_equal(m->ctx.error, failures ? SOLVER_NO_MEMORY : SOLVER_OK);
     factor_destroy(m->f);
     m->f = NULL;
@@ -326,12 +323,7 @@ static void meet_one_failure(void) {
 }
 
 static void each_allocation_may_fail(void) {
-    failing_request = 0;
-    do {
-        failing_request++;
-        check_scoped(meet_one_failure);
-    } while (ledger.requests >= failing_request);
-    expect_at_least(failing_request, 50);
+    expect_at_least(fail_each_request(meet_one_failure), 50);
 }
 
 static void cuts_use_memory_again(void) {

@@ -217,8 +217,6 @@ static void fixed_body_gives_zeros_and_no_factor_an_error(void) {
     expect_equal(s.G[0], 0);
 }
 
-static long failing_request;
-
 // The call that failed succeeds when it is made again, and the same work then takes no memory.
 static void meet_one_failure(void) {
     matrix *m = random_matrix(BAND, 3, 100, isa_detect(), 1);
@@ -227,8 +225,7 @@ static void meet_one_failure(void) {
     m->request.form = FACTOR_PACKED;
     compute_and_turn(m);
     const selection s = select_vertices(m, true);
-    describe("request %ld fails", failing_request);
-    ledger.failing = failing_request;
+    describe("request %ld fails", ledger.failing);
     ledger.counting = true;
     int failures = 0;
     for (int known = 0; known < s.count; known += 9) {
@@ -238,7 +235,7 @@ static void meet_one_failure(void) {
         }
     }
     const long requests = ledger.requests;
-    expect_equal(failures, requests >= failing_request);
+    expect_equal(failures, requests >= ledger.failing);
     expect_equal(m->ctx.error, failures ? SOLVER_NO_MEMORY : SOLVER_OK);
     compare_with_solves(&s, 0);
     for (int known = 0; !failures && known < s.count; known += 9) {
@@ -252,12 +249,7 @@ static void meet_one_failure(void) {
 }
 
 static void each_allocation_may_fail(void) {
-    failing_request = 0;
-    do {
-        failing_request++;
-        check_scoped(meet_one_failure);
-    } while (ledger.requests >= failing_request);
-    expect_at_least(failing_request, 7);
+    expect_at_least(fail_each_request(meet_one_failure), 7);
 }
 
 int main(int argc, char **argv) {
