@@ -4,6 +4,7 @@ include(cmake/dependencies.cmake)
 condense_library(solver
   SOURCES
     api/checks.c api/edit.c api/experimental.c api/handle.c api/inspect.c api/results.c api/solve.c
+    api/step.c
     islands/callbacks.c islands/dealing.c islands/grouping.c islands/island.c islands/partition.c
     islands/rounds.c islands/world.c
     driver/accuracy.c driver/condensed.c driver/contacts.c driver/coulomb.c

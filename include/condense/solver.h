@@ -119,7 +119,7 @@ typedef struct {
     int max_iterations; // of one solve; default 10,000
     int no_acceleration;
     int no_line_search;
-    int no_subdivision; // statics: do not retry a stalled solve in smaller load increments
+    int no_subdivision; // do not retry in smaller load increments, or in shorter steps
     solver_sweep sweep; // cd
     solver_basis_form basis_form;
     solver_basis_policy basis_policy;
@@ -263,6 +263,10 @@ typedef struct {
     // In SOLVER_PHASE_STOPPED, point it at a pose that the solve is to end at, with its pins.
     const double *retreat;
     const solver_host *threads; // `parallel_for` and `workers` of the solver's, for this call
+    // A step whose friction finds no answer is dropped, with no further phase, and taken again in
+    // parts. Each is a solve, which covers these shares of the step: move obstacles to match.
+    double span[2];
+    size_t same_step; // the solve before this one belonged to the same call of solver_step
 } solver_update;
 
 enum {
@@ -393,6 +397,7 @@ typedef struct {
     double seconds;
     size_t islands;  // groups of bodies that were solved apart
     size_t contacts; // that bear load
+    size_t parts;    // that a step was taken in, where friction found no answer for the whole
 } solver_stats;
 
 // Set stats->size first.

@@ -26,6 +26,9 @@ struct solver_handle {
 // The same for one after which the islands' Hessian may no longer be the host's.
 #define API_CALL(solver, work) API_READ(solver, ((solver)->has_hessian = false, (work)))
 
+// After a solve that has succeeded.
+void results_keep(solver_handle *s);
+
 bool check_present(context *ctx, const void *pointer, const char *name);
 // One with `width` numbers for each of `count` things, called `thing` in a message.
 bool check_numbers(context *ctx, const double *values, int count, int width, const char *name,

@@ -3,6 +3,22 @@
 
 #include "abi/sized.h"
 
+void results_keep(solver_handle *s) {
+    world *w = &s->w;
+    s->reactions.count = 0;
+    EACH_ISLAND(w, isle) {
+        EACH_PINNED(&isle->m, v) {
+            pin_reaction *own = &s->reactions.at[s->reactions.count++];
+            own->vertex = isle->m.host_of[v];
+            vec4_store(3, isle->e.now.reaction[v], own->force);
+        }
+    }
+    s->stats = world_stats(w);
+    s->stats.parts = 1;
+    s->stats.contacts = dealing_report_contacts(w, true);
+    w->given.contacts_spent = true;
+}
+
 static bool get_stats(solver_handle *s, solver_stats *stats) {
     abi_fault fault;
     return abi_write(stats, &s->stats, sizeof *stats, "stats", &fault) ||

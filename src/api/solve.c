@@ -1,53 +1,24 @@
-// Solves. The islands work on their own copies, and the host's arrays are written only once a solve
-// has succeeded.
+// Solves other than time steps. The islands work on their own copies, and the host's arrays are
+// written only once a solve has succeeded.
 #include "api/handle.h"
 
-// `deliver` writes the host's arrays, and cannot fail.
-static bool solve(solver_handle *s, double h, const double *x, const solve_plan *plan,
-                  island_action *deliver, void *results, solver_status *status) {
+static bool deliver_positions(world *w, island *isle, void *x) {
+    (void)w;
+    model_export_pose(&isle->m, isle->e.now.x, x);
+    return true;
+}
+
+static bool solve(solver_handle *s, double h, double *x, const solve_plan *plan,
+                  solver_status *status) {
     world *w = &s->w;
     if (!check_vector(&s->ctx, x, "x") || !check_present(&s->ctx, status, "status") ||
         !rounds_begin(w, h, x, PURPOSE_SOLVE) || !rounds_run(w, plan)) {
         return false;
     }
-    world_each(w, deliver, results);
-    s->reactions.count = 0;
-    EACH_ISLAND(w, isle) {
-        EACH_PINNED(&isle->m, v) {
-            pin_reaction *own = &s->reactions.at[s->reactions.count++];
-            own->vertex = isle->m.host_of[v];
-            vec4_store(3, isle->e.now.reaction[v], own->force);
-        }
-    }
-    s->stats = world_stats(w);
-    s->stats.contacts = dealing_report_contacts(w, true);
-    w->given.contacts_spent = true;
+    world_each(w, deliver_positions, x);
+    results_keep(s);
     *status = s->stats.status;
     return true;
-}
-
-static bool open_step(world *w, island *isle, bool midway, const void *v) {
-    return integrator_open(&isle->e, &isle->time, v, midway, w->guards_moves);
-}
-
-static bool review_step(world *w, island *isle, void *data) {
-    (void)w, (void)data;
-    return integrator_review(&isle->e, &isle->time);
-}
-
-static bool deliver_step(world *w, island *isle, void *data) {
-    (void)w;
-    double **x_and_v = data;
-    integrator_commit(&isle->e, &isle->time, x_and_v[0], x_and_v[1]);
-    return true;
-}
-
-solver_error solver_step(solver_handle *solver, double h, double *x, double *v,
-                         solver_status *status) {
-    const solve_plan plan = {open_step, review_step, v};
-    return API_CALL(solver,
-                    check_time_step(&solver->ctx, h, false) && check_vector(&solver->ctx, v, "v") &&
-                        solve(solver, h, x, &plan, deliver_step, (double *[]){x, v}, status));
 }
 
 static bool open_predicted(world *w, island *isle, bool midway, const void *predicted) {
@@ -63,15 +34,9 @@ static bool review_statics(world *w, island *isle, void *data) {
     return statics_review(&isle->e, &isle->path);
 }
 
-static bool deliver_positions(world *w, island *isle, void *x) {
-    (void)w;
-    model_export_pose(&isle->m, isle->e.now.x, x);
-    return true;
-}
-
 solver_error solver_equilibrate(solver_handle *solver, double *x, solver_status *status) {
     const solve_plan plan = {open_predicted, review_statics, x};
-    return API_CALL(solver, solve(solver, 0, x, &plan, deliver_positions, x, status));
+    return API_CALL(solver, solve(solver, 0, x, &plan, status));
 }
 
 solver_error solver_minimize(solver_handle *solver, double h, const double *predicted, double *x,
@@ -79,7 +44,7 @@ solver_error solver_minimize(solver_handle *solver, double h, const double *pred
     const solve_plan plan = {open_predicted, NULL, predicted};
     return API_CALL(solver, check_time_step(&solver->ctx, h, false) &&
                                 check_vector(&solver->ctx, predicted, "predicted") &&
-                                solve(solver, h, x, &plan, deliver_positions, x, status));
+                                solve(solver, h, x, &plan, status));
 }
 
 static bool prepare_island(world *w, island *isle, void *data) {

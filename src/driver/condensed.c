@@ -288,6 +288,7 @@ static bool allocate(context *ctx, condensed *c) {
     if (!c->place_of) {
         TAKE_VERTICES(ctx, &c->memory, c->free_direction);
         TAKE_VERTICES(ctx, &c->memory, c->push);
+        TAKE_VERTICES(ctx, &c->memory, c->last);
         if (!TAKE_VERTICES(ctx, &c->memory, c->place_of)) {
             arena_clear(ctx, &c->memory);
         }

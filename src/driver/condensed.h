@@ -18,7 +18,7 @@ typedef struct {
 // All zero is empty.
 typedef struct {
     arena memory;
-    vec4 *free_direction, *push;
+    vec4 *free_direction, *push, *last;
     int *place_of; // each vertex's place among the touched ones, from 1; 0 for none
 
     // The inverse among the vertices that contacts have touched, while it stays as it is.

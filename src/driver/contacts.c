@@ -44,6 +44,31 @@ void contacts_begin(engine *e) {
     set->rounds = 0;
 }
 
+static void relax(engine *e) {
+    solve_state *s = &e->s;
+    vec4 *last = e->pressed.last;
+    const double size = sqrt(vector_dot(e->ctx, e->direction, e->direction));
+    if (s->relaxation == 0) {
+        s->relaxation = 1;
+    } else if (s->relaxed_at != s->stats.iterations) {
+        const double cosine = vector_dot(e->ctx, e->direction, last) / (size * s->last_move);
+        if (size > KNOB("GAIN", 0.7) * s->last_move && cosine < KNOB("COS", 0.3) &&
+            s->stats.iterations >= KNOB("FIRST", 4)) {
+            s->relaxation = fmax(KNOB("LEAST", 0.06), s->relaxation * KNOB("DOWN", 0.5));
+            s->wandering += vector_largest(e->ctx, e->direction) > KNOB("WIDE", 0.05) * e->m->extent
+                                ? 1
+                                : KNOB("NARROW", 0.25);
+        } else {
+            s->relaxation = fmin(1, s->relaxation * KNOB("UP", 1.4));
+        }
+        TRACE("    size %g cos %g relax %g\n", size, cosine, s->relaxation);
+    }
+    s->relaxed_at = s->stats.iterations;
+    s->last_move = size;
+    vector_copy(e->ctx, e->direction, last);
+    vector_rescale(e->ctx, s->relaxation, e->direction, e->direction);
+}
+
 bool contacts_direct(engine *e, bool *found) {
     model *m = e->m;
     *found = true;
@@ -62,6 +87,8 @@ bool contacts_direct(engine *e, bool *found) {
     }
     EACH_CONTACT(m, c) { c->limit = c->friction * fmax(0, contact_load(c)); }
     *found = outcome == CONDENSED_FORCES;
+    if (*found)
+        relax(e);
     m->contacts.spring = *found ? 0 : spring_for(e);
     return engine_evaluate(e, e->now.x) &&
            (*found || engine_refresh(e, INVERSE_SPRINGS_ADDED, NULL));
@@ -122,6 +149,9 @@ bool contacts_review(engine *e) {
           m->contacts.all.count, e->s.stats.factorizations, m->contacts.spring > 0 ? " S" : "");
     if (it->contact.unsettled <= 1 && engine_imbalance(e) <= 1) {
         return true;
+    }
+    if (e->s.may_give_up && e->s.wandering >= KNOB("WANDER", 3)) {
+        e->s.gave_up = true;
     }
     const bool due =
         m->contacts.spring > 0 && it->contact.unsettled > 1 &&

@@ -72,7 +72,8 @@ static void set_targets(engine *e) {
     EACH_PINNED(m, v) {
         const int host = m->host_of[v];
         const unsigned aimed = m->given->has_targets ? m->given->pins[host] : 0;
-        const vec4 given = vec4_load((int)d, m->given->targets + d * host) - m->origin;
+        const vec4 last = vec4_load((int)d, m->given->targets + d * host) - m->origin;
+        const vec4 given = e->s.pins_lag > 0 ? last + e->s.pins_lag * (m->start[v] - last) : last;
         for (size_t axis = 0; axis < d; axis++) {
             e->targets[v][axis] = aimed >> axis & 1 ? given[axis] : m->start[v][axis];
             e->s.pins_moved |= e->targets[v][axis] != m->start[v][axis];

@@ -78,7 +78,8 @@ typedef struct {
 
     // engine.c
     const solve_clock *clock;
-    double offset; // what E has beyond an iterate's energy
+    double offset;   // what E has beyond an iterate's energy
+    double pins_lag; // the share of their way that is left to later solves
     bool pins_moved, may_turn;
 
     // start.c
@@ -92,6 +93,12 @@ typedef struct {
     bool idle;        // no force acts but round-off
     bool improvable;  // that shortfall is not round-off
     bool fell_short;  // at any iterate so far
+
+    // contacts.c
+    double relaxation, last_move;
+    int relaxed_at;
+    double wandering;
+    bool may_give_up, gave_up; // for shorter steps to be taken
 
     // stopping.c
     plateau flat;

@@ -8,6 +8,10 @@ static const double GREATEST_GROWTH = 2.4;
 // Motion is smooth once the forecast has come this near to the acceleration, this often in a row.
 static const double SMOOTH_MISS = 0.05;
 enum { SMOOTH_STEPS = 3 };
+// A step in contact is suspect after this many iterations, and wrong if it then gains this share of
+// the energy in play.
+enum { SUSPECT_ITERATIONS = 6 };
+static const double SUSPECT_GAIN = 0.05;
 
 bool integrator_init(context *ctx, arena *memory, integrator *in) {
     TAKE_VERTICES(ctx, memory, in->x);
@@ -177,7 +181,7 @@ static void velocity_part(void *data, int part, int begin, int end) {
     }
 }
 
-// The step's change of kinetic energy, less the work of the loads and the pins.
+// The step's change of kinetic energy, less the work of the loads, the pins and moving obstacles.
 static double kinetic_gain(const time_step *s) {
     const engine *e = s->e;
     const model *m = e->m;
@@ -188,17 +192,23 @@ static double kinetic_gain(const time_step *s) {
         gain += 0.5 * m->mass[v] * vec4_dot(after - before, after + before);
         gain -= vec4_dot(force, e->now.x[v] - m->start[v]);
     }
+    EACH_CONTACT(m, c) {
+        const contact_state pressed = contact_state_at(m, c, e->now.x);
+        const double lift = fmax(0, vec4_dot(pressed.move, c->normal)); // out to its skin
+        gain -= vec4_dot(pressed.force, c->shift + lift * c->normal);
+    }
     return gain;
 }
 
-// The velocities are in the engine's `spare`. A gain within the solve's own error does not count.
-static bool gains_energy(const time_step *s, bool *gains) {
+// The velocities are in the engine's `spare`. A gain within the solve's own error does not count,
+// nor one that is `allowed`.
+static bool gains_energy(const time_step *s, double allowed, bool *gains) {
     engine *e = s->e;
     if (!energy_evaluate(e->m, e->m->start, 0, NULL, &e->trial)) {
         return false;
     }
     const double kinetic = kinetic_gain(s), stored = e->now.stored - e->trial.stored;
-    *gains = kinetic + stored >
+    *gains = kinetic + stored - allowed >
              engine_options(e)->tolerance * (fabs(kinetic) + fabs(stored)) + e->now.energy_roundoff;
     return true;
 }
@@ -240,18 +250,40 @@ bool integrator_open(engine *e, integrator *in, const double *v, bool midway, bo
                        in->continues && !in->given && !watched ? START_CONTINUING : START_AT_GUESS);
 }
 
+// An answer that took long to find may lie in another valley, as with a body that friction has
+// thrown over or jammed.
+static bool review_contact(time_step *s) {
+    engine *e = s->e;
+    const model *m = e->m;
+    if (!e->s.may_give_up || e->now.contact.load == 0 ||
+        e->s.stats.iterations < SUSPECT_ITERATIONS) {
+        return true;
+    }
+    tasks_over_vertices(e->ctx, velocity_part, s);
+    double flow = 0;
+    for (int v = 0; v < e->ctx->vertex_count; v++) {
+        const double speed = vec4_length(s->in->v_start[v]), force = vec4_length(m->load[v]);
+        flow +=
+            m->mass[v] > 0 ? 0.5 * m->mass[v] * pow(speed + s->in->h * force / m->mass[v], 2) : 0;
+    }
+    return gains_energy(s, SUSPECT_GAIN * (flow + fabs(e->now.stored)), &e->s.gave_up);
+}
+
 bool integrator_review(engine *e, integrator *in) {
     time_step s = {e, in, false};
     const solver_status status = e->s.stats.status;
-    if (in->b == 0 || (status != SOLVER_CONVERGED && status != SOLVER_PRECISION_LIMIT)) {
+    if (status != SOLVER_CONVERGED && status != SOLVER_PRECISION_LIMIT) {
         return true;
+    }
+    if (in->b == 0) {
+        return review_contact(&s);
     }
     tasks_over_vertices(e->ctx, velocity_part, &s);
     const double miss =
         forecast_miss(e->ctx, &in->accelerations, 1 / in->h, e->spare, in->v_start, e->direction);
     in->smooth_steps_after = miss <= SMOOTH_MISS ? MIN(in->smooth_steps + 1, SMOOTH_STEPS) : 0;
     bool gains = false;
-    if (in->smooth_steps_after < SMOOTH_STEPS && !gains_energy(&s, &gains)) {
+    if (in->smooth_steps_after < SMOOTH_STEPS && !gains_energy(&s, 0, &gains)) {
         return false;
     }
     if (!gains) {

@@ -65,9 +65,14 @@ static bool begin_iteration(engine *e) {
     if (!engine_refresh(e, INVERSE_ITERATION_BEGINS, &changed)) {
         return false;
     }
+    const int pairs = e->history.count;
+    const bool keeps = KNOB("KEEP", 1) && e->s.age > 0 && e->now.contact.load > 0 &&
+                       e->m->contacts.spring == 0 && inverse_is_repaired(e->inverse);
     if (changed || e->s.age == 0) {
         forget_past(e);
     }
+    if (keeps)
+        e->history.count = MIN(pairs, e->history.count + 100);
     return true;
 }
 

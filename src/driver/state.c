@@ -44,6 +44,7 @@ solver_status engine_check_budgets(const engine *e) {
 void engine_stop(engine *e, solver_status status) {
     e->s.stage = STAGE_STOPPED;
     e->s.stats.status = status;
+    e->s.gave_up |= status == SOLVER_STALLED && e->s.may_give_up && e->now.contact.load > 0;
     if (e->s.best_saved) {
         iterate_swap(&e->now, &e->best);
         e->s.best_saved = false;

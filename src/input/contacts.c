@@ -83,9 +83,9 @@ bool contact_list_assign(context *ctx, contact_list *list, int id, size_t count,
     return true;
 }
 
-bool contact_is_pressed(const solver_contact *c, int dimension, const double *start,
-                        const double *x) {
-    double gap = c->gap, load = 0;
+double contact_gap_at(const solver_contact *c, int dimension, const double *start,
+                      const double *x) {
+    double gap = c->gap;
     for (int axis = 0; axis < dimension; axis++) {
         double move = -c->shift[axis];
         for (size_t a = 0; a < c->count; a++) {
@@ -93,7 +93,6 @@ bool contact_is_pressed(const solver_contact *c, int dimension, const double *st
             move += c->weights[a] * (x[k] - start[k]);
         }
         gap += c->normal[axis] * move;
-        load += c->normal[axis] * c->force[axis];
     }
-    return load > 0 || gap < 0;
+    return gap;
 }

@@ -10,8 +10,7 @@ typedef LIST(solver_contact) contact_list;
 bool contact_list_assign(context *ctx, contact_list *list, int id, size_t count,
                          const solver_contact *given);
 
-// Whether it bears load, or is past closing at x. Both poses are the host's.
-bool contact_is_pressed(const solver_contact *c, int dimension, const double *start,
-                        const double *x);
+// Both poses are the host's.
+double contact_gap_at(const solver_contact *c, int dimension, const double *start, const double *x);
 
 #endif

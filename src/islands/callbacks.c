@@ -126,7 +126,9 @@ bool callbacks_run(world *w, solver_phase phase, double progress, callback_answe
         .body_count = w->bodies.body_count,
         .stopped = phase == SOLVER_PHASE_CONVERGED ? mark_stopped_bodies(w) : NULL,
         .start = w->x,
-        .threads = &threads};
+        .threads = &threads,
+        .span = {w->part.from, w->part.to},
+        .same_step = w->part.spent != NULL};
     if (phase != SOLVER_PHASE_BEGIN) {
         dealing_report_contacts(w, phase != SOLVER_PHASE_MOVE);
     }

@@ -165,11 +165,13 @@ static bool link_batch(world *w, input_term *t, const double *x, int count, cons
 
 bool partition_link(world *w, const double *x, bool only_bridges) {
     partition *p = &w->bodies;
+    const int d = w->ctx->dimension;
     int *forest = only_bridges ? p->joined.at : p->recent.at;
     // In statics one body may hold another before any force is known.
     EACH_GIVEN_CONTACT(w, c) {
         if (spans(p, forest, (int)c->count, c->vertices) &&
-            (w->h == 0 || contact_is_pressed(c, w->ctx->dimension, w->x, x))) {
+            (w->h == 0 || vec4_dot(vec4_load(d, c->force), vec4_load(d, c->normal)) > 0 ||
+             contact_gap_at(c, d, w->x, x) < 0)) {
             join(p, (int)c->count, c->vertices);
         }
     }

@@ -31,6 +31,8 @@ static bool begin_island(world *w, island *isle, void *data) {
     model_begin(&isle->m, w->h, w->x, o->force_tolerance > 0);
     engine_begin(&isle->e, &w->clock);
     isle->e.s.stats.iterations = w->retired.iterations;
+    isle->e.s.may_give_up = w->part.may_give_up;
+    isle->e.s.pins_lag = (1 - w->part.to) / (1 - w->part.from);
     isle->shows_move = isle->corrected = false;
     bool changed;
     return dealing_give(w, isle, &changed);
@@ -61,12 +63,16 @@ static bool announce(world *w) {
     return callbacks_run(w, SOLVER_PHASE_BEGIN, INFINITY, &answer);
 }
 
-bool rounds_begin(world *w, double h, const double *x, solve_purpose purpose) {
+static bool begin(world *w, double h, const double *x, solve_purpose purpose) {
     input *given = &w->given;
-    w->clock = (solve_clock){.started = context_seconds()};
     w->h = h;
     w->x = x;
     w->retired = (solver_stats){0};
+    if (w->part.spent) {
+        stats_add_work(&w->retired, w->part.spent);
+    } else {
+        w->clock = (solve_clock){.started = context_seconds()};
+    }
     w->watched = input_is_watched(given);
     w->needs_caller = input_needs_caller(given);
     w->contacts.present = purpose != PURPOSE_INSPECT;
@@ -96,13 +102,23 @@ bool rounds_begin(world *w, double h, const double *x, solve_purpose purpose) {
     return true;
 }
 
+bool rounds_begin(world *w, double h, const double *x, solve_purpose purpose) {
+    w->part = (solve_part){.to = 1};
+    return begin(w, h, x, purpose);
+}
+
+bool rounds_begin_part(world *w, double h, const double *x, const solve_part *part) {
+    w->part = *part;
+    return begin(w, h, x, PURPOSE_SOLVE);
+}
+
 // ---- One round ----
 
 typedef struct {
     const solve_plan *plan;
     bool midway;
     callback_answer answer;
-    atomic_bool any_active, any_proposed, any_news;
+    atomic_bool any_active, any_proposed, any_news, any_gave_up;
 } round_state;
 
 static void raise_flag(atomic_bool *flag, bool value) {
@@ -118,6 +134,7 @@ static bool publish(const world *w, island *isle, round_state *r, bool moved) {
     raise_flag(&r->any_active, engine_is_active(e));
     raise_flag(&r->any_proposed, e->s.proposed);
     raise_flag(&r->any_news, e->s.news);
+    raise_flag(&r->any_gave_up, e->s.gave_up);
     e->s.news = false;
     if (moved && is_observed(w)) {
         model_export_pose(&isle->m, e->now.x, w->given.x);
@@ -327,6 +344,7 @@ static bool tell_stopped(world *w) {
 
 bool rounds_run(world *w, const solve_plan *plan) {
     round_state r = {.plan = plan};
+    w->gave_up = false;
     if (is_observed(w)) {
         memcpy(w->given.x, w->x, vector_bytes(w));
         memset(w->given.dx, 0, vector_bytes(w));
@@ -337,6 +355,10 @@ bool rounds_run(world *w, const solve_plan *plan) {
     for (bool settled = false; !settled;) {
         if (!(atomic_load(&r.any_active) ? run_round(w, &r) : run_confirmation(w, &r, &settled))) {
             return false;
+        }
+        if (atomic_load(&r.any_gave_up)) {
+            w->gave_up = true;
+            return true;
         }
     }
     return tell_stopped(w) && world_each(w, close_island, NULL);

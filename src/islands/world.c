@@ -96,8 +96,7 @@ bool world_each(world *w, island_action *action, void *data) {
     return FAIL(w->ctx, own->error, "%s", own->message);
 }
 
-// A status that says less of the answer is worse.
-static solver_status worse(solver_status a, solver_status b) {
+solver_status status_worse(solver_status a, solver_status b) {
     static const int ranks[] = {
         [SOLVER_CONVERGED] = 0,       [SOLVER_PRECISION_LIMIT] = 1, [SOLVER_STALLED] = 2,
         [SOLVER_ITERATION_LIMIT] = 3, [SOLVER_TIME_LIMIT] = 4,      [SOLVER_CANCELLED] = 5,
@@ -113,7 +112,7 @@ solver_stats world_stats(const world *w) {
     EACH_ISLAND(w, isle) {
         const solver_stats *own = &isle->e.s.stats;
         stats_add_work(&all, own);
-        all.status = worse(all.status, own->status);
+        all.status = status_worse(all.status, own->status);
         all.rebuild_due |= own->rebuild_due;
         all.energy += own->energy;
         square += own->residual * own->residual;

@@ -29,6 +29,13 @@ typedef struct {
     int bridges; // elements that lie between islands, and in none
 } dealt_term;
 
+// A solve may be one part of the host's step.
+typedef struct {
+    double from, to;           // shares of that step
+    const solver_stats *spent; // by the solves before it in that step; NULL for none
+    bool may_give_up;          // so that it is taken in shorter parts
+} solve_part;
+
 // All the contacts, sorted by island. Those between islands come last.
 typedef struct {
     bool present; // an inspection has none
@@ -60,13 +67,15 @@ typedef struct {
 
     // The solve under way.
     solve_clock clock;
+    solve_part part;
     double h;
     const double *x; // the host's
+    bool gave_up;    // an island has, and so none has an answer
     bool watched, needs_caller;
     bool
         shows_moves; // in the input's `x` and `dx`, to callbacks or to the elements between islands
     bool guards_moves;    // some elements have to see a move before they are evaluated at its end
-    solver_stats retired; // of islands that have been merged away
+    solver_stats retired; // of islands that have been merged away, and of earlier parts
 } world;
 
 // ---- world.c ----
@@ -79,6 +88,8 @@ void world_configure(world *w, const engine_settings *settings);
 typedef bool island_action(world *w, island *isle, void *data);
 // Runs it on every island, on threads. After a failure the error is the first failing island's.
 bool world_each(world *w, island_action *action, void *data);
+// The one that says less of the answer.
+solver_status status_worse(solver_status a, solver_status b);
 // From those that each engine last noted.
 solver_stats world_stats(const world *w);
 
@@ -169,7 +180,8 @@ typedef enum { PURPOSE_SOLVE, PURPOSE_PREPARE, PURPOSE_INSPECT } solve_purpose;
 
 // Sets the islands up for a step of h from the host's x, and begins their engines.
 bool rounds_begin(world *w, double h, const double *x, solve_purpose purpose);
-// Runs the islands in step until each has a status.
+bool rounds_begin_part(world *w, double h, const double *x, const solve_part *part);
+// Runs the islands in step until each has a status, or one gives up.
 bool rounds_run(world *w, const solve_plan *plan);
 
 #endif

@@ -84,6 +84,7 @@ double inverse_rebuild_cost(const inverse *inv) {
 
 unsigned inverse_version(const inverse *inv) { return inv->basis.version; }
 
+bool inverse_is_repaired(const inverse *inv) { return inv->basis.repair > 0; }
 bool inverse_is_exact(const inverse *inv) { return inv->basis.facts.exact; }
 
 // A whole solve for each axis of each vertex, which serves whatever has been added to the factor.
