@@ -34,6 +34,7 @@ condense_library(solver
 target_include_directories(condense_solver SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR}
                            ${OPENBLAS_INCLUDE_DIR})
 
+add_subdirectory(collision)
 add_subdirectory(fem)
 add_subdirectory(mesh)
 if(CONDENSE_BUILD_COMMAND)

@@ -5,7 +5,7 @@ include(GNUInstallDirs)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/condense)
 
 # Dependencies in a private prefix are then found without LD_LIBRARY_PATH.
-foreach(name solver fem mesh)
+foreach(name solver fem collision mesh)
   set_target_properties(condense_${name}_shared PROPERTIES EXPORT_NAME ${name}
                         INSTALL_RPATH_USE_LINK_PATH ON)
   set_target_properties(condense_${name}_static PROPERTIES EXPORT_NAME ${name}_static)
@@ -14,7 +14,8 @@ foreach(name solver fem mesh)
             INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   endforeach()
 endforeach()
-set_property(TARGET condense_fem_shared APPEND PROPERTY INSTALL_RPATH $ORIGIN) # for the solver
+set_property(TARGET condense_fem_shared condense_collision_shared
+             APPEND PROPERTY INSTALL_RPATH $ORIGIN) # for the solver
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE PATTERN experimental.h EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/docs/licences.md TYPE DOC)
 
@@ -54,6 +55,7 @@ get_filename_component(openblas_folder ${OPENBLAS_LIBRARY} DIRECTORY)
 condense_pkg_config(condense "${PROJECT_DESCRIPTION}" ""
                     "-L${cholmod_folder} -lcholmod -L${openblas_folder} -lopenblas -pthread -ldl -lm")
 condense_pkg_config(condense_fem "Solids, springs and obstacles for Condense" condense "-lm")
+condense_pkg_config(condense_collision "Collision detection for Condense" condense "-lm")
 condense_pkg_config(condense_mesh "Mesh files and grids for Condense" "" "-lexpat -lz -lm")
 
 # ---- CPack ----

@@ -1,0 +1,205 @@
+// Each change to a contact that bears load costs the solver iterations. So a contact stays as it is
+// while it describes the surfaces well enough, and a body's stay as they are while all of them do.
+#include "collision/contacts.h"
+
+#include "collision/geometry.h"
+#include "collision/linear.h"
+
+#include <stdint.h>
+#include <string.h>
+
+// When others change anyway, so does one with this share of the error that is allowed.
+static const double WORTH_RENEWING = 0.3;
+// After so many rounds, the allowance doubles in each. That ends every cycle.
+enum { STRICT_ROUNDS = 3 };
+// After so many futile looks, a pair that is in the way is listed however it faces.
+enum { PATIENT_LOOKS = 2 };
+enum { CHUNK = 256 };
+
+static double looseness_of(const condense_collision *c, const pair *p) {
+    const double rounds =
+        greater(body_at(c, p->points[0])->polishes, body_at(c, p->points[3])->polishes);
+    return rounds > STRICT_ROUNDS ? exp2(lesser(rounds - STRICT_ROUNDS, 100)) : 1;
+}
+
+static bool is_troubled(const condense_collision *c, const pair *p) {
+    const body *a = body_at(c, p->points[0]), *b = body_at(c, p->points[3]);
+    return (a->troubled && a->obstacle < 0) || (b->troubled && b->obstacle < 0);
+}
+
+static void trouble(const condense_collision *c, const pair *p) {
+    body_at(c, p->points[0])->troubled = body_at(c, p->points[3])->troubled = true;
+}
+
+static bool is_loaded(const contact *k) { return vec_largest(k->force) > 0; }
+
+static bool is_too_near(const condense_collision *c, const contact *k, double aim, double band) {
+    return k->where.distance < aim - band * looseness_of(c, &k->pair);
+}
+
+// ---- On the threads ----
+
+static void revise_chunk(void *data, int chunk, int worker) {
+    (void)worker;
+    const condense_collision *c = data;
+    for (int k = chunk * CHUNK; k < (chunk + 1) * CHUNK && k < c->contacts.count; k++) {
+        const contact *old = &c->contacts.at[k];
+        const pair *p = &old->pair;
+        // What holds the solver's pose far ahead cannot be judged from here.
+        const bool ahead = (body_at(c, p->points[0])->lags || body_at(c, p->points[3])->lags) &&
+                           is_loaded(old) &&
+                           pair_closest(p, c->safe.at).distance > linear_reach(c, p);
+        c->revisions.at[k] =
+            ahead ? (revision){.now = *old} : linear_revise(c, old, looseness_of(c, p));
+    }
+}
+
+static void sift_chunk(void *data, int chunk, int worker) {
+    (void)worker;
+    const condense_collision *c = data;
+    const moment now = {c->safe.at, c->safe.at, 0};
+    for (int j = chunk * CHUNK; j < (chunk + 1) * CHUNK && j < c->search.candidates.count; j++) {
+        candidate *k = &c->search.candidates.at[j];
+        contact made;
+        k->listed = (k->blocked && c->course.futile_looks >= PATIENT_LOOKS) ||
+                    (k->distance < linear_reach(c, &k->pair) && linear_find(c, &k->pair, now, &made));
+        k->blocked = false;
+    }
+}
+
+// ---- New pairs ----
+
+// The slot of the table that holds the revision with these features, or else -1.
+static int *slot_of(const condense_collision *c, const pair *p) {
+    uint64_t hash = p->split;
+    for (int k = 0; k < 4; k++) {
+        hash = (hash + (uint64_t)p->points[k]) * 0x9E3779B97F4A7C15U;
+    }
+    for (size_t k = hash >> 32;; k++) {
+        int *slot = &c->table.at[k & (c->table.count - 1)];
+        if (*slot < 0 || memcmp(&c->revisions.at[*slot].now.pair, p, sizeof *p) == 0) {
+            return slot;
+        }
+    }
+}
+
+static void admit(condense_collision *c, contact *made) {
+    int *slot = slot_of(c, &made->pair);
+    if ((*slot >= 0 && !c->revisions.at[*slot].gone) ||
+        pair_mobility(c, &made->pair, &made->where) <= IMMOBILE) {
+        return;
+    }
+    linear_aim(c, made);
+    if (is_too_near(c, made, made->aim, made->band)) {
+        trouble(c, &made->pair);
+    }
+    *slot = c->revisions.count++;
+    c->revisions.at[*slot] = (revision){.now = *made};
+}
+
+// Appends them to the revisions, each once.
+static bool admit_all(condense_collision *c) {
+    size_t most = (size_t)c->contacts.count + c->forecasts.count, slots = 1;
+    EACH(const candidate, k, c->search.candidates) { most += k->listed; }
+    while (slots < 2 * most) {
+        slots *= 2;
+    }
+    if (!RESERVE(&c->pool, c->revisions, most) || !RESIZE(&c->pool, c->table, slots)) {
+        return false;
+    }
+    memset(c->table.at, -1, slots * sizeof *c->table.at);
+    for (int k = 0; k < c->contacts.count; k++) {
+        *slot_of(c, &c->contacts.at[k].pair) = k;
+    }
+    EACH(const candidate, k, c->search.candidates) {
+        if (k->listed) {
+            contact made;
+            linear_find(c, &k->pair, (moment){c->safe.at, c->safe.at, 0}, &made);
+            admit(c, &made);
+        }
+    }
+    EACH(contact, made, c->forecasts) { admit(c, made); }
+    c->forecasts.count = 0;
+    return true;
+}
+
+// ---- The new list ----
+
+static int heaviest_vertex(const condense_collision *c, const contact *k, double *sign) {
+    int best = k->pair.points[0] < c->vertex_count ? 0 : k->pair.split;
+    for (int j = 0; j < 4; j++) {
+        if (k->pair.points[j] < c->vertex_count &&
+            fabs(k->where.weights[j]) > fabs(k->where.weights[best])) {
+            best = j;
+        }
+    }
+    *sign = best < k->pair.split ? 1 : -1;
+    return k->pair.points[best];
+}
+
+// A point that slides from one face to the next takes its force along, as the solver's guess.
+static bool hand_on_forces(condense_collision *c) {
+    bool any = false;
+    for (int k = 0; k < c->contacts.count; k++) {
+        any |= c->revisions.at[k].gone && is_loaded(&c->contacts.at[k]);
+    }
+    if (!any || !RESIZE(&c->pool, c->vectors, c->vertex_count)) {
+        return !any;
+    }
+    vec *left = memset(c->vectors.at, 0, c->vertex_count * sizeof *left);
+    for (int k = 0; k < c->revisions.count; k++) {
+        contact *now = &c->revisions.at[k].now;
+        double sign;
+        const int vertex = heaviest_vertex(c, now, &sign);
+        if (k < c->contacts.count) {
+            left[vertex] += c->revisions.at[k].gone ? sign * now->force : (vec){0};
+        } else if (now->where.distance < now->aim + 2 * now->band &&
+                   sign * vec_dot(now->where.normal, left[vertex]) > 0) {
+            now->force = sign * left[vertex];
+            left[vertex] = (vec){0};
+        }
+    }
+    return true;
+}
+
+static void find_trouble(const condense_collision *c) {
+    for (int k = 0; k < c->contacts.count; k++) {
+        const contact *old = &c->contacts.at[k];
+        const revision *r = &c->revisions.at[k];
+        if (is_loaded(old) ? r->gone || r->error > looseness_of(c, &old->pair)
+                           : !r->gone && is_too_near(c, &r->now, old->aim, old->band)) {
+            trouble(c, &old->pair);
+        }
+    }
+}
+
+bool contacts_review(condense_collision *c, bool afresh, bool *changed) {
+    const int old_count = c->contacts.count;
+    if (!RESIZE(&c->pool, c->revisions, old_count)) {
+        return false;
+    }
+    run_chunks(c, (old_count + CHUNK - 1) / CHUNK, revise_chunk, c);
+    run_chunks(c, (c->search.candidates.count + CHUNK - 1) / CHUNK, sift_chunk, c);
+    for (int k = 0; afresh && k < old_count; k++) {
+        revision *r = &c->revisions.at[k];
+        r->gone |= r->buried || (!is_loaded(&r->now) &&
+                                 r->now.where.distance > linear_reach(c, &r->now.pair));
+    }
+    find_trouble(c);
+    if (!admit_all(c) || !hand_on_forces(c) || !RESERVE(&c->pool, c->contacts, c->revisions.count)) {
+        return false;
+    }
+    int count = 0;
+    for (int k = 0; k < c->revisions.count; k++) {
+        const revision *r = &c->revisions.at[k];
+        const bool is_old = k < old_count;
+        const bool changes = afresh || (is_troubled(c, &r->now.pair) &&
+                                        (!is_old || r->gone || r->error > WORTH_RENEWING));
+        if (changes ? !r->gone : is_old) {
+            c->contacts.at[count++] = changes ? r->now : c->contacts.at[k];
+        }
+        *changed |= changes;
+    }
+    c->contacts.count = count;
+    return true;
+}

@@ -1,0 +1,81 @@
+// The solver's list holds the planes' contacts, and then the pairs'.
+#include "collision/contacts.h"
+#include "collision/planes.h"
+
+static const double SLACK = 0.25; // of the band
+
+// The solver wants an obstacle on the second side.
+static double sign_of(const condense_collision *c, const contact *k) {
+    return k->pair.points[0] < c->vertex_count ? 1 : -1;
+}
+
+static int obstacle_of(const condense_collision *c, const contact *k) {
+    return c->points.at[k->pair.points[sign_of(c, k) > 0 ? 3 : 0]].obstacle;
+}
+
+static solver_contact express(const condense_collision *c, const contact *k) {
+    const int *points = k->pair.points, obstacle = obstacle_of(c, k);
+    const double sign = sign_of(c, k);
+    const vec at_start = pair_offset(&k->pair, k->where.weights, c->start.at);
+    solver_contact made = {
+        .size = sizeof made,
+        .gap = vec_dot(k->where.normal, at_start) - k->aim,
+        .friction = sqrt(c->points.at[points[0]].friction * c->points.at[points[3]].friction),
+        .slack = SLACK * k->band};
+    vec shift = {0};
+    for (int j = 0; j < 4; j++) {
+        const double weight = sign * k->where.weights[j];
+        if (points[j] >= c->vertex_count) {
+            shift -= weight * (c->target.at[points[j]] - c->start.at[points[j]]);
+        } else if (weight != 0) {
+            made.vertices[made.count] = points[j];
+            made.weights[made.count++] = weight;
+        }
+    }
+    if (obstacle >= 0) {
+        const barrier *o = &c->obstacles.at[obstacle];
+        made.friction = o->friction;
+        if (o->radius > 0) {
+            shift += vec_cross(placement_spin(&o->began, &o->goal), sign * o->radius * k->where.normal);
+        }
+    }
+    vec_store(sign * k->where.normal, 3, made.normal);
+    vec_store(shift, 3, made.shift);
+    vec_store(sign * k->force, 3, made.force);
+    return made;
+}
+
+bool exchange_publish(condense_collision *c, solver_update *update) {
+    if (!RESIZE(&c->pool, c->published, (size_t)c->plane_contacts.count + c->contacts.count)) {
+        return false;
+    }
+    solver_contact *next = c->published.at;
+    EACH(const plane_contact, k, c->plane_contacts) { *next++ = planes_express(c, k); }
+    EACH(const contact, k, c->contacts) { *next++ = express(c, k); }
+    update->contacts = c->published.at;
+    update->contact_count = c->published.count;
+    update->changed = 1;
+    return true;
+}
+
+void exchange_read_forces(condense_collision *c) {
+    const solver_contact *next = c->update->contacts;
+    // After a failure the two lists may differ.
+    if (c->update->contact_count != (size_t)c->plane_contacts.count + c->contacts.count) {
+        return;
+    }
+    EACH(plane_contact, k, c->plane_contacts) { k->force = vec_load(next++->force, c->dimension, 0); }
+    EACH(contact, k, c->contacts) {
+        k->force = sign_of(c, k) * vec_load(next++->force, c->dimension, 0);
+    }
+}
+
+void exchange_total_forces(condense_collision *c) {
+    EACH(barrier, o, c->obstacles) { o->force = (vec){0}; }
+    EACH(const plane_contact, k, c->plane_contacts) { c->obstacles.at[k->obstacle].force += k->force; }
+    EACH(const contact, k, c->contacts) {
+        if (obstacle_of(c, k) >= 0) {
+            c->obstacles.at[obstacle_of(c, k)].force += sign_of(c, k) * k->force;
+        }
+    }
+}

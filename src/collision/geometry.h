@@ -1,0 +1,53 @@
+// What is worked out once from the surfaces and obstacles, and how near their points may come.
+#ifndef COLLISION_GEOMETRY_H
+#define COLLISION_GEOMETRY_H
+
+#include "collision/handle.h"
+
+bool geometry_build(condense_collision *c);
+// Gives each body its tree, and sorts the faces, edges and points into the leaves.
+bool tree_build(condense_collision *c);
+
+// The distance at which a round obstacle touches.
+static inline double pair_radius(const condense_collision *c, const pair *p) {
+    return c->points.at[p->points[0]].radius + c->points.at[p->points[3]].radius;
+}
+
+static inline double pair_skin(const condense_collision *c, const pair *p) {
+    return c->points.at[p->points[0]].skin + c->points.at[p->points[3]].skin;
+}
+
+static inline double pair_stand_off(const condense_collision *c, const pair *p) {
+    return lesser(body_at(c, p->points[0])->stand_off, body_at(c, p->points[3])->stand_off);
+}
+
+static inline double pair_least_stand_off(const condense_collision *c, const pair *p) {
+    return greater(64 * c->roundoff, lesser(body_at(c, p->points[0])->least_stand_off,
+                                            body_at(c, p->points[3])->least_stand_off));
+}
+
+// The scale of the finer side's elements.
+static inline double pair_margin(const condense_collision *c, const pair *p) {
+    double margin = INFINITY;
+    for (int k = 0; k < 4; k++) {
+        if (p->points[k] < c->vertex_count) {
+            margin = lesser(margin, c->geometry.margins.at[p->points[k]]);
+        }
+    }
+    return margin;
+}
+
+// Below this, `pair_mobility` says that pins keep a pair from opening.
+static const double IMMOBILE = 1e-6;
+
+// How far a pair opens if each point moves along the normal by its weight, as far as it is free to.
+static inline double pair_mobility(const condense_collision *c, const pair *p, const closest *where) {
+    double mobility = 0;
+    for (int k = 0; k < 4; k++) {
+        const vec move = vec_without(where->weights[k] * where->normal, held_axes(c, p->points[k]));
+        mobility += vec_square(move);
+    }
+    return mobility;
+}
+
+#endif

@@ -1,0 +1,169 @@
+#include "collision/linear.h"
+
+#include "collision/geometry.h"
+
+// How steeply a neighbour may rise towards the other side. Between a point and an edge or a point,
+// any slope tilts the normal by as much, and would snag what slides. Crossing edges and round
+// obstacles are in each other's way whatever their neighbours do, and are only thinned out.
+static const double STRICT_SLOPE = 2e-3, LOOSE_SLOPE = 0.1, ROUND_SLOPE = 0.3;
+// A pair that is nearer than its stand-off may open by this share of its motion in the step. So gaps
+// that errors have worn down recover, and the energy that this takes is lost in the motion's own.
+static const double RECOVERY = 0.01;
+// Edges of solids aim lower, so that where faces lie flat their vertices bear the load.
+static const double EDGE_AIM = 0.7;
+// The band, as shares of the stand-off and of the sheets' thickness.
+static const double BAND = 0.5, SKIN_BAND = 0.1;
+// What a contact's normal and weights may be off by.
+static const double NORMAL_ERROR = 0.02, WEIGHT_ERROR = 0.05;
+// A face's plane stands for it beyond its rim, unless it has turned further than this cosine.
+static const double SAME_PLANE = 0.95;
+
+static vec position_at(moment when, int p) {
+    return when.from == when.to ? when.from[p] : vec_between(when.from[p], when.to[p], when.share);
+}
+
+static bool has_point(const pair *p, int v) {
+    const int *k = p->points;
+    return k[0] == v || k[1] == v || k[2] == v || k[3] == v;
+}
+
+// Whether no face at the edge ab rises towards `outwards`. With a = b, that is a point.
+static bool is_summit(const condense_collision *c, const pair *p, int a, int b, moment when,
+                      vec outwards, double slope) {
+    const geometry *g = &c->geometry;
+    const vec origin = position_at(when, a), edge = position_at(when, b) - origin;
+    for (int k = g->fan_starts.at[a]; k < g->fan_starts.at[a + 1]; k++) {
+        const int *corners = g->faces.at[g->fans.at[k]].at;
+        for (int j = 0; j < 3 && (corners[0] == b || corners[1] == b || corners[2] == b); j++) {
+            if (has_point(p, corners[j])) {
+                continue;
+            }
+            const vec side = vec_across(position_at(when, corners[j]) - origin, edge);
+            const double rise = vec_dot(outwards, side);
+            if (rise > 0 && rise * rise > slope * slope * vec_square(side)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+// A point over a face, or two edges that cross: their normal does not depend on where they are.
+static bool is_flat(const condense_collision *c, const pair *p) {
+    return p->points[c->dimension - 1] != p->points[c->dimension];
+}
+
+static bool face_each_other(const condense_collision *c, const pair *p, moment when, vec normal,
+                            double slope) {
+    const int *k = p->points;
+    slope = pair_radius(c, p) > 0 ? ROUND_SLOPE : slope;
+    return (p->split == 1 && is_flat(c, p)) ||
+           (is_summit(c, p, k[p->split], k[3], when, normal, slope) &&
+            is_summit(c, p, k[0], k[p->split - 1], when, -normal, slope));
+}
+
+bool linear_find(const condense_collision *c, const pair *p, moment when, contact *made) {
+    polygon q = pair_polygon(p, when.from);
+    if (when.from != when.to) {
+        const polygon last = pair_polygon(p, when.to);
+        q = polygon_between(&q, &last, when.share);
+    }
+    *made = (contact){.where = polygon_closest(&q, p->split)};
+    made->pair = pair_features(p, &made->where);
+    return face_each_other(c, &made->pair, when, made->where.normal,
+                           is_flat(c, &made->pair) ? LOOSE_SLOPE : STRICT_SLOPE);
+}
+
+// A sheet that is thicker than its edges are long must not push against its own neighbours.
+static double thickness_between(const condense_collision *c, const pair *p) {
+    const double skin = pair_skin(c, p);
+    if (skin == 0 || body_at(c, p->points[0]) != body_at(c, p->points[3])) {
+        return skin;
+    }
+    vec rest[4];
+    for (int k = 0; k < 4; k++) {
+        rest[k] = c->points.at[p->points[k]].rest;
+    }
+    return lesser(skin, pair_closest(&(pair){{0, 1, 2, 3}, p->split}, rest).distance / 2);
+}
+
+// Aiming above the distance at the start of the step would add energy.
+void linear_aim(const condense_collision *c, contact *k) {
+    const pair *p = &k->pair;
+    const double radius = pair_radius(c, p), skin = thickness_between(c, p);
+    const double least = pair_least_stand_off(c, p), most = greater(least, pair_stand_off(c, p));
+    const vec at_start = pair_offset(p, k->where.weights, c->start.at);
+    const double motion = vec_length(pair_offset(p, k->where.weights, c->safe.at) - at_start);
+    double start = radius + skin > 0 ? pair_closest(p, c->start.at).distance
+                                     : vec_dot(k->where.normal, at_start);
+    const bool overlaps = radius > 0 && start < radius - most;
+    start = overlaps ? greater(start, least) : greater(start, radius + least);
+    const double aim = lesser(radius + skin + most, start + RECOVERY * motion);
+    k->aim = greater(k->aim, p->split == 2 && radius + skin == 0 ? EDGE_AIM * aim : aim);
+    const double gap = overlaps ? k->aim : k->aim - radius;
+    k->band = lesser(BAND * gap, BAND * most + SKIN_BAND * skin);
+}
+
+double linear_reach(const condense_collision *c, const pair *p) {
+    return pair_radius(c, p) + pair_skin(c, p) + pair_stand_off(c, p) + pair_margin(c, p);
+}
+
+// The normal for features that have slid past each other, or zero if there is none.
+static vec normal_beyond(const condense_collision *c, const contact *old, moment when) {
+    const vec before = old->where.normal;
+    if (is_flat(c, &old->pair)) {
+        const polygon q = pair_polygon(&old->pair, when.from);
+        const vec other = c->dimension == 2 ? (vec){0, 0, 1, 0} : q.corners[3] - q.corners[0];
+        const vec normal = vec_unit(vec_cross(q.corners[1] - q.corners[0], other));
+        const double cosine = vec_dot(normal, before);
+        if (fabs(cosine) > SAME_PLANE) {
+            return cosine < 0 ? -normal : normal;
+        }
+    }
+    return face_each_other(c, &old->pair, when, before, LOOSE_SLOPE) ? before : (vec){0};
+}
+
+static double error_of(const condense_collision *c, const contact *old, const contact *now) {
+    const vec offset = pair_offset(&old->pair, old->where.weights, c->safe.at);
+    const double excess = now->where.distance - vec_dot(old->where.normal, offset);
+    // The solver's slack takes a quarter of the band.
+    double error = excess < 0 ? -excess / (0.75 * old->band) : excess / now->band;
+    error = greater(error, vec_length(now->where.normal - old->where.normal) / NORMAL_ERROR);
+    for (int k = 0; k < 4; k++) {
+        error = greater(error, fabs(now->where.weights[k] - old->where.weights[k]) / WEIGHT_ERROR);
+    }
+    return error;
+}
+
+revision linear_revise(const condense_collision *c, const contact *old, double looseness) {
+    const pair *p = &old->pair;
+    const moment when = {c->safe.at, c->safe.at, 0};
+    revision r = {.now = *old};
+    closest *where = &r.now.where;
+    *where = pair_closest(p, c->safe.at);
+    for (int k = 3; k > p->split; k--) {
+        if (p->points[k] == p->points[k - 1]) {
+            where->weights[k - 1] += where->weights[k];
+            where->weights[k] = 0;
+        }
+    }
+    bool inside = true;
+    for (int k = 0; k < 4; k++) {
+        inside &= where->weights[k] != 0 || (k > 0 && p->points[k] == p->points[k - 1]);
+    }
+    const double distance = where->distance;
+    if (!inside || !(is_flat(c, p) || face_each_other(c, p, when, where->normal, STRICT_SLOPE))) {
+        where->normal = normal_beyond(c, old, when);
+        where->distance = vec_dot(where->normal, pair_offset(p, where->weights, c->safe.at));
+    }
+    linear_aim(c, &r.now);
+    // Past its rim, a plane is kept only while it is buried, as at a crease. There it saves a point
+    // from going to and fro between two faces.
+    const double overshoot = distance - where->distance;
+    const double allowed = 3 * looseness * (BAND * pair_stand_off(c, p) + SKIN_BAND * pair_skin(c, p));
+    r.buried = overshoot > allowed && where->distance > old->aim + old->band;
+    r.gone = (overshoot > allowed && !r.buried) || distance > 4 * linear_reach(c, p) ||
+             pair_mobility(c, p, where) <= IMMOBILE;
+    r.error = error_of(c, old, &r.now);
+    return r;
+}

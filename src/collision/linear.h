@@ -1,0 +1,24 @@
+// One contact: which pairs may bear force, how far apart they aim to be, and how long their linear
+// distance stays true.
+#ifndef COLLISION_LINEAR_H
+#define COLLISION_LINEAR_H
+
+#include "collision/handle.h"
+
+// A pose part of the way between two.
+typedef struct {
+    const vec *from, *to;
+    double share;
+} moment;
+
+// Finds the pair's closest features. Returns whether they face each other, so that nothing next to
+// them is nearer. Leaves the aim for linear_aim.
+bool linear_find(const condense_collision *c, const pair *p, moment when, contact *made);
+// Never lowers the aim that it has.
+void linear_aim(const condense_collision *c, contact *k);
+// The distance within which a pair is listed.
+double linear_reach(const condense_collision *c, const pair *p);
+// At the safe pose. `looseness` is at least 1, and widens what counts as still touching.
+revision linear_revise(const condense_collision *c, const contact *old, double looseness);
+
+#endif

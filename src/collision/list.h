@@ -1,0 +1,62 @@
+// Arrays that grow, in memory from the host's allocator.
+#ifndef COLLISION_LIST_H
+#define COLLISION_LIST_H
+
+#include <condense/solver.h>
+#include <stdbool.h>
+
+typedef struct block block;
+
+// Owns every array that was grown in it, so that they are released together.
+typedef struct {
+    solver_host host;
+    block *newest;
+    bool exhausted; // a request has failed
+} pool;
+
+#define LIST(type)                                                                                 \
+    struct {                                                                                       \
+        type *at;                                                                                  \
+        int count, room;                                                                           \
+    }
+
+// These keep the contents, and return false when out of memory. Room that is new is zero.
+#define RESERVE(pool, list, wanted)                                                                \
+    ((size_t)(wanted) <= (size_t)(list).room ||                                                    \
+     pool_grow(pool, &(list).at, &(list).room, wanted, sizeof *(list).at))
+#define RESIZE(pool, list, wanted)                                                                 \
+    (RESERVE(pool, list, wanted) && ((list).count = (int)(wanted), true))
+#define APPEND(pool, list, ...)                                                                    \
+    (RESERVE(pool, list, (size_t)(list).count + 1) &&                                              \
+     ((list).at[(list).count] = (__VA_ARGS__), (list).count++, true))
+
+#define EACH(type, item, list)                                                                     \
+    for (type *item = (list).at, *item##_end = item ? item + (list).count : item;                  \
+         item < item##_end; item++)
+
+bool pool_grow(pool *p, void *array_address, int *room, size_t wanted, size_t size);
+// The pool may lie in one of its own arrays.
+void pool_release(pool p);
+
+// Disjoint sets: parents[k] is k for the lowest member of each.
+static inline int set_find(int *parents, int k) {
+    while (parents[k] != k) {
+        parents[k] = parents[parents[k]];
+        k = parents[k];
+    }
+    return k;
+}
+
+static inline void set_join(int *parents, int a, int b) {
+    a = set_find(parents, a);
+    b = set_find(parents, b);
+    parents[a > b ? a : b] = a > b ? b : a;
+}
+
+static inline void set_reset(int *parents, int count) {
+    for (int k = 0; k < count; k++) {
+        parents[k] = k;
+    }
+}
+
+#endif

@@ -1,0 +1,221 @@
+// The solver's iterates may cross freely. Now and then a *look* moves the safe pose towards them, and
+// takes the contacts from there. The solve ends when the safe pose is the solver's and the contacts
+// are true of it, or else at the safe pose.
+#include "collision/phases.h"
+
+#include "collision/advance.h"
+#include "collision/contacts.h"
+#include "collision/planes.h"
+#include "collision/start.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// A look is due once the residual has fallen to this share since the last, or after so many moves.
+static const double LOOK_PROGRESS = 0.03;
+enum { LOOK_MOVES = 10 };
+// A look is futile unless it leaves the safe pose within this share of its least distance so far.
+static const double HEADWAY = 0.9;
+enum { MOST_FUTILE_LOOKS = 40, MOST_JAMMED_LOOKS = 3 };
+
+static bool load_target(condense_collision *c) {
+    const solver_update *u = c->update;
+    vec sum = {0};
+    for (int v = 0; v < c->vertex_count; v++) {
+        c->target.at[v] = vec_load(u->x, c->dimension, v);
+        if (u->dx) {
+            c->target.at[v] += vec_load(u->dx, c->dimension, v);
+        }
+        sum += c->target.at[v];
+    }
+    return vec_is_finite(sum);
+}
+
+static void lift_target(condense_collision *c) {
+    EACH(const plane_contact, k, c->plane_contacts) {
+        c->target.at[k->vertex] = planes_lift(c, k->vertex, c->target.at[k->vertex]);
+    }
+}
+
+static bool refuse(condense_collision *c) {
+    const pair *p = &c->course.blocker;
+    const closest where = pair_closest(p, c->safe.at);
+    char names[2][32];
+    int heaviest[2] = {0, p->split};
+    for (int k = 0; k < 4; k++) {
+        int *best = &heaviest[k >= p->split];
+        *best = fabs(where.weights[k]) > fabs(where.weights[*best]) ? k : *best;
+    }
+    const bool swap = p->points[0] >= c->vertex_count;
+    for (int side = 0; side < 2; side++) {
+        const int v = p->points[heaviest[side ^ swap]], obstacle = c->points.at[v].obstacle;
+        (void)snprintf(names[side], sizeof names[side], "%s %d", obstacle < 0 ? "vertex" : "obstacle",
+                       obstacle < 0 ? v : obstacle);
+    }
+    vec place = {0};
+    for (int k = swap ? p->split : 0; k < (swap ? 4 : p->split); k++) {
+        place += fabs(where.weights[k]) * c->safe.at[p->points[k]];
+    }
+    char height[32] = "";
+    if (c->dimension == 3) {
+        (void)snprintf(height, sizeof height, ", %g", place[2]);
+    }
+    return fail(c, SOLVER_INFEASIBLE,
+                "pins or obstacles force surfaces to cross: that at %s and that at %s, near (%g, %g%s)",
+                names[0], names[1], place[0], place[1], height);
+}
+
+static bool look(condense_collision *c, bool *changed) {
+    course *so_far = &c->course;
+    double distance;
+    bool jammed;
+    if (!advance(c, &distance, &jammed)) {
+        return false;
+    }
+    so_far->moves = 0;
+    so_far->progress = c->update->progress;
+    so_far->jammed_looks = jammed ? so_far->jammed_looks + !c->update->dx : 0;
+    so_far->futile_looks++;
+    if (distance < HEADWAY * so_far->distance) {
+        so_far->distance = distance > 0 ? distance : INFINITY;
+        so_far->futile_looks = 0;
+    }
+    if (so_far->futile_looks > MOST_FUTILE_LOOKS || so_far->jammed_looks > MOST_JAMMED_LOOKS) {
+        return refuse(c);
+    }
+    bool ok = contacts_review(c, false, changed);
+#ifdef COLLISION_DEBUG
+    if (getenv("LOOKS")) {
+        int loaded = 0, troubled = 0, lags = 0;
+        EACH(const contact, k, c->contacts) { loaded += vec_largest(k->force) > 0; }
+        EACH(const body, b, c->geometry.bodies) { troubled += b->troubled; lags += b->lags; }
+        fprintf(stderr, "  look %s progress %.3g distance %.3g leaves %d cand %d contacts %d loaded %d troubled %d lags %d changed %d futile %d\n", c->update->dx ? "move" : "CONV", c->update->progress, distance, c->search.leaves.count, c->search.candidates.count, c->contacts.count, loaded, troubled, lags, *changed, so_far->futile_looks);
+    }
+#endif
+    return ok;
+}
+
+static bool begin(condense_collision *c, bool *changed) {
+    *changed = true;
+    if (!start_solve(c)) {
+        return false;
+    }
+    // An aim outlasts its step, so that the solver's slack cannot wear a gap down.
+    EACH(contact, k, c->contacts) {
+        k->aim = lesser(k->aim, pair_closest(&k->pair, c->start.at).distance + k->band);
+    }
+    c->forecasts.count = 0;
+    return planes_begin(c) && (!c->geometry.has_pairs || contacts_review(c, true, changed));
+}
+
+// Where no pair bears load, one look at the end is likely to be all that the solve needs.
+static bool is_look_due(const condense_collision *c) {
+    const double progress = c->update->progress;
+    bool loaded = c->course.distance < INFINITY;
+    for (int k = 0; !loaded && k < c->contacts.count; k++) {
+        loaded = vec_largest(c->contacts.at[k].force) > 0;
+    }
+    return c->course.moves >= (loaded ? LOOK_MOVES : 5 * LOOK_MOVES) ||
+           (loaded && progress < LOOK_PROGRESS * c->course.progress && progress * LOOK_PROGRESS > 1);
+}
+
+static bool move(condense_collision *c, bool *changed) {
+    c->course.finished = false;
+    c->course.moves++;
+    const bool due = c->geometry.has_pairs && is_look_due(c);
+    // The solver itself answers a move that is not finite.
+    if ((!due && c->planes.count == 0) || !load_target(c)) {
+        return true;
+    }
+    if (!planes_admit(c, changed)) {
+        return false;
+    }
+    if (!due || *changed) {
+        return true;
+    }
+    lift_target(c);
+    return look(c, changed);
+}
+
+static void finish(condense_collision *c) {
+    if (!c->geometry.has_pairs) {
+        memcpy(c->safe.at, c->target.at, c->points.count * sizeof(vec));
+    }
+    exchange_total_forces(c);
+    c->course.finished = true;
+}
+
+static bool converge(condense_collision *c, bool *changed) {
+    c->course.finished = false;
+    load_target(c);
+    if (!planes_admit(c, changed)) {
+        return false;
+    }
+    if (!*changed && c->geometry.has_pairs) {
+        if (!look(c, changed)) {
+            return false;
+        }
+        EACH(body, b, c->geometry.bodies) {
+            *changed |= b->troubled;
+            b->polishes += b->troubled && !b->lags && b->obstacle < 0;
+        }
+        c->course.progress = INFINITY;
+    }
+    if (!*changed) {
+        finish(c);
+    }
+    return true;
+}
+
+static bool stop(condense_collision *c, solver_update *update, bool *changed) {
+    double distance;
+    bool jammed;
+    load_target(c);
+    if (!RESIZE(&c->pool, c->retreat, (size_t)c->vertex_count * c->dimension) ||
+        !planes_admit(c, changed)) {
+        return false;
+    }
+    lift_target(c);
+    if (c->geometry.has_pairs && !advance(c, &distance, &jammed)) {
+        return false;
+    }
+    finish(c);
+    for (int v = 0; v < c->vertex_count; v++) {
+        vec_store(c->safe.at[v], c->dimension, c->retreat.at + (size_t)v * c->dimension);
+        if (!vec_equal(c->safe.at[v], vec_load(update->x, c->dimension, v))) {
+            update->retreat = c->retreat.at;
+        }
+    }
+    return true;
+}
+
+static bool run_phase(condense_collision *c, solver_update *update, bool *changed) {
+    exchange_read_forces(c);
+    switch (update->phase) {
+    case SOLVER_PHASE_BEGIN:
+        return begin(c, changed);
+    case SOLVER_PHASE_MOVE:
+        return move(c, changed);
+    case SOLVER_PHASE_CONVERGED:
+        return converge(c, changed);
+    case SOLVER_PHASE_STOPPED:
+        return stop(c, update, changed);
+    }
+    return true;
+}
+
+int phases_update(void *user, solver_update *update) {
+    condense_collision *c = user;
+    bool changed = false;
+    c->update = update;
+    const solver_error error =
+        outcome(c, run_phase(c, update, &changed) && (!changed || exchange_publish(c, update)));
+    c->update = NULL;
+    if (error) {
+        c->course.finished = false;
+        update->failure->error = error;
+        (void)snprintf(update->failure->message, sizeof update->failure->message, "%s", c->message);
+    }
+    return error;
+}

@@ -1,0 +1,5 @@
+condense_test(collision_detection SOURCES detection.c crossing.c LINK condense_collision_internal)
+foreach(set baseline avx2)
+  add_test(NAME collision_detection_${set} COMMAND test_collision_detection)
+  set_tests_properties(collision_detection_${set} PROPERTIES ENVIRONMENT CONDENSE_ISA=${set})
+endforeach()
