@@ -48,8 +48,8 @@ static void note_step(compare_entry *entry, const scene_simulation *simulation,
 }
 
 // A method stops at its first step that does not converge: after it, its steps are other problems.
-static solver_error race(compare_entry *entry, const scene_description *scene, double seconds,
-                         scene_message *message) {
+static solver_error race(compare_entry *entry, const scene_description *scene,
+                         const command_arguments *arguments, scene_message *message) {
     scene_simulation simulation;
     solver_options options = scene->options;
     options.method = entry->method;
@@ -59,7 +59,7 @@ static solver_error race(compare_entry *entry, const scene_description *scene, d
     error = error ? error : scene_prepare(&simulation, message);
     entry->setup_seconds = simulation.setup_seconds;
     watching.start = scene_clock();
-    watching.deadline = watching.start + seconds;
+    watching.deadline = watching.start + arguments->seconds;
     entry->status = solver_status_name(SOLVER_CONVERGED);
     while (!error && entry->converged == entry->attempted && simulation.step < scene->steps) {
         if (must_stop(&watching)) {
@@ -74,6 +74,9 @@ static solver_error race(compare_entry *entry, const scene_description *scene, d
     }
     if (error) {
         entry->status = solver_error_name(error);
+    }
+    if (entry->method == SOLVER_NEWTON) { // the first
+        command_note(arguments, simulation.crossings.text);
     }
     scene_stop(&simulation);
     return error;
@@ -93,7 +96,7 @@ static command_status race_all(compare_entry entries[], const scene_description 
             return command_out_of_memory();
         }
         entry->displacements = entry->step_seconds + scene->steps;
-        const solver_error error = race(entry, scene, arguments->seconds, &message);
+        const solver_error error = race(entry, scene, arguments, &message);
         if (error && i == 0 && entry->attempted == 0) {
             return command_report_solver(arguments, error, &message);
         }

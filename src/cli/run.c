@@ -57,7 +57,8 @@ static solver_error set_up(run *self, const scene_description *scene, scene_mess
         if (!self->arguments->quiet) {
             printf("Resuming after step %d of %d.\n", simulation->step, scene->steps);
         }
-        command_note(self->arguments, self->kept.log.notice.text);
+        command_note(self->arguments, self->kept.log.notices[JOURNAL_OTHER_LOADS].text);
+        command_note(self->arguments, self->kept.log.notices[JOURNAL_NO_COLLISIONS].text);
     }
     if (simulation->step < scene->steps) {
         solver_stats stats = {.size = sizeof stats};
@@ -144,6 +145,10 @@ static command_status simulate(run *self, const scene_description *scene) {
         error = scene_advance(&self->simulation, &stats, &message);
         if (error || stats.status == SOLVER_CANCELLED) {
             break;
+        }
+        if (self->simulation.step == 1) {
+            clear_progress(self);
+            command_note(self->arguments, self->simulation.crossings.text);
         }
         warn_unconverged(self, &stats);
         if (!results_add_step(&self->kept, &self->simulation, &stats)) {

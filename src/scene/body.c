@@ -1,4 +1,6 @@
-// The body: its mesh and its materials.
+// The bodies, joined into one mesh. A first pass opens their files and counts, and a second reads
+// each body's keys into its part of the scene. A new key needs a name in SCENE_BODY_KEYS, and a
+// reader in read_body.
 #include "scene/fingerprint.h"
 #include "scene/rounding.h"
 #include "scene/sections.h"
@@ -6,167 +8,187 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *scene_list_numbers(const int *numbers, int count, scene_message *list) {
-    enum { MOST_LISTED = 20 };
-    size_t length = 0;
-    list->text[0] = '\0';
-    for (int i = 0; i < count && i < MOST_LISTED; i++) {
-        const char *after = i == count - 1 ? "" : i == MOST_LISTED - 1 ? ", ..." : ", ";
-        length +=
-            snprintf(list->text + length, sizeof list->text - length, "%d%s", numbers[i], after);
-    }
-    return list->text;
+static const char *const KEYS[] = {"material", SCENE_BODY_KEYS, NULL};
+
+static field keys_of(field root, const scene_description *scene, int index) {
+    return scene->entry_count > 0 ? field_item(field_member(root, "bodies"), index) : root;
 }
 
-const char *scene_notice(const scene_description *scene, int index) {
-    const int own = index - scene->mesh->notice_count;
-    if (own < 0) {
-        return scene->mesh->notices[index];
+static int count_entries(field root) {
+    const field list = field_member(root, "bodies");
+    const int count = field_list(list, SCENE_MAX_BODIES);
+    if (!list.json) {
+        return 0;
     }
-    return own < scene->notice_count ? scene->notices[own].text : NULL;
+    if (count == 0) {
+        field_fail(list, "needs at least one entry");
+    }
+    for (const char *const *key = FIELD_NAMES(SCENE_BODY_KEYS); *key; key++) {
+        const field misplaced = field_member(root, *key);
+        if (misplaced.json) {
+            field_fail(misplaced, "describes one body, so it belongs in an entry of \"bodies\"");
+        }
+    }
+    return count;
 }
 
-static condense_mesh *open_mesh(field name, const char *scene_path) {
-    const char *relative = field_text(name), *slash = strrchr(scene_path, '/');
-    const int folder_length = slash && relative[0] != '/' ? (int)(slash + 1 - scene_path) : 0;
-    char *path = NULL;
-    if (!field_ok(name) || asprintf(&path, "%.*s%s", folder_length, scene_path, relative) < 0) {
-        field_fail(name, "out of memory");
+static scene_file *open_solid(field keys, scene_description *scene) {
+    const field name = field_member(keys, "mesh"), flat = field_member(keys, "flat_elements");
+    const bool drop_flat = flat.json && field_choice(flat, FIELD_NAMES("refuse", "drop")) == 1;
+    scene_file *file = files_open(scene->files, name);
+    if (!file) {
         return NULL;
     }
-    scene_message cause;
-    condense_mesh *mesh = condense_mesh_read(path, cause.text, sizeof cause.text);
-    if (!mesh) {
-        field_fail(name, "%s", cause.text);
-    } else if (mesh->corners != mesh->dimension + 1) {
-        field_fail(name, "%s is a surface, not a solid: fill it with tets, using TetGen or Gmsh",
-                   path);
-    }
-    free(path);
-    return mesh;
-}
-
-static void handle_defects(field name, bool drop_flat, scene_description *scene) {
-    condense_mesh_survey *survey = condense_mesh_take_survey(scene->mesh);
-    if (!survey) {
-        field_fail(name, "out of memory");
-        return;
-    }
+    const condense_mesh_survey *survey = file->survey;
     scene_message list;
-    if (survey->folded > 0) {
-        scene_fail(
-            scene_new_notice(scene),
-            "folded elements, which overlap their neighbours and count as solid: %d (numbers %s)",
-            survey->folded, scene_list_numbers(survey->folded_numbers, survey->folded, &list));
-    }
-    const int flat = survey->degenerate;
-    scene->bodies.count = flat == 0 ? survey->components : 0; // flat elements may be all that joins
-    scene_list_numbers(survey->degenerate_numbers, flat, &list);
-    if (flat == scene->mesh->element_count) {
-        field_fail(name, "no element has any volume");
-    } else if (flat > 0 && !drop_flat) {
+    if (file->mesh->corners != file->mesh->dimension + 1) {
+        field_fail(name, "%s is a surface, not a solid: fill it with tets, using TetGen or Gmsh",
+                   file->path);
+    } else if (survey->degenerate > 0 && !drop_flat) {
         field_fail(name,
                    "flat elements: %d (numbers %s); mend the mesh, or add \"flat_elements\": "
-                   "\"drop\" to the scene",
-                   flat, list.text);
-    } else if (flat > 0 && condense_mesh_drop_degenerate(scene->mesh) < 0) {
-        field_fail(name, "out of memory");
-    } else if (flat > 0) {
-        scene_fail(scene_new_notice(scene), "flat elements dropped: %d (numbers %s)", flat,
-                   list.text);
+                   "\"drop\" to the %s",
+                   survey->degenerate,
+                   scene_list_numbers(survey->degenerate_numbers, survey->degenerate, &list),
+                   scene->entry_count > 0 ? "body" : "scene");
     }
-    condense_mesh_free_survey(survey);
+    return field_ok(name) ? file : NULL;
 }
 
-void scene_read_mesh(field root, const char *scene_path, scene_description *scene) {
-    const field name = field_member(root, "mesh"), scale = field_member(root, "scale");
-    const field flat = field_member(root, "flat_elements");
-    const double factor = scale.json ? field_positive(scale) : 1;
-    const bool drop_flat = flat.json && field_choice(flat, FIELD_NAMES("refuse", "drop")) == 1;
-    condense_mesh *mesh = scene->mesh = open_mesh(name, scene_path);
-    if (!mesh || !field_ok(root)) {
+// Counts the next body into the scene's mesh, and returns whether it has groups.
+static bool count_body(field keys, scene_description *scene) {
+    const scene_file *file = open_solid(keys, scene);
+    if (!file) {
+        return false;
+    }
+    const condense_mesh *own = file->mesh;
+    condense_mesh *all = scene->mesh;
+    if (all->dimension != 0 && all->dimension != own->dimension) {
+        field_fail(field_member(keys, "mesh"), "%s has %d dimensions, and bodies[0] has %d",
+                   file->path, own->dimension, all->dimension);
+    }
+    all->dimension = own->dimension;
+    all->corners = own->corners;
+    all->vertex_count += own->vertex_count;
+    all->element_count += own->element_count;
+    if (all->vertex_count > CONDENSE_MESH_MAX_VERTICES ||
+        all->element_count > CONDENSE_MESH_MAX_ELEMENTS) {
+        field_fail(keys,
+                   "the bodies so far have %d vertices and %d elements; the limits are %d and %d",
+                   all->vertex_count, all->element_count, CONDENSE_MESH_MAX_VERTICES,
+                   CONDENSE_MESH_MAX_ELEMENTS);
+    }
+    if (scene->entry_count <= 1) {
+        all->vertex_sets = own->vertex_sets;
+        all->vertex_set_count = own->vertex_set_count;
+    }
+    return own->group_count > 0;
+}
+
+static void allocate_arrays(field root, bool has_groups, scene_description *scene) {
+    condense_mesh *mesh = scene->mesh;
+    const size_t vertices = mesh->vertex_count, elements = mesh->element_count;
+    mesh->positions = field_allocate(root, vertices, mesh->dimension * sizeof(double));
+    mesh->elements = field_allocate(root, elements, mesh->corners * sizeof(int));
+    mesh->element_numbers = field_allocate(root, elements, sizeof(int));
+    mesh->element_groups = has_groups ? field_allocate(root, elements, sizeof(int)) : NULL;
+    scene->used = field_allocate(root, vertices, sizeof *scene->used);
+    scene->material_of = field_allocate(root, elements, sizeof *scene->material_of);
+    scene->pins.vertices = field_allocate(root, vertices, sizeof *scene->pins.vertices);
+    scene->pins.axes = field_allocate(root, vertices, sizeof *scene->pins.axes);
+    scene->pins.owners = field_allocate(root, vertices, sizeof *scene->pins.owners);
+}
+
+static void copy_elements(scene_body *body) {
+    const condense_mesh *own = body->mesh;
+    condense_mesh *all = body->scene->mesh;
+    const size_t first = body->first.element, count = own->element_count;
+    for (size_t i = 0; i < count * own->corners; i++) {
+        all->elements[first * own->corners + i] = body->first.vertex + own->elements[i];
+        body->used[own->elements[i]] = true;
+    }
+    memcpy(all->element_numbers + first, own->element_numbers, count * sizeof(int));
+    if (all->element_groups) {
+        memcpy(all->element_groups + first, own->element_groups, count * sizeof(int));
+    }
+}
+
+// Scales the file's positions, turns them and shifts them.
+static void place(scene_body *body) {
+    const condense_mesh *mesh = body->mesh;
+    scene_scale_mesh(body->keys, body->file->mesh, mesh->positions);
+    rounding_start(body);
+    const scene_motion placing = scene_read_motion(body->keys, mesh->dimension);
+    if (!scene_is_motion(&placing)) {
         return;
     }
-    fingerprint_add_mesh(scene);
-    for (size_t i = 0; i < (size_t)mesh->vertex_count * mesh->dimension; i++) {
-        mesh->positions[i] *= factor;
+    for (int vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        double scaled[3], placed[3];
+        scene_point(mesh, mesh->positions, vertex, scaled);
+        scene_move(&placing, 1, scaled, placed);
+        memcpy(mesh->positions + (size_t)vertex * mesh->dimension, placed,
+               mesh->dimension * sizeof(double));
     }
-    handle_defects(name, drop_flat, scene);
-    scene->used = field_allocate(name, mesh->vertex_count, sizeof *scene->used);
+    rounding_place(body, &placing);
+}
+
+static void read_body(field root, int index, const condense_fem_material *fallback,
+                      scene_description *scene) {
+    const field keys = keys_of(root, scene, index);
+    scene_file *file = files_open(scene->files, field_member(keys, "mesh"));
+    const scene_offsets first = scene->offsets[index];
+    condense_mesh mesh = *file->mesh;
+    mesh.positions = scene->mesh->positions + (size_t)first.vertex * mesh.dimension;
+    scene_body body = {.scene = scene,
+                       .keys = keys,
+                       .entry = scene->entry_count > 0 ? index : -1,
+                       .first = first,
+                       .file = file,
+                       .mesh = &mesh,
+                       .used = scene->used + first.vertex};
+    const bool first_use = !file->described;
+    fingerprint_add_mesh(scene, keys, file->checksum);
+    scene_note_file(scene, keys, file);
+    copy_elements(&body);
+    place(&body);
+    if (field_ok(keys)) {
+        scene_find_parts(&body, first_use);
+        scene_read_materials(&body, fallback);
+        scene_read_velocities(&body);
+        scene_read_pins(&body);
+        scene_read_forces(&body);
+    }
+    free(body.rounding.limits);
+}
+
+void scene_read_bodies(field root, scene_description *scene) {
+    scene->entry_count = count_entries(root);
+    const int count = scene->entry_count > 0 ? scene->entry_count : 1;
+    scene->mesh = field_allocate(root, 1, sizeof *scene->mesh);
+    scene->offsets = field_allocate(root, count + 1, sizeof *scene->offsets);
+    bool has_groups = false;
+    for (int index = 0; index < count && field_ok(root); index++) {
+        const field keys = keys_of(root, scene, index);
+        if (scene->entry_count > 0) {
+            field_object(keys, KEYS);
+        }
+        has_groups |= count_body(keys, scene);
+        scene->offsets[index + 1] =
+            (scene_offsets){scene->mesh->vertex_count, scene->mesh->element_count};
+    }
     if (!field_ok(root)) {
         return;
     }
-    for (size_t i = 0; i < (size_t)mesh->element_count * mesh->corners; i++) {
-        scene->used[mesh->elements[i]] = true;
-    }
-    rounding_start(scene);
-    if (scene->bodies.count != 1) {
-        scene_find_bodies(name, scene);
-    }
-}
+    allocate_arrays(root, has_groups, scene);
 
-static condense_fem_model read_model(field name) {
-    enum { MOST_MODELS = 16 };
-    const char *names[MOST_MODELS + 1] = {NULL};
-    for (int model = 0; model < MOST_MODELS; model++) {
-        names[model] = condense_fem_model_name((condense_fem_model)model);
+    const field shared = field_member(root, "material");
+    const bool has_fallback = scene->entry_count > 0 && shared.json;
+    const condense_fem_material fallback =
+        has_fallback ? scene_read_material(shared, NULL) : (condense_fem_material){0};
+    for (int index = 0; index < count && field_ok(root); index++) {
+        read_body(root, index, has_fallback ? &fallback : NULL, scene);
     }
-    return (condense_fem_model)field_choice(name, names);
-}
-
-// What an override leaves out stays as `material` has it.
-static void read_material(field entry, bool is_override, condense_fem_material *material) {
-    const field model = field_member(entry, "model"), young = field_member(entry, "young");
-    const field poisson = field_member(entry, "poisson"), density = field_member(entry, "density");
-    const field damping = field_member(entry, "damping");
-    if (model.json) {
-        material->model = read_model(model);
-    }
-    if (young.json || !is_override) {
-        material->young = field_positive(young);
-    }
-    if (poisson.json || !is_override) {
-        material->poisson = field_number(poisson);
-    }
-    if (!(material->poisson > -1 && material->poisson < 0.5)) {
-        field_fail(poisson, "must be above -1 and below 0.5, not %g", material->poisson);
-    }
-    if (density.json || !is_override) {
-        material->density = field_positive(density);
-    }
-    if (damping.json) {
-        material->damping = field_not_negative(damping);
-    }
-}
-
-#define MATERIAL_KEYS "model", "young", "poisson", "density", "damping"
-
-void scene_read_materials(field root, scene_description *scene) {
-    const condense_mesh *mesh = scene->mesh;
-    const field base = field_member(root, "material"), list = field_member(root, "materials");
-    scene->material_count = 1 + field_list(list, SCENE_MAX_ENTRIES);
-    scene->materials = field_allocate(base, scene->material_count, sizeof *scene->materials);
-    scene->material_of = field_allocate(base, mesh->element_count, sizeof *scene->material_of);
-    if (!field_object(base, FIELD_NAMES(MATERIAL_KEYS))) {
-        return;
-    }
-    scene->materials[0].size = sizeof scene->materials[0];
-    read_material(base, false, &scene->materials[0]);
-
-    const condense_mesh_set *groups[1 + SCENE_MAX_ENTRIES] = {NULL};
-    for (int m = 1; m < scene->material_count && field_ok(root); m++) {
-        const field entry = field_item(list, m - 1), name = field_member(entry, "group");
-        field_object(entry, FIELD_NAMES("group", MATERIAL_KEYS));
-        scene->materials[m] = scene->materials[0];
-        read_material(entry, true, &scene->materials[m]);
-        groups[m] = scene_find_group(name, scene);
-        for (int earlier = 1; earlier < m; earlier++) {
-            if (groups[earlier] == groups[m]) {
-                field_fail(name, "materials[%d] already has this group", earlier - 1);
-            }
-        }
-        for (int i = 0; groups[m] && i < groups[m]->count; i++) {
-            scene->material_of[groups[m]->members[i]] = m;
-        }
+    if (field_ok(root)) {
+        scene_pack_pins(scene);
     }
 }

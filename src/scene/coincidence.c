@@ -75,15 +75,15 @@ static void search(spot *spots, int count, int *partners) {
     }
 }
 
-int *coincidence_find(field place, scene_description *scene, const int *body_of) {
-    const condense_mesh *mesh = scene->mesh;
-    const double *limits = rounding_limits(place, scene);
+int *coincidence_find(field place, scene_body *body, const int *body_of) {
+    const condense_mesh *mesh = body->mesh;
+    const double *limits = rounding_limits(place, body);
     spot *spots = field_allocate(place, mesh->vertex_count, sizeof *spots);
     int *partners = limits && spots ? field_allocate(place, mesh->vertex_count, sizeof(int)) : NULL;
     int count = 0;
     for (int vertex = 0; partners && vertex < mesh->vertex_count; vertex++) {
         partners[vertex] = -1;
-        if (!scene->used[vertex]) {
+        if (!body->used[vertex]) {
             continue;
         }
         spot *own = &spots[count++];
@@ -91,7 +91,7 @@ int *coincidence_find(field place, scene_description *scene, const int *body_of)
         scene_point(mesh, mesh->positions, vertex, own->point);
         scene_point(mesh, limits, vertex, own->radii);
         for (int k = 0; k < 3; k++) {
-            own->radii[k] = fmin(own->radii[k], rounding_error(scene, own->point[k]));
+            own->radii[k] = fmin(own->radii[k], rounding_error(body, own->point[k]));
         }
     }
     search(spots, count, partners);

@@ -104,6 +104,16 @@ void *field_allocate(field value, size_t count, size_t size) {
     return memory;
 }
 
+void *field_extend(field value, void *items, size_t count, size_t more, size_t size) {
+    char *extended = realloc(items, (count + more + 1) * size);
+    if (!extended) {
+        field_fail(value, "out of memory");
+        return items;
+    }
+    memset(extended + count * size, 0, more * size);
+    return extended;
+}
+
 static bool expect(field value, bool holds, const char *what) {
     if (holds) {
         return field_ok(value);
@@ -145,6 +155,10 @@ bool field_object(field value, const char *const *keys) {
         }
     }
     return true;
+}
+
+bool field_boolean(field value) {
+    return expect(value, json_is_boolean(value.json), "true or false") && json_is_true(value.json);
 }
 
 double field_number(field value) {
@@ -217,4 +231,22 @@ void field_vector(field value, int dimension, double vector[3]) {
 void field_direction(field value, int dimension, double direction[3]) {
     field_vector(value, dimension, direction);
     expect(value, vector_normalize(direction) > 0, "a direction that is not zero");
+}
+
+void field_two_points(field value, int dimension, const char *what, double points[2][3]) {
+    if (json_array_size(value.json) != 2) {
+        field_fail(value, "expected %s", what);
+    }
+    field_point(field_item(value, 0), dimension, points[0]);
+    field_point(field_item(value, 1), dimension, points[1]);
+}
+
+void field_box(field value, int dimension, double corners[2][3]) {
+    field_two_points(value, dimension, "two corners, [low, high]", corners);
+    for (int k = 0; k < 3; k++) {
+        if (corners[0][k] > corners[1][k]) {
+            field_fail(value, "the low corner's %c, %g, is above the high corner's, %g", "xyz"[k],
+                       corners[0][k], corners[1][k]);
+        }
+    }
 }

@@ -24,10 +24,13 @@ field field_member(field object, const char *key);
 field field_item(field list, int index);
 // Zeroed memory, or NULL and an error.
 void *field_allocate(field value, size_t count, size_t size);
+// `items`, of which there are `count`, with zeroed room for `more`. After an error it is as it was.
+void *field_extend(field value, void *items, size_t count, size_t more, size_t size);
 
 // An absent list is empty. For all others, absence is an error.
 int field_list(field value, int limit);
 bool field_object(field value, const char *const *keys);
+bool field_boolean(field value);
 double field_number(field value);
 double field_positive(field value);
 double field_not_negative(field value);
@@ -38,5 +41,7 @@ int field_choice(field value, const char *const *names); // in any letter case
 void field_point(field value, int dimension, double point[3]);
 void field_vector(field value, int dimension, double vector[3]);
 void field_direction(field value, int dimension, double direction[3]); // scaled to length 1
+void field_two_points(field value, int dimension, const char *what, double points[2][3]);
+void field_box(field value, int dimension, double corners[2][3]); // the low one, and the high
 
 #endif

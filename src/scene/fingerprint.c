@@ -9,12 +9,15 @@ uint32_t fingerprint_mix(uint32_t sum, const void *data, size_t count, size_t si
 
 static uint32_t sum_text(const char *text) { return fingerprint_mix(0, text, strlen(text), 1); }
 
-void fingerprint_add_mesh(scene_description *scene) {
-    const condense_mesh *mesh = scene->mesh;
+uint32_t fingerprint_mesh(const condense_mesh *mesh) {
     const uint32_t sum =
         fingerprint_mix(0, mesh->positions, mesh->vertex_count, mesh->dimension * sizeof(double));
-    scene->fingerprint +=
-        fingerprint_mix(sum, mesh->elements, mesh->element_count, mesh->corners * sizeof(int));
+    return fingerprint_mix(sum, mesh->elements, mesh->element_count, mesh->corners * sizeof(int));
+}
+
+void fingerprint_add_mesh(scene_description *scene, field owner, uint32_t checksum) {
+    // CRCs are linear, and their sum can miss a swap of two meshes. A product does not.
+    scene->fingerprint += checksum * (2 * sum_text(owner.path) + 1);
 }
 
 void fingerprint_add_set(scene_description *scene, field name, const condense_mesh_set *set) {
@@ -22,8 +25,16 @@ void fingerprint_add_set(scene_description *scene, field name, const condense_me
         fingerprint_mix(sum_text(name.path), set->members, set->count, sizeof(int));
 }
 
+static void forget_paths(const json_t *list) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_object_del(json_array_get(list, i), "mesh");
+    }
+}
+
 void fingerprint_add_keys(scene_description *scene, field root) {
     json_object_del(root.json, "mesh");
+    forget_paths(json_object_get(root.json, "bodies"));
+    forget_paths(json_object_get(root.json, "obstacles"));
     // Jansson's own choice of digits differs between its releases.
     scene->keys = json_dumps(root.json, JSON_COMPACT | JSON_SORT_KEYS | JSON_REAL_PRECISION(17));
     if (scene->keys) {

@@ -4,13 +4,15 @@
 
 #include "scene/field.h"
 
-// Saved runs hold what these three make, so they may never change. They take only what the user's
+// Saved runs hold what these four make, so they may never change. They take only what the user's
 // files say: nothing that is scaled, selected or spread.
-// The mesh, straight from its reader.
-void fingerprint_add_mesh(scene_description *scene);
+// A mesh, straight from its reader.
+uint32_t fingerprint_mesh(const condense_mesh *mesh);
+// That checksum, and the body or obstacle that has the mesh.
+void fingerprint_add_mesh(scene_description *scene, field owner, uint32_t checksum);
 // A group or a set, and the key that names it. The order of the calls does not count.
 void fingerprint_add_set(scene_description *scene, field name, const condense_mesh_set *set);
-// The scene file. Its layout, the order of its keys and the mesh's path do not count.
+// The scene file. Its layout, the order of its keys and the meshes' paths do not count.
 void fingerprint_add_keys(scene_description *scene, field root);
 
 // `forces` may be NULL.

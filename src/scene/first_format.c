@@ -97,6 +97,9 @@ bool scene_recall_first_format(const scene_description *scene, uint32_t *fingerp
     scene_message error = {""};
     const field root = {.json = json_loads(scene->keys, JSON_DECODE_INT_AS_REAL, NULL),
                         .error = &error};
+    if (!scene->collisions) { // which says what 0.1.0 did without the key
+        json_object_del(root.json, "collisions");
+    }
     char *text = json_dumps(root.json, JSON_COMPACT | JSON_SORT_KEYS);
     scene_pins pins = {.vertices = field_allocate(root, mesh->vertex_count, sizeof *pins.vertices),
                        .owners = field_allocate(root, mesh->vertex_count, sizeof *pins.owners)};

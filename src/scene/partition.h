@@ -24,4 +24,18 @@ static inline void partition_join(int *parents, int item, int other) {
     }
 }
 
+// Leaves each vertex with the lowest one that `cells` join it to.
+static inline void partition_cells(int *parents, int vertex_count, const int *cells, int count,
+                                   int corners) {
+    partition_start(parents, vertex_count);
+    for (int cell = 0; cell < count; cell++, cells += corners) {
+        for (int i = 1; i < corners; i++) {
+            partition_join(parents, cells[0], cells[i]);
+        }
+    }
+    for (int vertex = 0; vertex < vertex_count; vertex++) {
+        parents[vertex] = partition_root(parents, vertex);
+    }
+}
+
 #endif

@@ -8,11 +8,11 @@ static const double MESHER_ERROR = 5e-12;
 // Of the way to the next layer. It is under a half, for bounds that are put halfway between two.
 static const double LAYER_SHARE = 1.0 / 3;
 
-void rounding_start(scene_description *scene) {
-    const condense_mesh *mesh = scene->mesh;
+void rounding_start(scene_body *body) {
+    const condense_mesh *mesh = body->mesh;
     double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
     for (int vertex = 0; vertex < mesh->vertex_count; vertex++) {
-        if (scene->used[vertex]) {
+        if (body->used[vertex]) {
             double point[3];
             scene_point(mesh, mesh->positions, vertex, point);
             vector_enclose(point, low, high);
@@ -25,15 +25,27 @@ void rounding_start(scene_description *scene) {
     }
     // Coordinates that were stored as floats may have been through a few sums as floats too.
     const double arithmetic = 3 * fmin(mesh->precision, FLT_EPSILON / 2);
-    scene->rounding = (scene_rounding){.relative = mesh->precision + arithmetic,
-                                       .absolute = MESHER_ERROR * size + 4 * DBL_EPSILON * reach,
-                                       .size = size};
+    body->rounding = (scene_rounding){.relative = mesh->precision + arithmetic,
+                                      .absolute = MESHER_ERROR * size + 4 * DBL_EPSILON * reach,
+                                      .size = size,
+                                      .reach = reach};
 }
 
-double rounding_error(const scene_description *scene, double value) {
+// The file's errors move with the vertices, and no longer go by the size of their coordinates.
+void rounding_place(scene_body *body, const scene_motion *placing) {
+    scene_rounding *rounding = &body->rounding;
+    const double origin[3] = {0};
+    const double lever = rounding->reach + vector_distance(placing->center, origin) +
+                         vector_distance(placing->translate, origin);
+    rounding->absolute += sqrt(3) * rounding->relative * rounding->reach +
+                          (8 + fabs(placing->radians)) * DBL_EPSILON * lever;
+    rounding->relative = 0;
+}
+
+double rounding_error(const scene_body *body, double value) {
     // A zero is what is left of numbers as large as the mesh, as in r cos(pi / 2).
-    const double magnitude = value == 0 ? scene->rounding.size : fabs(value);
-    return scene->rounding.absolute + scene->rounding.relative * magnitude;
+    const double magnitude = value == 0 ? body->rounding.size : fabs(value);
+    return body->rounding.absolute + body->rounding.relative * magnitude;
 }
 
 static void limit_by_element(const condense_mesh *mesh, const int *corners, double *limits) {
@@ -52,11 +64,11 @@ static void limit_by_element(const condense_mesh *mesh, const int *corners, doub
     }
 }
 
-const double *rounding_limits(field place, scene_description *scene) {
-    const condense_mesh *mesh = scene->mesh;
+const double *rounding_limits(field place, scene_body *body) {
+    const condense_mesh *mesh = body->mesh;
     const size_t count = (size_t)mesh->vertex_count * mesh->dimension;
-    if (scene->rounding.limits) {
-        return scene->rounding.limits;
+    if (body->rounding.limits) {
+        return body->rounding.limits;
     }
     double *limits = field_allocate(place, count, sizeof *limits);
     if (!limits) {
@@ -68,6 +80,6 @@ const double *rounding_limits(field place, scene_description *scene) {
     for (size_t element = 0; element < (size_t)mesh->element_count; element++) {
         limit_by_element(mesh, mesh->elements + element * mesh->corners, limits);
     }
-    scene->rounding.limits = limits;
+    body->rounding.limits = limits;
     return limits;
 }

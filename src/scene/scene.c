@@ -14,25 +14,10 @@ const char *const SCENE_METHOD_NAMES[] = {[SOLVER_CC] = "cc",
                                           [SOLVER_JGS2] = "jgs2",
                                           NULL};
 
-static const char *const KEYS[] = {"mesh",
-                                   "scale",
-                                   "flat_elements",
-                                   "material",
-                                   "materials",
-                                   "gravity",
-                                   "velocity",
-                                   "pins",
-                                   "forces",
-                                   "time",
-                                   "static",
-                                   "obstacles",
-                                   "springs",
-                                   "method",
-                                   "tolerance",
-                                   "force_tolerance",
-                                   "max_iterations",
-                                   "version",
-                                   NULL};
+static const char *const KEYS[] = {
+    SCENE_BODY_KEYS,   "material",       "bodies",  "gravity", "collisions", "friction",
+    "obstacles",       "springs",        "time",    "static",  "method",     "tolerance",
+    "force_tolerance", "max_iterations", "version", NULL};
 
 static void read_schedule(field root, scene_description *scene) {
     const field time = field_member(root, "time"), statics = field_member(root, "static");
@@ -70,19 +55,14 @@ static void read_options(field root, solver_options *options) {
     options->max_iterations = max_iterations.json ? field_integer(max_iterations, 1, INT_MAX) : 0;
 }
 
-static void read_gravity_and_velocity(field root, scene_description *scene) {
-    const field gravity = field_member(root, "gravity"), velocity = field_member(root, "velocity");
+static void read_physics(field root, scene_description *scene) {
+    const field gravity = field_member(root, "gravity"), friction = field_member(root, "friction");
+    const field collisions = field_member(root, "collisions");
     if (gravity.json) {
         field_vector(gravity, scene->mesh->dimension, scene->gravity);
     }
-    if (velocity.json) {
-        field_vector(velocity, scene->mesh->dimension, scene->velocity);
-    }
-    for (int k = 0; k < 3; k++) {
-        if (scene->dt == 0 && scene->velocity[k] != 0) {
-            field_fail(velocity, "has no meaning in a static scene");
-        }
-    }
+    scene->collisions = !collisions.json || field_boolean(collisions);
+    scene->friction = friction.json ? field_not_negative(friction) : 0;
 }
 
 static void read_sections(field root, const char *path, scene_description *scene) {
@@ -94,14 +74,12 @@ static void read_sections(field root, const char *path, scene_description *scene
     field_object(root, KEYS);
     read_schedule(root, scene);
     read_options(root, &scene->options);
-    scene_read_mesh(root, path, scene);
+    scene->files = files_create(root, path);
+    scene_read_bodies(root, scene);
     if (!field_ok(root)) {
         return;
     }
-    scene_read_materials(root, scene);
-    read_gravity_and_velocity(root, scene);
-    scene_read_pins(field_member(root, "pins"), scene);
-    scene_read_forces(field_member(root, "forces"), scene);
+    read_physics(root, scene);
     scene_read_obstacles(field_member(root, "obstacles"), scene);
     scene_read_springs(field_member(root, "springs"), scene);
     if (field_ok(root)) {
@@ -174,20 +152,35 @@ scene_description *scene_read(const char *path, scene_message *message) {
     return scene;
 }
 
+static void free_mesh(condense_mesh *mesh) {
+    if (mesh) {
+        free(mesh->positions);
+        free(mesh->elements);
+        free(mesh->element_numbers);
+        free(mesh->element_groups);
+    }
+    free(mesh);
+}
+
 void scene_free(scene_description *scene) {
     if (!scene) {
         return;
     }
-    condense_mesh_free(scene->mesh);
+    files_free(scene->files);
+    free_mesh(scene->mesh);
+    free(scene->offsets);
     free(scene->used);
-    free(scene->rounding.limits);
     free(scene->materials);
     free(scene->material_of);
+    free(scene->velocities);
     free(scene->forces);
     free(scene->pins.motions);
     free(scene->pins.vertices);
     free(scene->pins.axes);
     free(scene->pins.owners);
+    for (int i = 0; i < scene->obstacle_count; i++) {
+        free(scene->obstacles[i].positions);
+    }
     free(scene->obstacles);
     free(scene->springs);
     free(scene->keys);

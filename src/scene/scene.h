@@ -1,7 +1,8 @@
-// A scene file, checked and resolved against its mesh. See docs/scenes.md.
+// A scene file, checked and resolved against its meshes. See docs/scenes.md.
 #ifndef SCENE_SCENE_H
 #define SCENE_SCENE_H
 
+#include <condense/collision.h>
 #include <condense/fem.h>
 #include <condense/mesh.h>
 #include <stdbool.h>
@@ -11,11 +12,13 @@ enum {
     SCENE_VERSION = 1,
     SCENE_MAX_BYTES = 4 << 20,
     SCENE_MAX_ENTRIES = 1000, // of a list
+    SCENE_MAX_BODIES = 10000,
     SCENE_MAX_SPRINGS = 10000,
+    SCENE_MAX_OBSTACLE_FACES = 10000000, // of all meshes together
     SCENE_MAX_STEPS = 10000000,
     SCENE_MAX_DEGREES = 360000,
     SCENE_MAX_TOUCHES = 10,
-    SCENE_MAX_NOTICES = 8
+    SCENE_MAX_NOTICES = 24
 };
 
 typedef struct {
@@ -32,7 +35,7 @@ typedef struct {
     double axis[3], center[3], radians; // the axis has length 1
 } scene_motion;
 
-// The entries of "pins", merged so that each vertex appears once.
+// The entries of "pins", body after body, merged so that each vertex appears once.
 typedef struct {
     int entry_count;
     scene_motion *motions; // of each entry
@@ -41,6 +44,13 @@ typedef struct {
     unsigned char *axes;
     int (*owners)[3]; // for each vertex and axis, the first entry that holds it, or -1
 } scene_pins;
+
+typedef struct {
+    condense_collision_obstacle shape; // before it moves
+    scene_motion motion;
+    const condense_mesh *mesh; // as its file has it, or NULL
+    double *positions;         // of that mesh, scaled; `shape` borrows them
+} scene_obstacle;
 
 typedef struct {
     int ends[2];
@@ -55,11 +65,12 @@ typedef struct {
 } scene_body_name;
 
 typedef struct {
+    int entry; // of "bodies", or -1
     scene_body_name bodies[2];
     double position[3]; // one of the places where each has a vertex
 } scene_touch;
 
-// The parts of the mesh that share no vertex.
+// The parts that share no vertex. One mesh file may hold many, and only those are told as touching.
 typedef struct {
     int count;
     int coincident_vertices, unjoined; // those on a vertex of another body, and their bodies
@@ -72,39 +83,46 @@ typedef struct {
     uint32_t pins, forces;
 } scene_load_sums;
 
-// See scene/rounding.h.
+// Where an entry of "bodies" starts in the scene's mesh.
 typedef struct {
-    double relative, absolute, size;
-    double *limits; // NULL until they are needed
-} scene_rounding;
+    int vertex, element;
+} scene_offsets;
+
+typedef struct scene_files scene_files; // see scene/files.h
 
 typedef struct {
-    condense_mesh *mesh; // scaled
-    bool *used;          // whether each vertex belongs to an element
-    scene_rounding rounding;
+    scene_files *files;
+    // All bodies, scaled and placed, one after another. It has no notices, sets only if there is
+    // one entry, and `element_groups` only if some file has groups.
+    condense_mesh *mesh;
+    bool *used;             // whether each vertex belongs to an element
+    int entry_count;        // of "bodies", or 0 for a scene with a "mesh"
+    scene_offsets *offsets; // of each entry, and of the end
     scene_bodies bodies;
     int material_count;
     condense_fem_material *materials;
     int *material_of; // each element
-    double gravity[3], velocity[3];
-    double *forces; // a vector over the vertices, or NULL
+    double gravity[3];
+    double *velocities, *forces; // vectors over the vertices, or NULL
     scene_pins pins;
     int obstacle_count, spring_count;
-    condense_fem_obstacle *obstacles;
+    scene_obstacle *obstacles;
     scene_spring *springs;
-    double dt; // 0 in statics
+    bool collisions; // of bodies with each other and themselves
+    double friction; // in those
+    double dt;       // 0 in statics
     int steps;
     solver_options options;
     char *keys;           // the file's, but for "mesh", as JSON
-    uint32_t fingerprint; // of those, the mesh, and the groups and sets that they name
+    uint32_t fingerprint; // of those, the meshes, and the groups and sets that they name
     scene_load_sums loads;
-    int notice_count; // beside the mesh's own
+    int notice_count;
     scene_message notices[SCENE_MAX_NOTICES];
 } scene_description;
 
 // Both return NULL for bad input, with the file, the key and the cause in `message`.
 scene_description *scene_read(const char *path, scene_message *message);
-// `path` names the text in messages, and is where the mesh's path starts from.
+// `path` names the text in messages, and is where the meshes' paths start from.
 scene_description *scene_parse(const char *text, size_t size, const char *path,
                                scene_message *message);
 void scene_free(scene_description *scene); // takes NULL
@@ -114,7 +132,7 @@ void scene_free(scene_description *scene); // takes NULL
 bool scene_recall_first_format(const scene_description *scene, uint32_t *fingerprint,
                                scene_load_sums *loads);
 
-// What the user should know about the mesh and the loads, a sentence each. NULL past the last.
+// What the user should know about the meshes and the loads, a sentence each. NULL past the last.
 const char *scene_notice(const scene_description *scene, int index);
 
 // By solver_method, ended by NULL.
@@ -122,6 +140,14 @@ extern const char *const SCENE_METHOD_NAMES[];
 
 // Where `motion` has taken the point `rest` when `progress`, from 0 to 1, of the run has passed.
 void scene_move(const scene_motion *motion, double progress, const double rest[3], double moved[3]);
+
+static inline bool scene_is_motion(const scene_motion *motion) {
+    const double *shift = motion->translate;
+    return motion->radians != 0 || shift[0] != 0 || shift[1] != 0 || shift[2] != 0;
+}
+
+// The same motion as a matrix and a shift.
+condense_collision_pose scene_pose(const scene_motion *motion, double progress);
 
 // One vertex's share of a vector over the vertices, with z = 0 in two dimensions.
 static inline void scene_point(const condense_mesh *mesh, const double *vector, int vertex,
@@ -134,5 +160,7 @@ static inline void scene_point(const condense_mesh *mesh, const double *vector, 
 
 // "17, 20, 31, ...": the first few of a list of element numbers.
 const char *scene_list_numbers(const int *numbers, int count, scene_message *list);
+// "[1, 0.5, 0]"
+const char *scene_print_point(const double point[3], int dimension, scene_message *text);
 
 #endif

@@ -1,23 +1,42 @@
-// The readers of a scene's sections. Each reports through its field, and all but the first need the
-// mesh.
+// The readers of a scene's sections. Each reports through its field, or its body's.
 #ifndef SCENE_SECTIONS_H
 #define SCENE_SECTIONS_H
 
 #include "scene/selection.h"
 
-void scene_read_mesh(field root, const char *scene_path, scene_description *scene);
-void scene_read_materials(field root, scene_description *scene);
-void scene_read_pins(field list, scene_description *scene);
-void scene_read_forces(field list, scene_description *scene);
+// With "material", the keys that describe a body.
+#define SCENE_BODY_KEYS                                                                            \
+    "mesh", "scale", "flat_elements", "rotate", "translate", "materials", "velocity",              \
+        "angular_velocity", "pins", "forces"
+
+// It makes the scene's mesh, which the two after it need.
+void scene_read_bodies(field root, scene_description *scene);
 void scene_read_obstacles(field list, scene_description *scene);
 void scene_read_springs(field list, scene_description *scene);
 
-// Fills in scene->bodies, and gives notice of several.
-void scene_find_bodies(field place, scene_description *scene);
+// ---- Of a body that has been placed ----
 
-// Room for a notice. Each kind of notice is given at most once.
-static inline scene_message *scene_new_notice(scene_description *scene) {
-    return &scene->notices[scene->notice_count++];
-}
+// Adds to scene->bodies.
+void scene_find_parts(scene_body *whole, bool give_notice);
+// `fallback` has what the body's "material" leaves out, or is NULL.
+void scene_read_materials(scene_body *body, const condense_fem_material *fallback);
+void scene_read_velocities(scene_body *body); // after the materials
+void scene_read_pins(scene_body *body);
+void scene_read_forces(scene_body *body);
+void scene_pack_pins(scene_description *scene); // after the last body
+
+// ---- Keys that several sections have ----
+
+condense_fem_material scene_read_material(field entry, const condense_fem_material *fallback);
+scene_motion scene_read_motion(field entry, int dimension);
+// Writes the mesh's positions times the entry's "scale".
+void scene_scale_mesh(field entry, const condense_mesh *mesh, double *positions);
+
+// ---- Notices, each under the path of the body or obstacle that it is about ----
+
+__attribute__((format(printf, 3, 4))) void scene_note(scene_description *scene, field owner,
+                                                      const char *format, ...);
+// What the file's reader left out, and the mesh's defects. Only its first owner gets them.
+void scene_note_file(scene_description *scene, field owner, scene_file *file);
 
 #endif

@@ -11,12 +11,11 @@ const condense_mesh_set *scene_look_up_set(field name, const condense_mesh_set *
                : condense_mesh_find_set(sets, count, field_text(name), 0);
 }
 
-static const condense_mesh_set *find_set(field name, const char *kind,
-                                         const condense_mesh_set *sets, int count,
-                                         scene_description *scene) {
+static const condense_mesh_set *
+find_set(field name, const char *kind, const condense_mesh_set *sets, int count, scene_body *body) {
     const condense_mesh_set *set = scene_look_up_set(name, sets, count);
     if (set) {
-        fingerprint_add_set(scene, name, set);
+        fingerprint_add_set(body->scene, name, set);
         return set;
     }
     const char *text = json_string_value(name.json);
@@ -32,40 +31,26 @@ static const condense_mesh_set *find_set(field name, const char *kind,
     return NULL;
 }
 
-const condense_mesh_set *scene_find_group(field name, scene_description *scene) {
-    return find_set(name, "group", scene->mesh->groups, scene->mesh->group_count, scene);
-}
-
-static void read_box(field box, int dimension, double low[3], double high[3]) {
-    if (json_array_size(box.json) != 2) {
-        field_fail(box, "expected two corners, [low, high]");
-    }
-    field_point(field_item(box, 0), dimension, low);
-    field_point(field_item(box, 1), dimension, high);
-    for (int k = 0; k < dimension; k++) {
-        if (low[k] > high[k]) {
-            field_fail(box, "the low corner's %c, %g, is above the high corner's, %g", "xyz"[k],
-                       low[k], high[k]);
-        }
-    }
+const condense_mesh_set *scene_find_group(field name, scene_body *body) {
+    return find_set(name, "group", body->mesh->groups, body->mesh->group_count, body);
 }
 
 // Bounds are included, also where rounding has put a vertex just past one.
-static bool is_in_box(field box, scene_description *scene, const double low[3],
-                      const double high[3], int vertex) {
-    const int dimension = scene->mesh->dimension;
+static bool is_in_box(field box, scene_body *body, const double low[3], const double high[3],
+                      int vertex) {
+    const int dimension = body->mesh->dimension;
     for (int k = 0; k < 3 && k < dimension; k++) {
         const size_t index = (size_t)vertex * dimension + k;
-        const double coordinate = scene->mesh->positions[index];
+        const double coordinate = body->mesh->positions[index];
         if (coordinate >= low[k] && coordinate <= high[k]) {
             continue;
         }
         const double bound = coordinate < low[k] ? low[k] : high[k];
         const double excess = fabs(coordinate - bound);
-        if (excess > rounding_error(scene, bound)) {
+        if (excess > rounding_error(body, bound)) {
             return false;
         }
-        const double *limits = rounding_limits(box, scene);
+        const double *limits = rounding_limits(box, body);
         if (!limits || excess > limits[index]) {
             return false;
         }
@@ -78,7 +63,8 @@ static void fail_empty(field entry, const condense_mesh *mesh) {
     if (survey) {
         const double *low = survey->bbox_min, *high = survey->bbox_max;
         field_fail(entry,
-                   "selects no vertex; the mesh, once scaled, spans [%.9g, %.9g, %.9g] to [%.9g, "
+                   "selects no vertex; the mesh, once scaled and placed, spans [%.9g, %.9g, %.9g] "
+                   "to [%.9g, "
                    "%.9g, %.9g]",
                    low[0], low[1], low[2], high[0], high[1], high[2]);
     }
@@ -86,23 +72,23 @@ static void fail_empty(field entry, const condense_mesh *mesh) {
     condense_mesh_free_survey(survey);
 }
 
-scene_selection scene_select(field entry, scene_description *scene) {
-    const condense_mesh *mesh = scene->mesh;
+scene_selection scene_select(field entry, scene_body *body) {
+    const condense_mesh *mesh = body->mesh;
     const field box = field_member(entry, "box"), name = field_member(entry, "set");
-    double low[3] = {-INFINITY, -INFINITY, -INFINITY}, high[3] = {INFINITY, INFINITY, INFINITY};
+    double bounds[2][3] = {{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
     if (box.json) {
-        read_box(box, mesh->dimension, low, high);
+        field_box(box, mesh->dimension, bounds);
     } else if (!name.json) {
         field_fail(entry, "needs a \"box\" or a \"set\" to select its vertices");
     }
     const condense_mesh_set *set =
-        name.json ? find_set(name, "vertex set", mesh->vertex_sets, mesh->vertex_set_count, scene)
+        name.json ? find_set(name, "vertex set", mesh->vertex_sets, mesh->vertex_set_count, body)
                   : NULL;
     const int candidates = set ? set->count : mesh->vertex_count;
     int count = 0, *vertices = field_allocate(entry, candidates, sizeof *vertices);
     for (int i = 0; vertices && i < candidates; i++) {
         const int vertex = set ? set->members[i] : i;
-        if (scene->used[vertex] && is_in_box(box, scene, low, high, vertex)) {
+        if (body->used[vertex] && is_in_box(box, body, bounds[0], bounds[1], vertex)) {
             vertices[count++] = vertex;
         }
     }

@@ -1,15 +1,15 @@
 #include "scene/simulation.h"
+#include "scene/contact.h"
 #include "scene/vector.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-// Within a solve pins move along straight lines, so a larger turn is split along its arc. Splitting
-// a time step changes the integration, and is kept for turns that a chord cannot stand for.
+// Within a solve pins and obstacles move along straight lines, so a larger turn is split along its
+// arc. Splitting a time step changes the integration, and is kept for turns that a chord cannot
+// stand for.
 static const double LARGEST_STATIC_TURN = 15 * M_PI / 180, LARGEST_DYNAMIC_TURN = 90 * M_PI / 180;
-
-enum { MOST_HALVINGS = 4 }; // of a time step whose friction does not settle
 
 double scene_clock(void) {
     struct timespec now;
@@ -55,13 +55,9 @@ static solver_error describe_physics(scene_simulation *simulation) {
                                       .materials = scene->materials,
                                       .material_count = scene->material_count,
                                       .material_of = scene->material_of};
-    solver_error error =
+    const solver_error error =
         condense_fem_create(mesh->dimension, mesh->vertex_count, mesh->positions, &simulation->fem);
-    error = error ? error : condense_fem_add_solid(simulation->fem, &solid);
-    for (int i = 0; i < scene->obstacle_count && !error; i++) {
-        error = condense_fem_add_obstacle(simulation->fem, &scene->obstacles[i]);
-    }
-    return error;
+    return error ? error : condense_fem_add_solid(simulation->fem, &solid);
 }
 
 // Adds, as one term, the springs that act in the next step and did not before.
@@ -148,7 +144,7 @@ static void set_starting_state(scene_simulation *simulation) {
     const int dimension = scene->mesh->dimension;
     for (size_t i = 0; i < coordinate_count(scene); i++) {
         simulation->x[i] = scene->mesh->positions[i];
-        simulation->v[i] = scene->used[i / dimension] ? scene->velocity[i % dimension] : 0;
+        simulation->v[i] = scene->velocities ? scene->velocities[i] : 0;
     }
     for (int i = 0; i < scene->pins.count; i++) {
         for (int k = 0; k < dimension; k++) {
@@ -165,12 +161,13 @@ solver_error scene_start(scene_simulation *simulation, const scene_description *
     const double start = scene_clock();
     const size_t size = coordinate_count(scene);
     double *vectors = calloc(VECTORS * size, sizeof *vectors);
-    *simulation = (scene_simulation){
-        .scene = scene,
-        .x = vectors,
-        .springs_through = -1,
-        .reactions = calloc(scene->pins.entry_count + 1, sizeof(scene_reaction))};
-    if (!vectors || !simulation->reactions) {
+    *simulation =
+        (scene_simulation){.scene = scene,
+                           .x = vectors,
+                           .springs_through = -1,
+                           .reactions = calloc(scene->pins.entry_count + 1, sizeof(scene_reaction)),
+                           .obstacle_forces = calloc(scene->obstacle_count + 1, sizeof(double[3]))};
+    if (!vectors || !simulation->reactions || !simulation->obstacle_forces) {
         return out_of_memory(message);
     }
     simulation->v = vectors + size;
@@ -190,26 +187,39 @@ solver_error scene_start(scene_simulation *simulation, const scene_description *
     error = error ? error : solver_set_options(simulation->solver, options);
     error = error ? error : condense_fem_install(simulation->fem, simulation->solver);
     error = error ? error : apply_loads(simulation, 0);
+    error = error ? from_solver(simulation, error, message)
+                  : contact_install(scene, simulation->solver, &simulation->collision, message);
     simulation->setup_seconds = scene_clock() - start;
-    return from_solver(simulation, error, message);
+    return error;
 }
 
 void scene_stop(scene_simulation *simulation) {
     solver_destroy(simulation->solver);
+    condense_collision_destroy(simulation->collision);
     condense_fem_destroy(simulation->fem);
     free(simulation->x);
     free(simulation->reactions);
+    free(simulation->obstacle_forces);
     *simulation = (scene_simulation){0};
 }
 
 static int solves_in_a_step(const scene_description *scene) {
     const double largest = scene->dt > 0 ? LARGEST_DYNAMIC_TURN : LARGEST_STATIC_TURN;
-    double solves = 1;
+    double radians = 0;
     for (int i = 0; i < scene->pins.entry_count; i++) {
-        solves = fmax(solves,
-                      ceil(fabs(scene->pins.motions[i].radians) / scene->steps / largest - 1e-9));
+        radians = fmax(radians, fabs(scene->pins.motions[i].radians));
     }
-    return (int)solves;
+    for (int i = 0; i < scene->obstacle_count; i++) {
+        radians = fmax(radians, fabs(scene->obstacles[i].motion.radians));
+    }
+    return (int)fmax(1, ceil(radians / scene->steps / largest - 1e-9));
+}
+
+// Puts the obstacles where the latest step left them.
+static solver_error recall_obstacles(scene_simulation *simulation, scene_message *message) {
+    const scene_description *scene = simulation->scene;
+    return contact_move_obstacles(scene, simulation->collision,
+                                  (double)simulation->step / scene->steps, true, message);
 }
 
 // BDF2's state one step back, which a handle lacks after a jump.
@@ -225,6 +235,7 @@ solver_error scene_prepare(scene_simulation *simulation, scene_message *message)
     const scene_description *scene = simulation->scene;
     const double start = scene_clock();
     solver_error error = add_due_springs(simulation, message);
+    error = error ? error : recall_obstacles(simulation, message);
     if (error) {
         return error;
     }
@@ -281,37 +292,25 @@ static solver_error solve(scene_simulation *simulation, double h, double progres
     return error;
 }
 
-static bool has_friction(const scene_description *scene) {
-    bool any = false;
-    for (int i = 0; i < scene->obstacle_count; i++) {
-        any |= scene->obstacles[i].friction > 0;
-    }
-    return any;
-}
-
-// Takes the step in equal parts. If friction stalls one, starts again with twice as many.
-static solver_error solve_in_parts(scene_simulation *simulation, size_t state_size,
-                                   solver_stats *stats) {
+static solver_error solve_in_parts(scene_simulation *simulation, solver_stats *stats,
+                                   scene_message *message) {
     const scene_description *scene = simulation->scene;
-    int halvings_left = scene->dt > 0 && has_friction(scene) ? MOST_HALVINGS : 0;
-    solver_error error = SOLVER_OK;
-    simulation->parts = solves_in_a_step(scene);
-    for (int done = 0; done < simulation->parts && !error && stats->status != SOLVER_CANCELLED;) {
-        const double progress =
-            (simulation->step + (double)++done / simulation->parts) / scene->steps;
-        error = solve(simulation, scene->dt / simulation->parts, progress, stats);
-        // Friction limits that run away end in forces so large that round-off stops the solve.
-        const bool stuck =
-            stats->status == SOLVER_STALLED || stats->status == SOLVER_PRECISION_LIMIT;
-        if (!error && stuck && halvings_left-- > 0) {
-            memcpy(simulation->x, simulation->saved, state_size);
-            error = recall_history(simulation);
-            stats->status = SOLVER_CONVERGED;
-            simulation->parts *= 2;
-            done = 0;
+    const int parts = simulation->parts = solves_in_a_step(scene);
+    for (int part = 1; part <= parts && stats->status != SOLVER_CANCELLED; part++) {
+        const double progress = (simulation->step + (double)part / parts) / scene->steps;
+        solver_error error =
+            contact_move_obstacles(scene, simulation->collision, progress, false, message);
+        error = error ? error
+                      : from_solver(simulation,
+                                    solve(simulation, scene->dt / parts, progress, stats), message);
+        if (error) {
+            return error;
+        }
+        if (simulation->step == 0 && part == 1) {
+            contact_describe_crossings(scene, simulation->collision, &simulation->crossings);
         }
     }
-    return error;
+    return SOLVER_OK;
 }
 
 solver_error scene_advance(scene_simulation *simulation, solver_stats *stats,
@@ -322,11 +321,14 @@ solver_error scene_advance(scene_simulation *simulation, solver_stats *stats,
     *stats = (solver_stats){.size = sizeof *stats, .status = SOLVER_CONVERGED};
     memcpy(simulation->saved, simulation->x, state_size);
     solver_error error = add_due_springs(simulation, message);
-    error = error ? error
-                  : from_solver(simulation, solve_in_parts(simulation, state_size, stats), message);
+    error = error ? error : solve_in_parts(simulation, stats, message);
     error = error ? error : from_solver(simulation, sum_reactions(simulation), message);
+    error = error ? error
+                  : contact_get_forces(scene, simulation->collision, simulation->obstacle_forces,
+                                       message);
     if (error || stats->status == SOLVER_CANCELLED) {
         memcpy(simulation->x, simulation->saved, state_size);
+        recall_obstacles(simulation, message);
     } else {
         double *unused = simulation->previous_x;
         simulation->previous_x = simulation->saved;

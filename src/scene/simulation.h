@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     const scene_description *scene; // borrowed
     condense_fem *fem;              // the masses, and the terms added so far
+    condense_collision *collision;  // NULL where there is nothing to collide
     solver_handle *solver;
     int step;                        // how many have been taken
     int parts;                       // the equal solves that made the latest step
@@ -19,6 +20,8 @@ typedef struct {
     double *previous_x, *previous_v; // one step earlier
     double *pin_targets;             // of scene->pins.vertices, in the latest solve
     scene_reaction *reactions;       // of each entry of "pins", after the latest step
+    double (*obstacle_forces)[3];    // likewise, of each obstacle on the bodies
+    scene_message crossings;         // after step 1: the places that started crossed, if any
     double *scratch;                 // a vector over the vertices
     double *saved;                   // x and v while a step is under way
     double setup_seconds;            // of scene_start and scene_prepare

@@ -44,6 +44,16 @@ static inline double vector_normalize(double a[3]) {
     return length;
 }
 
+// Of length 1, towards the side from which the corners run anticlockwise.
+static inline void vector_triangle_normal(const double a[3], const double b[3], const double c[3],
+                                          double normal[3]) {
+    double first[3], second[3];
+    vector_add(b, -1, a, first);
+    vector_add(c, -1, a, second);
+    vector_cross(first, second, normal);
+    vector_normalize(normal);
+}
+
 // Completes a unit vector to a right-handed frame (first, second, normal).
 static inline void vector_frame(const double normal[3], double first[3], double second[3]) {
     const int near_x = fabs(normal[0]) > 0.9;

@@ -10,7 +10,7 @@ static void choose_up(const scene_description *scene, double up[3]) {
     const double origin[3] = {0};
     vector_add(origin, -1, scene->gravity, up);
     for (int i = 0; vector_normalize(up) == 0 && i < scene->obstacle_count; i++) {
-        memcpy(up, scene->obstacles[i].normal, sizeof(double[3]));
+        memcpy(up, scene->obstacles[i].shape.normal, sizeof(double[3]));
     }
     if (vector_normalize(up) == 0) {
         up[scene->mesh->dimension - 1] = 1;

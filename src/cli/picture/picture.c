@@ -1,6 +1,7 @@
 #include "cli/picture/picture.h"
 #include "cli/picture/legend.h"
 #include "cli/picture/stage.h"
+#include "scene/partition.h"
 #include "scene/vector.h"
 
 #include <stdlib.h>
@@ -19,8 +20,10 @@ typedef struct {
 struct picture {
     const scene_description *scene;
     const condense_mesh_boundary *surface;
-    camera body_view; // before the obstacles widen it
+    camera body_view;          // before the obstacles widen it
+    int first_step, last_step; // of the states that it holds
     double top_stress;
+    int *bodies; // of each vertex, as a partition
     surface_vertex *vertices;
     double (*face_normals)[3];
     stage set;
@@ -56,6 +59,8 @@ void picture_include(picture *self, picture_state state) {
         }
     }
     self->top_stress = fmax(self->top_stress, typical_high_stress(self, state));
+    self->first_step = state.step < self->first_step ? state.step : self->first_step;
+    self->last_step = state.step > self->last_step ? state.step : self->last_step;
 }
 
 picture *picture_create(const scene_description *scene, const condense_mesh_boundary *surface,
@@ -67,14 +72,18 @@ picture *picture_create(const scene_description *scene, const condense_mesh_boun
     *self = (picture){
         .scene = scene,
         .surface = surface,
+        .first_step = state.step,
+        .bodies = malloc(scene->mesh->vertex_count * sizeof *self->bodies),
         .image = gdImageCreateTrueColor(width, height),
         .top_stress = 1e-9 * scene->materials[0].young, // so that round-off is not shown as stress
         .vertices = malloc(scene->mesh->vertex_count * sizeof *self->vertices),
         .face_normals = malloc((surface->face_count + 1) * sizeof *self->face_normals)};
-    if (!self->image || !self->vertices || !self->face_normals) {
+    if (!self->image || !self->bodies || !self->vertices || !self->face_normals) {
         picture_free(self);
         return NULL;
     }
+    partition_cells(self->bodies, scene->mesh->vertex_count, surface->faces, surface->face_count,
+                    3);
     camera_aim(&self->body_view, scene, state.points);
     picture_include(self, state);
     return self;
@@ -87,6 +96,7 @@ void picture_free(picture *self) {
     if (self->image) {
         gdImageDestroy(self->image);
     }
+    free(self->bodies);
     free(self->vertices);
     free(self->face_normals);
     free(self->set.triangles);
@@ -97,11 +107,9 @@ static void average_over_faces(picture *self, picture_state state) {
     memset(self->vertices, 0, self->scene->mesh->vertex_count * sizeof *self->vertices);
     for (int face = 0; face < self->surface->face_count; face++) {
         const int *corners = self->surface->faces + 3 * face;
-        double first[3], second[3], *normal = self->face_normals[face];
-        vector_add(state.points + 3 * corners[1], -1, state.points + 3 * corners[0], first);
-        vector_add(state.points + 3 * corners[2], -1, state.points + 3 * corners[0], second);
-        vector_cross(first, second, normal);
-        vector_normalize(normal);
+        double *normal = self->face_normals[face];
+        vector_triangle_normal(state.points + 3 * corners[0], state.points + 3 * corners[1],
+                               state.points + 3 * corners[2], normal);
         for (int c = 0; c < 3; c++) {
             surface_vertex *vertex = &self->vertices[corners[c]];
             vector_add(vertex->normal, 1, normal, vertex->normal);
@@ -111,7 +119,7 @@ static void average_over_faces(picture *self, picture_state state) {
     }
 }
 
-static void add_body(picture *self, picture_state state, double top_stress) {
+static void add_bodies(picture *self, picture_state state, double top_stress) {
     const camera *view = &self->set.view;
     average_over_faces(self, state);
     for (int i = 0; i < self->scene->mesh->vertex_count; i++) {
@@ -130,7 +138,7 @@ static void add_body(picture *self, picture_state state, double top_stress) {
         if (!view->flat && !camera_faces(view, state.points + 3 * corners[0], normal)) {
             continue;
         }
-        raster_triangle triangle;
+        raster_triangle triangle = {.body = 1 + self->bodies[corners[0]]};
         for (int c = 0; c < 3; c++) {
             const surface_vertex *vertex = &self->vertices[corners[c]];
             triangle.corners[c] = vertex->drawn;
@@ -147,7 +155,7 @@ static void fit_view(picture *self) {
     const int height = gdImageSY(self->image) - LEGEND_CAPTION_HEIGHT - MARGIN;
     self->set.view = self->body_view;
     camera_fit(&self->set.view, MARGIN, MARGIN, width, height);
-    stage_include_obstacles(&self->set, self->scene);
+    stage_include_obstacles(&self->set, self->scene, self->first_step, self->last_step);
     camera_fit(&self->set.view, MARGIN, MARGIN, width, height);
 }
 
@@ -155,9 +163,10 @@ gdImagePtr picture_draw(picture *self, picture_state state) {
     const double top_stress = legend_round_up(self->top_stress);
     fit_view(self);
     self->set.count = 0;
-    add_body(self, state, top_stress);
-    stage_add_obstacles(&self->set, self->scene, self->surface, state.points);
-    if (self->set.failed || !raster_draw(self->image, self->set.triangles, self->set.count)) {
+    add_bodies(self, state, top_stress);
+    stage_add_obstacles(&self->set, self->scene, state.step, self->surface, state.points);
+    if (self->set.failed || !raster_draw(self->image, self->set.triangles, self->set.count,
+                                         self->scene->bodies.count > 1)) {
         return NULL;
     }
     float peak = 0;

@@ -1,4 +1,4 @@
-// A shaded picture of the body, coloured by stress, with its obstacles and a colour bar.
+// A shaded picture of the bodies, coloured by stress, with the obstacles and a colour bar.
 #ifndef CLI_PICTURE_PICTURE_H
 #define CLI_PICTURE_PICTURE_H
 

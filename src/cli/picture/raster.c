@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { BAND_ROWS = 16, SAMPLES = 4, WHITE = 0xffffff };
+enum { BAND_ROWS = 16, SAMPLES = 4, WHITE = 0xffffff, OUTLINE = 0x1c2430 };
 
 typedef float sample_floats __attribute__((vector_size(SAMPLES * sizeof(float))));
 typedef int sample_ints __attribute__((vector_size(SAMPLES * sizeof(int))));
@@ -15,6 +15,7 @@ static const sample_floats SAMPLE_Y = {0.125F, 0.375F, 0.625F, 0.875F};
 typedef struct {
     sample_floats nearness;
     sample_ints ink; // white minus the colour, so that zeroed memory is an empty pixel
+    sample_ints body;
 } pixel;
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
 
 typedef struct {
     pixel *pixels;
+    sample_ints *bodies_above; // of the latest row that was resolved; NULL without outlines
     int width;
     pixel_box box; // its rows, and the columns drawn on so far
     int colours[RASTER_STONE + 1];
@@ -74,7 +76,10 @@ static int ink_at(const band *self, const raster_vertex *corners, float u, float
                          ((colour & 0xff00) * level >> 8 & 0xff00));
 }
 
-static void draw_triangle(band *self, const raster_vertex *corners, pixel_box box) {
+static void draw_triangle(band *self, const raster_triangle *triangle, pixel_box box) {
+    const raster_vertex *corners = triangle->corners;
+    const sample_ints see_through =
+        triangle->translucent ? (sample_ints){-1, 0, 0, -1} : (sample_ints){0};
     // Points are corner 0 + u (corner 1 - corner 0) + v (corner 2 - corner 0).
     const float x1 = corners[1].x - corners[0].x, y1 = corners[1].y - corners[0].y;
     const float x2 = corners[2].x - corners[0].x, y2 = corners[2].y - corners[0].y;
@@ -92,13 +97,17 @@ static void draw_triangle(band *self, const raster_vertex *corners, pixel_box bo
             const sample_floats u = (x * y2 - y * x2) * scale, v = (y * x1 - x * y1) * scale;
             const sample_floats nearness = corners[0].nearness + u * nearer1 + v * nearer2;
             pixel *here = &pixels[column];
-            const sample_ints seen =
-                (u >= -slack) & (v >= -slack) & (u + v <= 1 + slack) & (nearness > here->nearness);
+            const sample_ints seen = (u >= -slack) & (v >= -slack) & (u + v <= 1 + slack) &
+                                     (nearness > here->nearness) &
+                                     ~(see_through & (here->body != 0));
             const int mask = (seen[0] & 1) | (seen[1] & 2) | (seen[2] & 4) | (seen[3] & 8);
             if (mask) {
                 const int sample = __builtin_ctz(mask);
                 here->ink =
                     (here->ink & ~seen) | (ink_at(self, corners, u[sample], v[sample]) & seen);
+                if (!triangle->translucent) {
+                    here->body = (here->body & ~seen) | (triangle->body & seen);
+                }
                 here->nearness = (sample_floats)(((sample_ints)here->nearness & ~seen) |
                                                  ((sample_ints)nearness & seen));
             }
@@ -108,11 +117,27 @@ static void draw_triangle(band *self, const raster_vertex *corners, pixel_box bo
     self->box.right = most(self->box.right, box.right);
 }
 
+// Darkens each sample whose body is not that of the same sample to its left, or above it.
+static void outline_row(band *self, pixel *pixels) {
+    for (int column = 0; column < self->width; column++) {
+        pixel *here = &pixels[column];
+        const sample_ints left = pixels[column > 0 ? column - 1 : 0].body;
+        const sample_ints edge = (here->body != left) | (here->body != self->bodies_above[column]);
+        here->ink = (here->ink & ~edge) | ((WHITE ^ OUTLINE) & edge);
+        self->bodies_above[column] = here->body;
+    }
+    self->box.left = 0;
+    self->box.right = self->width;
+}
+
 // Averages the samples into the image, and empties them.
 static void resolve(band *self, gdImagePtr image) {
     for (int row = self->box.top; row < self->box.bottom; row++) {
         pixel *pixels = self->pixels + (size_t)(row - self->box.top) * self->width;
         int *colours = image->tpixels[row];
+        if (self->bodies_above) {
+            outline_row(self, pixels);
+        }
         for (int column = 0; column < self->width; column++) {
             colours[column] = WHITE;
         }
@@ -121,16 +146,18 @@ static void resolve(band *self, gdImagePtr image) {
                               green = pixels[column].ink & 0xff00;
             colours[column] ^= ((outer[0] + outer[1] + outer[2] + outer[3]) / SAMPLES & 0xff00ff) |
                                ((green[0] + green[1] + green[2] + green[3]) / SAMPLES & 0xff00);
-            pixels[column] = (pixel){{0}, {0}};
+            pixels[column] = (pixel){{0}, {0}, {0}};
         }
     }
 }
 
-bool raster_draw(gdImagePtr image, const raster_triangle *triangles, int count) {
+bool raster_draw(gdImagePtr image, const raster_triangle *triangles, int count, bool outlines) {
     const int width = gdImageSX(image), height = gdImageSY(image);
-    band current = {.pixels = calloc((size_t)width * BAND_ROWS, sizeof(pixel)), .width = width};
+    band current = {.pixels = calloc((size_t)width * BAND_ROWS, sizeof(pixel)),
+                    .bodies_above = outlines ? calloc(width, sizeof(sample_ints)) : NULL,
+                    .width = width};
     pixel_box *boxes = malloc((count + 1) * sizeof *boxes);
-    const bool allocated = current.pixels && boxes;
+    const bool allocated = current.pixels && boxes && (current.bodies_above || !outlines);
     for (int tint = 0; tint <= RASTER_STONE; tint++) {
         current.colours[tint] = raster_colour(tint);
     }
@@ -141,12 +168,13 @@ bool raster_draw(gdImagePtr image, const raster_triangle *triangles, int count) 
         current.box = (pixel_box){width, 0, top, least(top + BAND_ROWS, height)};
         for (int i = 0; i < count; i++) {
             if (boxes[i].top < current.box.bottom && boxes[i].bottom > top) {
-                draw_triangle(&current, triangles[i].corners, boxes[i]);
+                draw_triangle(&current, &triangles[i], boxes[i]);
             }
         }
         resolve(&current, image);
     }
     free(current.pixels);
+    free(current.bodies_above);
     free(boxes);
     return allocated;
 }

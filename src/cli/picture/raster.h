@@ -17,11 +17,14 @@ typedef struct {
 
 typedef struct {
     raster_vertex corners[3];
+    int body;         // from 1, or 0 for an obstacle
+    bool translucent; // it only half hides the bodies drawn before it
 } raster_triangle;
 
 int raster_colour(int tint); // 0xRRGGBB
 
-// Draws on white, over all of a true-colour image. False when out of memory.
-bool raster_draw(gdImagePtr image, const raster_triangle *triangles, int count);
+// Draws on white, over all of a true-colour image. Outlines go round each body. False when out of
+// memory.
+bool raster_draw(gdImagePtr image, const raster_triangle *triangles, int count, bool outlines);
 
 #endif

@@ -14,10 +14,11 @@ typedef struct {
 // Leaves out a triangle that comes too near the camera.
 void stage_add(stage *self, raster_triangle triangle);
 
-// Widens the view, already fitted to the body, to the obstacles near it.
-void stage_include_obstacles(stage *self, const scene_description *scene);
-// With shadows on the planes.
-void stage_add_obstacles(stage *self, const scene_description *scene,
+// Widens the view, already fitted to the bodies, to the obstacles near them between two steps.
+void stage_include_obstacles(stage *self, const scene_description *scene, int first_step,
+                             int last_step);
+// After the bodies, and with shadows on the planes.
+void stage_add_obstacles(stage *self, const scene_description *scene, int step,
                          const condense_mesh_boundary *surface, const double *points);
 
 #endif

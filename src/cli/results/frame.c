@@ -16,6 +16,7 @@ static const struct {
                                {"CellData", "von_mises", "Float32", 1, 4},
                                {"CellData", "volume_ratio", "Float32", 1, 4},
                                {"CellData", "group", "Int32", 1, 4},
+                               {"CellData", "body", "Int32", 1, 4},
                                {"Cells", "connectivity", "Int32", 1, 4},
                                {"Cells", "offsets", "Int32", 1, 4},
                                {"Cells", "types", "UInt8", 1, 1}};
@@ -27,7 +28,8 @@ static uint64_t array_bytes(const scene_description *scene, int array) {
     const condense_mesh *mesh = scene->mesh;
     const bool history = array == FRAME_PREVIOUS_POINTS || array == FRAME_PREVIOUS_VELOCITY;
     if ((history && scene->options.integrator != SOLVER_BDF2) ||
-        (array == FRAME_GROUP && mesh->group_count == 0)) {
+        (array == FRAME_GROUP && !mesh->element_groups) ||
+        (array == FRAME_BODY && scene->entry_count == 0)) {
         return 0;
     }
     const uint64_t rows = array < FRAME_VON_MISES ? mesh->vertex_count : mesh->element_count;
@@ -83,7 +85,7 @@ static size_t print_header(char *text, const condense_mesh *mesh, const size_t o
     return size;
 }
 
-static void fill_elements(frame *self) {
+static void fill_elements(frame *self, const scene_description *scene) {
     const condense_mesh *mesh = self->mesh;
     const size_t count = mesh->element_count;
     int32_t *offsets = self->arrays[FRAME_OFFSETS];
@@ -94,6 +96,12 @@ static void fill_elements(frame *self) {
     memset(self->arrays[FRAME_TYPES], mesh->corners == 4 ? VTK_TETRA : VTK_TRIANGLE, count);
     if (self->arrays[FRAME_GROUP]) {
         memcpy(self->arrays[FRAME_GROUP], mesh->element_groups, count * sizeof(int));
+    }
+    int32_t *bodies = self->arrays[FRAME_BODY];
+    for (int entry = 0; entry < scene->entry_count; entry++) {
+        for (int i = scene->offsets[entry].element; i < scene->offsets[entry + 1].element; i++) {
+            bodies[i] = entry;
+        }
     }
 }
 
@@ -121,7 +129,7 @@ bool frame_create(frame *self, const scene_description *scene) {
     }
     memcpy(data + data_size, TRAILER, sizeof TRAILER);
     self->size = self->header_size + data_size + strlen(TRAILER);
-    fill_elements(self);
+    fill_elements(self, scene);
     return true;
 }
 

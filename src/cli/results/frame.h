@@ -14,7 +14,8 @@ typedef enum {
     FRAME_PREVIOUS_VELOCITY,
     FRAME_VON_MISES,
     FRAME_VOLUME_RATIO,
-    FRAME_GROUP, // only if the mesh has groups
+    FRAME_GROUP, // only if a mesh has groups
+    FRAME_BODY,  // only if the scene has "bodies"
     FRAME_CONNECTIVITY,
     FRAME_OFFSETS,
     FRAME_TYPES,

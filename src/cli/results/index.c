@@ -18,10 +18,14 @@ static json_t *describe_unjoined(const scene_bodies *bodies) {
     json_t *pairs = json_array();
     for (int i = 0; i < bodies->touch_count; i++) {
         const scene_body_name *names = bodies->touches[i].bodies;
-        json_array_append_new(
-            pairs, json_pack("{s[ii] s[oo] so}", "elements", names[0].element, names[1].element,
-                             "centers", text_vector(names[0].center), text_vector(names[1].center),
-                             "position", text_vector(bodies->touches[i].position)));
+        json_t *pair =
+            json_pack("{s[ii] s[oo] so}", "elements", names[0].element, names[1].element, "centers",
+                      text_vector(names[0].center), text_vector(names[1].center), "position",
+                      text_vector(bodies->touches[i].position));
+        if (bodies->touches[i].entry >= 0) {
+            json_object_set_new(pair, "body", json_integer(bodies->touches[i].entry));
+        }
+        json_array_append_new(pairs, pair);
     }
     return json_pack("{si si so}", "bodies", bodies->unjoined, "vertices",
                      bodies->coincident_vertices, "pairs", pairs);
@@ -37,8 +41,10 @@ static bool write_summary(journal *run, const scene_description *scene, const ch
     for (int i = 0; scene_notice(scene, i); i++) {
         json_array_append_new(notices, text_string(scene_notice(scene, i)));
     }
-    if (*run->notice.text) {
-        json_array_append_new(notices, text_string(run->notice.text));
+    for (int i = 0; i < JOURNAL_NOTICES; i++) {
+        if (*run->notices[i].text) {
+            json_array_append_new(notices, text_string(run->notices[i].text));
+        }
     }
     fputs("{\n", file);
     print_member(file, "format", json_integer(SUMMARY_FORMAT));

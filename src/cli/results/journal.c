@@ -59,7 +59,7 @@ static void count_steps(journal *self, int limit) {
 static void note_changed_loads(journal *self, scene_load_sums then, scene_load_sums now) {
     const bool pins = then.pins != now.pins, forces = then.forces != now.forces;
     if (pins || forces) {
-        scene_fail(&self->notice,
+        scene_fail(&self->notices[JOURNAL_OTHER_LOADS],
                    "the run's loads have changed since it began, as this release %s%s%s; leave "
                    "out --resume to use the new ones from the start",
                    pins ? "pins other vertices" : "", pins && forces ? " and " : "",
@@ -89,6 +89,11 @@ static bool check_scene(journal *self, json_t *header, const scene_description *
                           format == 1 ? ", or 0.1.0 misread the mesh's elements or sets" : "");
     }
     note_changed_loads(self, loads, scene->loads);
+    if (format == 1 && scene->collisions) {
+        scene_fail(&self->notices[JOURNAL_NO_COLLISIONS],
+                   "the run began without collisions, which are now on; add \"collisions\": false "
+                   "to the scene to go on without them");
+    }
     return true;
 }
 
@@ -98,6 +103,8 @@ static void read_settings(journal *self, json_t *header) {
                 "threads", &self->threads);
     const int found = command_find_method(method);
     self->method = found < 0 ? self->method : (solver_method)found;
+    const char *crossings = json_string_value(json_object_get(header, "crossings"));
+    scene_fail(&self->notices[JOURNAL_CROSSINGS], "%s", crossings ? crossings : "");
 }
 
 bool journal_read(journal *self, const scene_description *scene) {
@@ -122,23 +129,25 @@ bool journal_cut(journal *self, int steps) {
            folder_fail(self->home, "write", NAME);
 }
 
-bool journal_start(journal *self, const scene_description *scene) {
+bool journal_start(journal *self, const scene_simulation *simulation) {
+    const scene_description *scene = simulation->scene;
     journal_close(self);
     *self = (journal){.home = self->home,
                       .method = self->method,
                       .setup_seconds = self->setup_seconds,
                       .threads = self->threads};
+    self->notices[JOURNAL_CROSSINGS] = simulation->crossings;
     unlinkat(self->home->descriptor, NAME, 0);
     self->file = folder_stream(self->home, NAME, O_RDWR | O_CREAT | O_EXCL, "r+");
     if (!self->file) {
         return folder_fail(self->home, "write", NAME);
     }
-    return write_line(self, json_pack("{si sI sI sI ss sf si}", "format", FORMAT, "fingerprint",
-                                      (json_int_t)scene->fingerprint, "pins",
-                                      (json_int_t)scene->loads.pins, "forces",
-                                      (json_int_t)scene->loads.forces, "method",
-                                      SCENE_METHOD_NAMES[self->method], "setup_seconds",
-                                      self->setup_seconds, "threads", self->threads));
+    return write_line(
+        self, json_pack("{si sI sI sI ss sf si ss}", "format", FORMAT, "fingerprint",
+                        (json_int_t)scene->fingerprint, "pins", (json_int_t)scene->loads.pins,
+                        "forces", (json_int_t)scene->loads.forces, "method",
+                        SCENE_METHOD_NAMES[self->method], "setup_seconds", self->setup_seconds,
+                        "threads", self->threads, "crossings", simulation->crossings.text));
 }
 
 bool journal_append(journal *self, const scene_simulation *simulation, const solver_stats *stats) {
@@ -147,13 +156,18 @@ bool journal_append(journal *self, const scene_simulation *simulation, const sol
         json_array_append_new(forces, text_vector(simulation->reactions[entry].force));
         json_array_append_new(moments, text_vector(simulation->reactions[entry].moment));
     }
+    json_t *obstacle_forces = json_array();
+    for (int i = 0; i < simulation->scene->obstacle_count; i++) {
+        json_array_append_new(obstacle_forces, text_vector(simulation->obstacle_forces[i]));
+    }
     json_t *record =
-        json_pack("{si sf ss si si so so si so so sf}", "step", simulation->step, "time",
+        json_pack("{si sf ss si si so so si so so so sI sf}", "step", simulation->step, "time",
                   scene_time(simulation->scene, simulation->step), "status",
                   solver_status_name(stats->status), "parts", simulation->parts, "iterations",
                   stats->iterations, "residual", text_number(stats->residual), "relative_residual",
                   text_number(stats->relative_residual), "factorizations", stats->factorizations,
-                  "reactions", forces, "moments", moments, "seconds", stats->seconds);
+                  "reactions", forces, "moments", moments, "obstacle_forces", obstacle_forces,
+                  "contacts", (json_int_t)stats->contacts, "seconds", stats->seconds);
     const bool written = write_line(self, json_incref(record));
     if (written) {
         count_step(self, record);

@@ -6,15 +6,22 @@
 #include "cli/results/folder.h"
 #include "scene/simulation.h"
 
+typedef enum {
+    JOURNAL_OTHER_LOADS,   // the run began under them
+    JOURNAL_NO_COLLISIONS, // it began before there were any
+    JOURNAL_CROSSINGS,     // the places that started crossed
+    JOURNAL_NOTICES
+} journal_notice;
+
 typedef struct {
     folder *home;
     FILE *file;
     solver_method method;
     double setup_seconds;
     int steps, unconverged, threads;
-    double iterations, seconds; // of all steps
-    int inverted;               // elements, in the latest frame
-    scene_message notice;       // if the run began under other loads; else empty
+    double iterations, seconds;             // of all steps
+    int inverted;                           // elements, in the latest frame
+    scene_message notices[JOURNAL_NOTICES]; // each may be empty
 } journal;
 
 // Reads an earlier run's journal, if there is one; `steps` stays 0 otherwise. Fails if that run
@@ -22,8 +29,8 @@ typedef struct {
 bool journal_read(journal *self, const scene_description *scene);
 // Forgets all steps after the first `steps`.
 bool journal_cut(journal *self, int steps);
-// Starts a new journal, with the method and set-up time in `self`.
-bool journal_start(journal *self, const scene_description *scene);
+// Starts a new journal after the first step, with the method and set-up time in `self`.
+bool journal_start(journal *self, const scene_simulation *simulation);
 bool journal_append(journal *self, const scene_simulation *simulation, const solver_stats *stats);
 // Prints the steps as the items of a JSON list.
 void journal_print_steps(journal *self, FILE *to);

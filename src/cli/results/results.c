@@ -112,7 +112,7 @@ static bool begin(results *self, const scene_simulation *simulation) {
     const bool fresh = self->framed_step < 0;
     // In this order, a kill never leaves one run's journal with another's frames.
     self->begun = folder_clear(&self->home, is_stale, self) &&
-                  (fresh ? journal_start(&self->log, self->scene)
+                  (fresh ? journal_start(&self->log, simulation)
                          : journal_cut(&self->log, self->framed_step));
     self->next_index = fresh ? scene_clock() + 1 : 0;
     return self->begun && (!fresh || write_frame(self, simulation, 0));

@@ -1,35 +1,6 @@
-// What else acts on the body: obstacles and springs.
+// The entries of "springs", which may join any two bodies.
 #include "scene/sections.h"
 #include "scene/vector.h"
-
-static void read_obstacle(field entry, int dimension, condense_fem_obstacle *obstacle) {
-    const field plane = field_member(entry, "plane"), sphere = field_member(entry, "sphere");
-    const field friction = field_member(entry, "friction");
-    field_object(entry, FIELD_NAMES("plane", "sphere", "friction"));
-    obstacle->size = sizeof *obstacle;
-    obstacle->friction = friction.json ? field_not_negative(friction) : 0;
-    if (!plane.json == !sphere.json) {
-        field_fail(entry, "needs either a \"plane\" or a \"sphere\"");
-    } else if (plane.json) {
-        field_object(plane, FIELD_NAMES("point", "normal"));
-        obstacle->shape = CONDENSE_FEM_PLANE;
-        field_point(field_member(plane, "point"), dimension, obstacle->point);
-        field_direction(field_member(plane, "normal"), dimension, obstacle->normal);
-    } else {
-        field_object(sphere, FIELD_NAMES("center", "radius"));
-        obstacle->shape = CONDENSE_FEM_SPHERE;
-        field_point(field_member(sphere, "center"), dimension, obstacle->point);
-        obstacle->radius = field_positive(field_member(sphere, "radius"));
-    }
-}
-
-void scene_read_obstacles(field list, scene_description *scene) {
-    scene->obstacle_count = field_list(list, SCENE_MAX_ENTRIES);
-    scene->obstacles = field_allocate(list, scene->obstacle_count, sizeof *scene->obstacles);
-    for (int index = 0; index < scene->obstacle_count && field_ok(list); index++) {
-        read_obstacle(field_item(list, index), scene->mesh->dimension, &scene->obstacles[index]);
-    }
-}
 
 static int nearest_vertex(field value, const scene_description *scene, double found[3]) {
     const condense_mesh *mesh = scene->mesh;

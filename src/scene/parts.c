@@ -1,4 +1,4 @@
-// The mesh's separate bodies, and those that touch without being joined.
+// The separate bodies within one mesh file, and those that touch without being joined.
 #include "scene/coincidence.h"
 #include "scene/partition.h"
 #include "scene/sections.h"
@@ -10,19 +10,13 @@
 enum { TOUCHES_IN_NOTICE = 3 };
 
 // Leaves each vertex with its body's lowest vertex, and returns the number of bodies.
-static int label_bodies(const scene_description *scene, int *body_of) {
-    const condense_mesh *mesh = scene->mesh;
-    partition_start(body_of, mesh->vertex_count);
-    for (size_t element = 0; element < (size_t)mesh->element_count; element++) {
-        const int *corners = mesh->elements + element * mesh->corners;
-        for (int i = 1; i < mesh->corners; i++) {
-            partition_join(body_of, corners[0], corners[i]);
-        }
-    }
+static int label_bodies(const scene_body *whole, int *body_of) {
+    const condense_mesh *mesh = whole->mesh;
+    partition_cells(body_of, mesh->vertex_count, mesh->elements, mesh->element_count,
+                    mesh->corners);
     int count = 0;
     for (int vertex = 0; vertex < mesh->vertex_count; vertex++) {
-        body_of[vertex] = partition_root(body_of, vertex);
-        count += scene->used[vertex] && body_of[vertex] == vertex;
+        count += whole->used[vertex] && body_of[vertex] == vertex;
     }
     return count;
 }
@@ -72,28 +66,23 @@ static void list_touches(const condense_mesh *mesh, const int *body_of, const in
     }
 }
 
-static void find_unjoined(field place, const int *body_of, scene_description *scene) {
-    const condense_mesh *mesh = scene->mesh;
-    int *partners = coincidence_find(place, scene, body_of);
+static void find_unjoined(scene_body *whole, const int *body_of, scene_bodies *bodies) {
+    const condense_mesh *mesh = whole->mesh;
+    const field place = whole->keys;
+    int *partners = coincidence_find(place, whole, body_of);
     bool *counted = field_allocate(place, mesh->vertex_count, sizeof *counted);
     if (partners && counted) {
         for (int vertex = 0; vertex < mesh->vertex_count; vertex++) {
             if (partners[vertex] >= 0) {
-                scene->bodies.coincident_vertices++;
-                scene->bodies.unjoined += !counted[body_of[vertex]];
+                bodies->coincident_vertices++;
+                bodies->unjoined += !counted[body_of[vertex]];
                 counted[body_of[vertex]] = true;
             }
         }
-        list_touches(mesh, body_of, partners, &scene->bodies);
+        list_touches(mesh, body_of, partners, bodies);
     }
     free(partners);
     free(counted);
-}
-
-static const char *print_point(const double point[3], int dimension, scene_message *text) {
-    scene_fail(text, dimension == 3 ? "[%.7g, %.7g, %.7g]" : "[%.7g, %.7g]", point[0], point[1],
-               point[2]);
-    return text->text;
 }
 
 static void note_unjoined(const scene_bodies *bodies, int dimension, scene_message *notice) {
@@ -106,30 +95,51 @@ static void note_unjoined(const scene_bodies *bodies, int dimension, scene_messa
         const scene_message before = *notice;
         scene_message points[3];
         const bool more = i + 1 == TOUCHES_IN_NOTICE && i + 1 < bodies->touch_count;
-        scene_fail(
-            notice,
-            "%s; at %s, the body of element %d around %s meets that of element %d "
-            "around %s%s",
-            before.text, print_point(touch->position, dimension, &points[0]),
-            touch->bodies[0].element, print_point(touch->bodies[0].center, dimension, &points[1]),
-            touch->bodies[1].element, print_point(touch->bodies[1].center, dimension, &points[2]),
-            more ? "; ..." : "");
+        scene_fail(notice,
+                   "%s; at %s, the body of element %d around %s meets that of element %d "
+                   "around %s%s",
+                   before.text, scene_print_point(touch->position, dimension, &points[0]),
+                   touch->bodies[0].element,
+                   scene_print_point(touch->bodies[0].center, dimension, &points[1]),
+                   touch->bodies[1].element,
+                   scene_print_point(touch->bodies[1].center, dimension, &points[2]),
+                   more ? "; ..." : "");
     }
 }
 
-void scene_find_bodies(field place, scene_description *scene) {
-    int *body_of = field_allocate(place, scene->mesh->vertex_count, sizeof *body_of);
+static void add_bodies(scene_bodies *all, const scene_bodies *own, int entry) {
+    all->count += own->count;
+    all->unjoined += own->unjoined;
+    all->coincident_vertices += own->coincident_vertices;
+    for (int i = 0; i < own->touch_count && all->touch_count < SCENE_MAX_TOUCHES; i++) {
+        all->touches[all->touch_count] = own->touches[i];
+        all->touches[all->touch_count++].entry = entry;
+    }
+}
+
+void scene_find_parts(scene_body *whole, bool give_notice) {
+    scene_description *scene = whole->scene;
+    const condense_mesh_survey *survey = whole->file->survey;
+    if (survey->components == 1 && survey->degenerate == 0) { // flat elements may be all that joins
+        scene->bodies.count++;
+        return;
+    }
+    int *body_of = field_allocate(whole->keys, whole->mesh->vertex_count, sizeof *body_of);
     if (!body_of) {
         return;
     }
-    scene->bodies.count = label_bodies(scene, body_of);
-    if (scene->bodies.count > 1) {
-        scene_fail(scene_new_notice(scene), "the mesh has %d bodies, which share no vertex",
-                   scene->bodies.count);
-        find_unjoined(place, body_of, scene);
+    scene_bodies own = {.count = label_bodies(whole, body_of)};
+    if (own.count > 1) {
+        find_unjoined(whole, body_of, &own);
     }
-    if (scene->bodies.unjoined > 0) {
-        note_unjoined(&scene->bodies, scene->mesh->dimension, scene_new_notice(scene));
+    if (own.count > 1 && give_notice) {
+        scene_note(scene, whole->keys, "the mesh has %d bodies, which share no vertex", own.count);
     }
+    if (own.unjoined > 0 && give_notice) {
+        scene_message notice;
+        note_unjoined(&own, whole->mesh->dimension, &notice);
+        scene_note(scene, whole->keys, "%s", notice.text);
+    }
+    add_bodies(&scene->bodies, &own, whole->entry);
     free(body_of);
 }

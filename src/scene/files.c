@@ -1,0 +1,99 @@
+#include "scene/files.h"
+#include "scene/fingerprint.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct scene_files {
+    char *folder;    // empty, or with its last slash
+    json_t *indices; // into `list`, by name
+    int count;
+    scene_file **list;
+};
+
+scene_files *files_create(field place, const char *scene_path) {
+    scene_files *files = field_allocate(place, 1, sizeof *files);
+    if (!files) {
+        return NULL;
+    }
+    const char *slash = strrchr(scene_path, '/');
+    files->folder = strndup(scene_path, slash ? slash + 1 - scene_path : 0);
+    files->indices = json_object();
+    if (!files->folder || !files->indices) {
+        field_fail(place, "out of memory");
+        files_free(files);
+        return NULL;
+    }
+    return files;
+}
+
+void files_free(scene_files *files) {
+    if (!files) {
+        return;
+    }
+    for (int i = 0; i < files->count; i++) {
+        scene_file *file = files->list[i];
+        free(file->path);
+        condense_mesh_free(file->mesh);
+        condense_mesh_free_survey(file->survey);
+        condense_mesh_free_boundary(file->boundary);
+        free(file);
+    }
+    free(files->list);
+    free(files->folder);
+    json_decref(files->indices);
+    free(files);
+}
+
+static void read_file(field name, scene_file *file) {
+    scene_message cause;
+    file->mesh = condense_mesh_read(file->path, cause.text, sizeof cause.text);
+    if (!file->mesh) {
+        field_fail(name, "%s", cause.text);
+        return;
+    }
+    file->checksum = fingerprint_mesh(file->mesh);
+    file->survey = condense_mesh_take_survey(file->mesh);
+    if (file->survey && file->survey->degenerate == file->mesh->element_count) {
+        field_fail(name, "no element has any volume");
+    } else if (!file->survey ||
+               (file->survey->degenerate > 0 && condense_mesh_drop_degenerate(file->mesh) < 0)) {
+        field_fail(name, "out of memory");
+    }
+}
+
+static scene_file *add_file(scene_files *files, field name, const char *text) {
+    files->list = field_extend(name, files->list, files->count, 1, sizeof(scene_file *));
+    scene_file *file = field_ok(name) ? field_allocate(name, 1, sizeof *file) : NULL;
+    if (!file) {
+        return NULL;
+    }
+    files->list[files->count++] = file;
+    if (json_object_set_new(files->indices, text, json_integer(files->count - 1)) != 0 ||
+        asprintf(&file->path, "%s%s", text[0] == '/' ? "" : files->folder, text) < 0) {
+        file->path = NULL;
+        field_fail(name, "out of memory");
+        return NULL;
+    }
+    read_file(name, file);
+    return field_ok(name) ? file : NULL;
+}
+
+scene_file *files_open(scene_files *files, field name) {
+    const char *text = field_text(name);
+    if (!field_ok(name)) {
+        return NULL;
+    }
+    const json_t *index = json_object_get(files->indices, text);
+    return index ? files->list[json_integer_value(index)] : add_file(files, name, text);
+}
+
+const condense_mesh_boundary *files_boundary(scene_file *file, field place) {
+    if (!file->boundary) {
+        file->boundary = condense_mesh_find_boundary(file->mesh);
+    }
+    if (!file->boundary) {
+        field_fail(place, "out of memory");
+    }
+    return file->boundary;
+}
