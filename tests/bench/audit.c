@@ -16,15 +16,19 @@ static double height_above_planes(const scene_description *scene, const double *
     double point[3], offset[3], least = INFINITY;
     scene_point(scene->mesh, x, vertex, point);
     for (int k = 0; k < scene->obstacle_count; k++) {
-        vector_add(point, -1, scene->obstacles[k].point, offset);
-        least = fmin(least, vector_dot(offset, scene->obstacles[k].normal));
+        vector_add(point, -1, scene->obstacles[k].shape.points[0], offset);
+        least = fmin(least, vector_dot(offset, scene->obstacles[k].shape.normal));
     }
     return least;
 }
 
-static double free_norm(const scene_description *scene, const double *x, double touching,
-                        double *gradient) {
+// `surface` is NULL without collisions.
+static double free_norm(const scene_description *scene, const condense_mesh_boundary *surface,
+                        const double *x, double touching, double *gradient) {
     const int d = scene->mesh->dimension;
+    for (int i = 0; surface && i < d * surface->face_count; i++) {
+        memset(gradient + d * surface->faces[i], 0, d * sizeof *gradient);
+    }
     for (int i = 0; i < scene->pins.count; i++) {
         for (int axis = 0; axis < d; axis++) {
             gradient[d * scene->pins.vertices[i] + axis] *= !(scene->pins.axes[i] >> axis & 1);
@@ -43,12 +47,15 @@ static double free_norm(const scene_description *scene, const double *x, double 
 
 void audit_trial(const bench_case *c, const double *poses, trial *t) {
     scene_description bare = *c->scene;
-    bench_case without_obstacles = *c;
+    bench_case without_contact = *c;
     bare.obstacle_count = 0;
-    without_obstacles.scene = &bare;
+    bare.collisions = false;
+    without_contact.scene = &bare;
     scene_simulation fresh;
-    case_start(&without_obstacles, (solver_options){0}, &fresh);
+    case_start(&without_contact, (solver_options){0}, &fresh);
 
+    condense_mesh_boundary *surface =
+        c->scene->collisions ? condense_mesh_find_boundary(bare.mesh) : NULL;
     const size_t size = case_coordinates(c);
     const double h = bare.dt,
                  touching = c->scene->obstacle_count ? 1e-3 * diagonal_of(bare.mesh) : 0;
@@ -64,7 +71,8 @@ void audit_trial(const bench_case *c, const double *poses, trial *t) {
                                solver_evaluate(fresh.solver, h, h > 0 ? predicted : NULL, x, NULL,
                                                gradient) == SOLVER_OK;
         const double residual =
-            evaluated ? free_norm(c->scene, x, touching, gradient) / c->tolerance : INFINITY;
+            evaluated ? free_norm(c->scene, surface, x, touching, gradient) / c->tolerance
+                      : INFINITY;
         t->worst_residual = fmax(t->worst_residual, residual);
         t->steps[step].converged &= residual <= 1.001; // this sum has its own round-off
         for (size_t k = 0; k < size; k++) {
@@ -72,5 +80,6 @@ void audit_trial(const bench_case *c, const double *poses, trial *t) {
         }
     }
     free(predicted);
+    condense_mesh_free_boundary(surface);
     scene_stop(&fresh);
 }

@@ -1,7 +1,8 @@
 // Recomputes each step's residual from the positions alone, on a fresh handle.
 //
 // Contact forces are the solver's own unknowns, so a vertex that touches a plane is left out of the
-// residual, and only has to be outside the plane.
+// residual, and only has to be outside the plane. With collisions, which can press on any part
+// of the surface, the residual is that of the inner vertices.
 #ifndef BENCH_AUDIT_H
 #define BENCH_AUDIT_H
 

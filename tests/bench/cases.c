@@ -82,18 +82,39 @@ static double default_tolerance(const bench_case *c) {
     return 1e-3 * 9.81 * sqrt(sum);
 }
 
-static void write_scene(const json_t *entry, const bench_plan *plan, const bench_case *c) {
+// Makes the path of a body's mesh, which starts at the folder of the outside scene, absolute.
+static void anchor_mesh(json_t *body, const char *file) {
+    if (text_of(body, "mesh")) {
+        const bench_text path = bench_format(SHARED_DIR "/%.*s/%s", (int)strcspn(file, "/"), file,
+                                             text_of(body, "mesh"));
+        json_object_set_new(body, "mesh", json_string(path.text));
+    }
+}
+
+// What the entry's own keys are merged into.
+static json_t *load_base(const json_t *entry, const bench_plan *plan, const bench_case *c) {
     const char *file = text_of(entry, "file"), *outside_mesh = text_of(entry, "mesh");
-    json_t *scene =
-        file ? load(bench_format(SHARED_DIR "/scenes/%s.json", file).text) : json_object();
-    const bench_text mesh = file ? bench_format(SHARED_DIR "/scenes/%s", text_of(scene, "mesh"))
-                            : outside_mesh ? bench_format(SHARED_DIR "/meshes/%s", outside_mesh)
-                                           : bench_format("%s.mesh", c->name);
-    if (!file && !outside_mesh) {
+    if (file) {
+        json_t *scene = load(bench_format(SHARED_DIR "/%s.json", file).text);
+        const json_t *bodies = json_object_get(scene, "bodies");
+        anchor_mesh(scene, file);
+        for (size_t i = 0; i < json_array_size(bodies); i++) {
+            anchor_mesh(json_array_get(bodies, i), file);
+        }
+        return scene;
+    }
+    const bench_text mesh = outside_mesh ? bench_format(SHARED_DIR "/meshes/%s", outside_mesh)
+                                         : bench_format("%s.mesh", c->name);
+    if (!outside_mesh) {
         write_box(entry, bench_format("%s/scenes/%s", plan->folder, mesh.text).text);
     }
+    return json_pack("{ss}", "mesh", mesh.text);
+}
+
+static void write_scene(const json_t *entry, const bench_plan *plan, const bench_case *c) {
+    json_t *scene = load_base(entry, plan, c);
+    json_object_set_new(scene, "collisions", json_false());
     json_object_update_recursive(scene, json_object_get(entry, "scene"));
-    json_object_set_new(scene, "mesh", json_string(mesh.text));
     if (json_object_get(scene, "static")) {
         json_object_del(scene, "time");
     }

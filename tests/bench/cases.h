@@ -7,6 +7,7 @@
 //   start           "flat" or "scattered": the pose that it is released from
 //   cloth           the box's bottom layer becomes the cloth example, on its round table
 //   scene           keys of a scene file, merged into what it starts from
+// "collisions" is false unless `scene` sets it, since most peers and references have none.
 #ifndef BENCH_CASES_H
 #define BENCH_CASES_H
 
@@ -29,6 +30,10 @@ void cases_list(void);
 
 // Sets a solver up at the case's first pose, with the case's tolerance unless `options` has one.
 void case_start(const bench_case *c, solver_options options, scene_simulation *simulation);
+
+static inline bool case_has_contact(const bench_case *c) {
+    return c->scene->collisions || c->scene->obstacle_count > 0;
+}
 
 static inline size_t case_coordinates(const bench_case *c) {
     return (size_t)c->scene->mesh->vertex_count * c->scene->mesh->dimension;

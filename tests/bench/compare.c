@@ -39,8 +39,8 @@ static void record(table *t, const char *name, const bench_case *c, double secon
         f->elements[f->count] = mesh->element_count;
         f->seconds[f->count] = seconds;
         f->ratios[f->count] = ratio;
-        f->large[f->count++] = mesh->dimension == 3 && mesh->element_count >= LARGE_ELEMENTS &&
-                               c->scene->obstacle_count == 0;
+        f->large[f->count++] =
+            mesh->dimension == 3 && mesh->element_count >= LARGE_ELEMENTS && !case_has_contact(c);
     }
 }
 

@@ -155,7 +155,7 @@ static bool is_named(const char *list, const peer *solver) {
 static bool is_chosen(const venue *v, const peer *solver) {
     return solver == PEERS ||
            (is_named(v->plan->peers, solver) && (!v->c->peers || is_named(v->c->peers, solver)) &&
-            !(solver->snes && v->c->scene->obstacle_count > 0));
+            !(solver->snes && case_has_contact(v->c)));
 }
 
 static void enter_families(const venue *v, contest *result) {

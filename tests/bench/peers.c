@@ -23,6 +23,7 @@ const peer PEERS[] = {
     {"one-thread", "one-thread", .options = {.threads = 1}},
     {"default-tolerance", "default-tolerance", .options = {.tolerance = 1e-5}},
     {"callback", "callback", .traits = PEER_CALLBACK},
+    {"no-collisions", "no-collisions", .traits = PEER_NO_COLLISIONS},
     {"no-acceleration", "no-acceleration", .options = {.no_acceleration = 1}},
     {"no-rebuilds", "no-rebuilds", .options = {.basis_policy = SOLVER_POLICY_COROTATED}},
     {"doubles", "doubles", .options = {.precision = SOLVER_PRECISION_DOUBLE}},

@@ -5,7 +5,13 @@
 #include <condense/solver.h>
 #include <stdbool.h>
 
-typedef enum { PEER_CHOLMOD = 1, PEER_CG = 2, PEER_MULTIGRID = 4, PEER_CALLBACK = 8 } peer_trait;
+typedef enum {
+    PEER_CHOLMOD = 1,
+    PEER_CG = 2,
+    PEER_MULTIGRID = 4,
+    PEER_CALLBACK = 8,
+    PEER_NO_COLLISIONS = 16
+} peer_trait;
 
 typedef struct {
     const char *family, *name;
@@ -15,7 +21,7 @@ typedef struct {
     solver_options options;
 } peer;
 
-enum { PEER_LIMIT = 16 };
+enum { PEER_LIMIT = 24 };
 extern const peer PEERS[]; // cc comes first, and one without a name last
 
 #endif

@@ -32,6 +32,9 @@ static snes_peer *set_up(const trial_request *request, scene_simulation *simulat
     if (request->solver.snes) {
         snes_initialize();
     }
+    if (request->solver.traits & PEER_NO_COLLISIONS) {
+        request->c->scene->collisions = false; // in this trial's process alone
+    }
     const double start = scene_clock();
     case_start(request->c, request->solver.options, simulation);
     if (request->solver.traits & PEER_CALLBACK) {

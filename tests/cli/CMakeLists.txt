@@ -1,7 +1,8 @@
 add_library(command_harness STATIC harness.c)
 condense_configure(command_harness)
 target_include_directories(command_harness PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_compile_definitions(command_harness PRIVATE COMMAND_PATH="$<TARGET_FILE:condense>")
+target_compile_definitions(command_harness PRIVATE COMMAND_PATH="$<TARGET_FILE:condense>"
+                           SHARED_DIR="${CONDENSE_SHARED_DIR}")
 target_link_libraries(command_harness PUBLIC condense_scene PkgConfig::JANSSON PkgConfig::CMOCKA)
 add_dependencies(command_harness condense)
 

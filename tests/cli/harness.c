@@ -188,6 +188,26 @@ json_t *harness_json(const char *path) {
     return json;
 }
 
+static void anchor_mesh(json_t *body, const char *scene_path) {
+    if (json_object_get(body, "mesh")) {
+        json_object_set_new(body, "mesh",
+                            json_sprintf("%.*s/%s", (int)(strrchr(scene_path, '/') - scene_path),
+                                         scene_path, harness_text(body, "mesh")));
+    }
+}
+
+json_t *harness_outside_scene(const char *name) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", SHARED_DIR, name);
+    json_t *scene = harness_json(path);
+    const json_t *bodies = json_object_get(scene, "bodies");
+    anchor_mesh(scene, path);
+    for (size_t i = 0; i < json_array_size(bodies); i++) {
+        anchor_mesh(json_array_get(bodies, i), path);
+    }
+    return scene;
+}
+
 const char *harness_text(const json_t *object, const char *key) {
     assert_true(json_is_string(json_object_get(object, key)));
     return json_string_value(json_object_get(object, key));
@@ -206,11 +226,18 @@ json_t *harness_step(const char *folder, int step) {
     return record;
 }
 
-double harness_reaction(const json_t *step, int pin, int axis) {
-    const json_t *number =
-        json_array_get(json_array_get(json_object_get(step, "reactions"), pin), axis);
+static double component(const json_t *step, const char *key, int index, int axis) {
+    const json_t *number = json_array_get(json_array_get(json_object_get(step, key), index), axis);
     assert_true(json_is_number(number));
     return json_number_value(number);
+}
+
+double harness_reaction(const json_t *step, int pin, int axis) {
+    return component(step, "reactions", pin, axis);
+}
+
+double harness_obstacle_force(const json_t *step, int obstacle, int axis) {
+    return component(step, "obstacle_forces", obstacle, axis);
 }
 
 static const char *after(const char *text, const char *marker) {

@@ -51,10 +51,13 @@ bool harness_exists(const char *path);
 // These last until the test ends.
 const char *harness_read(const char *path, size_t *size); // `size` may be NULL
 json_t *harness_json(const char *path);
+// A scene of the outside folder, such as "contact/pile.json", with its meshes' paths made absolute.
+json_t *harness_outside_scene(const char *name);
 const char *harness_text(const json_t *object, const char *key);
 double harness_number(const json_t *object, const char *key);
 json_t *harness_step(const char *folder, int step); // from 1
 double harness_reaction(const json_t *step, int pin, int axis);
+double harness_obstacle_force(const json_t *step, int obstacle, int axis);
 // One of a frame's arrays, with its count of numbers.
 const double *harness_array(const char *folder, int step, const char *name, size_t *count);
 
