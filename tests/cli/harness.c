@@ -1,4 +1,5 @@
 #include "cli/harness.h"
+#include "scene/vector.h"
 
 #include <fcntl.h>
 #include <ftw.h>
@@ -265,6 +266,30 @@ const double *harness_array(const char *folder, int step, const char *name, size
         numbers[i] = single;
     }
     return numbers;
+}
+
+void harness_mean(const char *folder, int step, const char *name, int body, double mean[3]) {
+    const scene_description *scene = harness_load("scene.json");
+    const condense_mesh *mesh = scene->mesh;
+    size_t count = 0;
+    const double *field = harness_array(folder, step, name, &count);
+    double total = 0, sum[3] = {0};
+    for (int e = scene->offsets[body].element; e < scene->offsets[body + 1].element; e++) {
+        const int *corners = mesh->elements + e * mesh->corners;
+        double origin[3], edges[3][3] = {{0}, {0}, {0, 0, 1}}, normal[3];
+        scene_point(mesh, mesh->positions, corners[0], origin);
+        for (int c = 1; c < mesh->corners; c++) {
+            scene_point(mesh, mesh->positions, corners[c], edges[c - 1]);
+            vector_add(edges[c - 1], -1, origin, edges[c - 1]);
+        }
+        vector_cross(edges[0], edges[1], normal);
+        const double weight = fabs(vector_dot(normal, edges[2]));
+        for (int c = 0; c < mesh->corners; c++) {
+            vector_add(sum, weight, field + 3 * corners[c], sum);
+            total += weight;
+        }
+    }
+    vector_add((double[3]){0}, 1 / total, sum, mean);
 }
 
 void harness_assert_near(double found, double expected, double tolerance, const char *file,

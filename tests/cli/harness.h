@@ -21,6 +21,9 @@ int harness_enter(void **state);
 int harness_leave(void **state);
 #define HARNESS_TEST(test) cmocka_unit_test_setup_teardown(test, harness_enter, harness_leave)
 
+static inline const char *harness_grid_name(int dimension) {
+    return dimension == 3 ? "bar.msh" : "sheet.msh";
+}
 // The bar or the sheet with `layers` cells across; the fixtures have two.
 void harness_write_grid(const char *path, int dimension, int layers);
 // Any mesh, with the same groups and unused vertex, and coordinates of so many digits. `marked` is
@@ -60,6 +63,8 @@ double harness_reaction(const json_t *step, int pin, int axis);
 double harness_obstacle_force(const json_t *step, int obstacle, int axis);
 // One of a frame's arrays, with its count of numbers.
 const double *harness_array(const char *folder, int step, const char *name, size_t *count);
+// The mean of a vector field by rest volume, over one body of the scene in scene.json.
+void harness_mean(const char *folder, int step, const char *name, int body, double mean[3]);
 
 void harness_assert_near(double found, double expected, double tolerance, const char *file,
                          int line);

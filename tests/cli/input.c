@@ -9,6 +9,9 @@
 
 #define ONE_STEP "'time': {'dt': 0.01, 'steps': 1}"
 #define WITH(keys) "{" BAR ", " ONE_STEP ", " keys "}"
+#define LISTING(entries) "{" RUBBER ", " ONE_STEP ", 'bodies': [{'mesh': 'bar.msh'}, " entries "]}"
+#define SECOND(keys) LISTING("{'mesh': 'bar.msh', " keys "}")
+#define OBSTACLE(keys) WITH("'obstacles': [{" keys "}]")
 #define MADE_OF(keys) "{'mesh': 'bar.msh', " ONE_STEP ", 'material': {" keys "}}"
 
 static const struct {
@@ -44,6 +47,36 @@ static const struct {
      "obstacles[0].plane.normal"},
     {WITH("'springs': [{'between': [[0, 0, 0], [0, 0, 0.01]], 'stiffness': 1}]"),
      "both points are nearest"},
+    {WITH("'collisions': 0"), "collisions: expected true or false, not 0"},
+    {WITH("'friction': -1"), "friction: expected a number from 0"},
+    {WITH("'bodies': [{'mesh': 'bar.msh'}]"),
+     "mesh: describes one body, so it belongs in an entry"},
+    {"{" ONE_STEP ", 'bodies': []}", "bodies: needs at least one entry"},
+    {"{" ONE_STEP ", 'bodies': [{'mesh': 'bar.msh'}]}", "bodies[0].material: missing"},
+    {LISTING("3"), "bodies[1]: expected an object"},
+    {LISTING("{}"), "bodies[1].mesh: missing"},
+    {LISTING("{'mesh': 'absent.msh'}"), "bodies[1].mesh: absent.msh"},
+    {LISTING("{'mesh': 'sheet.msh'}"), "bodies[1].mesh: sheet.msh has 2 dimensions"},
+    {SECOND("'translat': [0, 0, 1]"), "bodies[1]: unknown key \"translat\"; did you mean"},
+    {SECOND("'rotate': {'axis': [0, 0, 1], 'degrees': 1}"), "bodies[1].rotate.center: missing"},
+    {SECOND("'material': {'young': 0}"), "bodies[1].material.young: expected a positive"},
+    {SECOND("'translate': [2, 0, 0], 'pins': [{" LEFT_END "}]"),
+     "bodies[1].pins[0]: selects no vertex; the mesh, once scaled and placed, spans [2, 0, 0]"},
+    {SECOND("'pins': [{" LEFT_END "}, {" LEFT_END ", 'translate': [1, 0, 0]}]"),
+     "bodies[1].pins[1]: pins[0] also holds"},
+    {"{" BAR ", 'static': {}, 'angular_velocity': [0, 0, 1]}",
+     "angular_velocity: has no meaning in a static scene"},
+    {"{'mesh': 'sheet.msh', " RUBBER ", " ONE_STEP ", 'angular_velocity': [1, 0, 0]}",
+     "angular_velocity: must lie along z"},
+    {OBSTACLE("'friction': 1"), "obstacles[0]: needs one of \"plane\""},
+    {OBSTACLE("'box': 1, 'mesh': 1"), "obstacles[0]: needs only one of"},
+    {OBSTACLE("'box': [[0, 0, 0], [1, 0, 1]]"), "obstacles[0].box: has no thickness along y"},
+    {OBSTACLE("'box': [[0, 0, 0], [1, 1, 1]], 'scale': 2"), "scale: only goes with a \"mesh\""},
+    {OBSTACLE("'capsule': {'ends': [[0, 0, 0]], 'radius': 1}"),
+     "capsule.ends: expected two points"},
+    {OBSTACLE("'mesh': 'absent.obj'"), "obstacles[0].mesh: absent.obj"},
+    {"{'mesh': 'sheet.msh', " RUBBER ", " ONE_STEP ", 'obstacles': [{'mesh': 'bar.msh'}]}",
+     "bar.msh has 3 dimensions, and the bodies have 2"},
     {MADE_OF("'youngs_modulus': 1"), "did you mean \"young\"?"},
     {MADE_OF("'young': '0,01'"), "material.young: expected a number, not \"0,01\""},
     {MADE_OF("'young': 1, 'poisson': 0.5, 'density': 1"), "material.poisson: must be above -1"},

@@ -131,13 +131,13 @@ static void a_body_stays_above_its_floor(void **state) {
     }
 }
 
-// Friction need not settle in a step this violent, which is then taken in parts.
 static void a_crash_with_friction_converges(void **state) {
     (void)state;
     harness_scene("{" BAR ", 'velocity': [30, 0, -30], 'time': {'dt': 0.01, 'steps': 2},"
                   "'obstacles': [{'plane': {'point': [0, 0, -0.02], 'normal': [0, 0, 1]}, "
                   "'friction': 0.8}]}");
     harness_expect(RUN, 0, "");
+    assert_int_equal(harness_number(harness_step("out", 1), "parts"), 1);
     for (int vertex = 0; vertex <= FAR_CORNER; vertex++) {
         assert_true(value_at(1, "Points", vertex, 2) >= -0.02);
     }

@@ -79,6 +79,16 @@ static void a_run_of_format_1_resumes_and_says_if_its_loads_differ(void **state)
     }
 }
 
+static void a_run_of_format_1_goes_on_with_or_without_collisions(void **state) {
+    (void)state;
+    stop_first_format_run(0);
+    assert_resumes("began without collisions");
+    stop_first_format_run(0);
+    harness_scene("{'collisions': false, %s", FIRST_FORMAT[0].scene + 1);
+    assert_resumes(NULL);
+    assert_null(strstr(harness_read("output", NULL), "collisions"));
+}
+
 static void a_changed_scene_mesh_or_set_is_refused_in_either_format(void **state) {
     (void)state;
     for (int format = 1; format <= 2; format++) {
@@ -118,6 +128,7 @@ static void a_run_of_format_2_resumes_whatever_its_loads_were(void **state) {
 int run_saved_run_tests(void) {
     const struct CMUnitTest tests[] = {
         HARNESS_TEST(a_run_of_format_1_resumes_and_says_if_its_loads_differ),
+        HARNESS_TEST(a_run_of_format_1_goes_on_with_or_without_collisions),
         HARNESS_TEST(a_changed_scene_mesh_or_set_is_refused_in_either_format),
         HARNESS_TEST(a_run_of_format_2_resumes_whatever_its_loads_were)};
     return cmocka_run_group_tests_name("saved runs", tests, NULL, NULL);

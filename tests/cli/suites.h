@@ -3,10 +3,14 @@
 #define TESTS_CLI_SUITES_H
 
 int run_body_tests(void);
+int run_body_list_tests(void);
 int run_box_tests(void);
+int run_collision_tests(void);
 int run_force_tests(void);
 int run_input_tests(void);
+int run_obstacle_tests(void);
 int run_physics_tests(void);
+int run_picture_tests(void);
 int run_results_tests(void);
 int run_saved_run_tests(void);
 

@@ -1,0 +1,3 @@
+#include "cli/suites.h"
+
+int main(void) { return run_obstacle_tests() + run_collision_tests() != 0; }
