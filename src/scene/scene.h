@@ -149,6 +149,11 @@ static inline bool scene_is_motion(const scene_motion *motion) {
 // The same motion as a matrix and a shift.
 condense_collision_pose scene_pose(const scene_motion *motion, double progress);
 
+// The length of a vector over the vertices.
+static inline size_t scene_coordinate_count(const scene_description *scene) {
+    return (size_t)scene->mesh->vertex_count * scene->mesh->dimension;
+}
+
 // One vertex's share of a vector over the vertices, with z = 0 in two dimensions.
 static inline void scene_point(const condense_mesh *mesh, const double *vector, int vertex,
                                double point[3]) {

@@ -1,5 +1,6 @@
 #include "scene/simulation.h"
 #include "scene/contact.h"
+#include "scene/loads.h"
 #include "scene/vector.h"
 
 #include <stdlib.h>
@@ -19,10 +20,6 @@ double scene_clock(void) {
 
 double scene_time(const scene_description *scene, int step) {
     return scene->dt > 0 ? step * scene->dt : (double)step / scene->steps;
-}
-
-static size_t coordinate_count(const scene_description *scene) {
-    return (size_t)scene->mesh->vertex_count * scene->mesh->dimension;
 }
 
 static solver_error from_solver(const scene_simulation *simulation, solver_error error,
@@ -102,47 +99,10 @@ static solver_error add_due_springs(scene_simulation *simulation, scene_message 
     return error;
 }
 
-static solver_error place_pins(scene_simulation *simulation, double progress) {
-    const condense_mesh *mesh = simulation->scene->mesh;
-    const scene_pins *pins = &simulation->scene->pins;
-    for (int i = 0; i < pins->count; i++) {
-        double rest[3], moved[3];
-        scene_point(mesh, mesh->positions, pins->vertices[i], rest);
-        for (int k = 0, moved_by = -1; k < 3; k++) {
-            const int owner = pins->owners[i][k];
-            if (owner >= 0 && owner != moved_by) {
-                scene_move(&pins->motions[owner], progress, rest, moved);
-                moved_by = owner;
-            }
-            if (k < mesh->dimension) {
-                simulation->pin_targets[i * mesh->dimension + k] = owner >= 0 ? moved[k] : rest[k];
-            }
-        }
-    }
-    return solver_set_pins(simulation->solver, pins->count, pins->vertices, pins->axes,
-                           simulation->pin_targets);
-}
-
-// Sets the loads and pins to what they are when `progress`, from 0 to 1, of the run has passed.
-static solver_error apply_loads(scene_simulation *simulation, double progress) {
-    const scene_description *scene = simulation->scene;
-    const double share = scene->dt > 0 ? 1 : progress;
-    const double gravity[3] = {share * scene->gravity[0], share * scene->gravity[1],
-                               share * scene->gravity[2]};
-    solver_error error = solver_set_gravity(simulation->solver, gravity);
-    if (!error && scene->forces) {
-        for (size_t i = 0; i < coordinate_count(scene); i++) {
-            simulation->scratch[i] = share * scene->forces[i];
-        }
-        error = solver_set_forces(simulation->solver, simulation->scratch);
-    }
-    return error ? error : place_pins(simulation, progress);
-}
-
 static void set_starting_state(scene_simulation *simulation) {
     const scene_description *scene = simulation->scene;
     const int dimension = scene->mesh->dimension;
-    for (size_t i = 0; i < coordinate_count(scene); i++) {
+    for (size_t i = 0; i < scene_coordinate_count(scene); i++) {
         simulation->x[i] = scene->mesh->positions[i];
         simulation->v[i] = scene->velocities ? scene->velocities[i] : 0;
     }
@@ -159,7 +119,7 @@ solver_error scene_start(scene_simulation *simulation, const scene_description *
                          const solver_options *options, scene_message *message) {
     enum { VECTORS = 8 };
     const double start = scene_clock();
-    const size_t size = coordinate_count(scene);
+    const size_t size = scene_coordinate_count(scene);
     double *vectors = calloc(VECTORS * size, sizeof *vectors);
     *simulation =
         (scene_simulation){.scene = scene,
@@ -186,7 +146,7 @@ solver_error scene_start(scene_simulation *simulation, const scene_description *
         solver_create(scene->mesh->dimension, scene->mesh->vertex_count, NULL, &simulation->solver);
     error = error ? error : solver_set_options(simulation->solver, options);
     error = error ? error : condense_fem_install(simulation->fem, simulation->solver);
-    error = error ? error : apply_loads(simulation, 0);
+    error = error ? error : loads_apply(simulation, 0);
     error = error ? from_solver(simulation, error, message)
                   : contact_install(scene, simulation->solver, &simulation->collision, message);
     simulation->setup_seconds = scene_clock() - start;
@@ -239,7 +199,7 @@ solver_error scene_prepare(scene_simulation *simulation, scene_message *message)
     if (error) {
         return error;
     }
-    error = apply_loads(simulation, (double)simulation->step / scene->steps);
+    error = loads_apply(simulation, (double)simulation->step / scene->steps);
     error = error ? error
                   : solver_prepare(simulation->solver, scene->dt / solves_in_a_step(scene),
                                    simulation->x);
@@ -248,33 +208,12 @@ solver_error scene_prepare(scene_simulation *simulation, scene_message *message)
     return from_solver(simulation, error, message);
 }
 
-static solver_error sum_reactions(scene_simulation *simulation) {
-    const condense_mesh *mesh = simulation->scene->mesh;
-    const scene_pins *pins = &simulation->scene->pins;
-    const solver_error error = solver_get_reactions(simulation->solver, simulation->scratch);
-    memset(simulation->reactions, 0, pins->entry_count * sizeof *simulation->reactions);
-    for (int i = 0; i < pins->count && !error; i++) {
-        double position[3], reaction[3];
-        scene_point(mesh, simulation->x, pins->vertices[i], position);
-        scene_point(mesh, simulation->scratch, pins->vertices[i], reaction);
-        for (int k = 0; k < 3; k++) {
-            if (pins->owners[i][k] >= 0) {
-                scene_reaction *total = &simulation->reactions[pins->owners[i][k]];
-                total->force[k] += reaction[k];
-                total->moment[(k + 1) % 3] += position[(k + 2) % 3] * reaction[k];
-                total->moment[(k + 2) % 3] -= position[(k + 1) % 3] * reaction[k];
-            }
-        }
-    }
-    return error;
-}
-
 // Solves for the loads at `progress`, and adds the work to `total`.
 static solver_error solve(scene_simulation *simulation, double h, double progress,
                           solver_stats *total) {
     solver_stats stats = {.size = sizeof stats};
     solver_status status = SOLVER_UNFINISHED;
-    solver_error error = apply_loads(simulation, progress);
+    solver_error error = loads_apply(simulation, progress);
     if (!error) {
         error = h > 0 ? solver_step(simulation->solver, h, simulation->x, simulation->v, &status)
                       : solver_equilibrate(simulation->solver, simulation->x, &status);
@@ -317,12 +256,12 @@ solver_error scene_advance(scene_simulation *simulation, solver_stats *stats,
                            scene_message *message) {
     const scene_description *scene = simulation->scene;
     const double start = scene_clock();
-    const size_t state_size = 2 * coordinate_count(scene) * sizeof(double); // v follows x
+    const size_t state_size = 2 * scene_coordinate_count(scene) * sizeof(double); // v follows x
     *stats = (solver_stats){.size = sizeof *stats, .status = SOLVER_CONVERGED};
     memcpy(simulation->saved, simulation->x, state_size);
     solver_error error = add_due_springs(simulation, message);
     error = error ? error : solve_in_parts(simulation, stats, message);
-    error = error ? error : from_solver(simulation, sum_reactions(simulation), message);
+    error = error ? error : from_solver(simulation, loads_sum_reactions(simulation), message);
     error = error ? error
                   : contact_get_forces(scene, simulation->collision, simulation->obstacle_forces,
                                        message);
@@ -332,7 +271,7 @@ solver_error scene_advance(scene_simulation *simulation, solver_stats *stats,
     } else {
         double *unused = simulation->previous_x;
         simulation->previous_x = simulation->saved;
-        simulation->previous_v = simulation->saved + coordinate_count(scene);
+        simulation->previous_v = simulation->saved + scene_coordinate_count(scene);
         simulation->saved = unused;
         simulation->step++;
     }

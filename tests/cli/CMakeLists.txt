@@ -31,7 +31,7 @@ option(CONDENSE_FUZZ_SCENE "Build the scene reader's fuzzer, with Clang" OFF)
 if(CONDENSE_FUZZ_SCENE)
   # The reader's sources again, with the fuzzer's probes and the harness's meshes.
   get_target_property(sources condense_scene SOURCES)
-  list(REMOVE_ITEM sources contact.c simulation.c)
+  list(REMOVE_ITEM sources contact.c loads.c simulation.c)
   list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/src/scene/)
   set_source_files_properties(${sources} PROPERTIES COMPILE_DEFINITIONS
                               condense_mesh_read=fuzz_read_mesh)

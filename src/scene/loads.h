@@ -1,0 +1,12 @@
+// Gravity, forces and pins over the course of a run. After an error, see solver_message.
+#ifndef SCENE_LOADS_H
+#define SCENE_LOADS_H
+
+#include "scene/simulation.h"
+
+// Sets them to what they are when `progress`, from 0 to 1, of the run has passed.
+solver_error loads_apply(scene_simulation *simulation, double progress);
+// Fills in simulation->reactions, from the latest solve.
+solver_error loads_sum_reactions(scene_simulation *simulation);
+
+#endif
