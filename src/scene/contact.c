@@ -84,7 +84,7 @@ static scene_message name_side(const scene_description *scene, int vertex) {
         entry++;
     }
     if (vertex < 0) {
-        scene_fail(&name, "an obstacle");
+        scene_fail(&name, "obstacles[%d]", -1 - vertex);
     } else if (scene->entry_count > 0) {
         scene_fail(&name, "bodies[%d]", entry);
     } else {

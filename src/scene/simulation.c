@@ -224,6 +224,7 @@ static solver_error solve(scene_simulation *simulation, double h, double progres
     stats.factorizations += total->factorizations;
     stats.local_iterations += total->local_iterations;
     stats.basis_updates += total->basis_updates;
+    stats.parts = total->parts + (stats.parts > 1 ? stats.parts : 1);
     // A part of a time step that failed spoils the rest. An equilibrium stands on its own.
     const bool spoiled = h > 0 && total->status != SOLVER_CONVERGED && status == SOLVER_CONVERGED;
     stats.status = spoiled ? total->status : status;
@@ -234,7 +235,7 @@ static solver_error solve(scene_simulation *simulation, double h, double progres
 static solver_error solve_in_parts(scene_simulation *simulation, solver_stats *stats,
                                    scene_message *message) {
     const scene_description *scene = simulation->scene;
-    const int parts = simulation->parts = solves_in_a_step(scene);
+    const int parts = solves_in_a_step(scene);
     for (int part = 1; part <= parts && stats->status != SOLVER_CANCELLED; part++) {
         const double progress = (simulation->step + (double)part / parts) / scene->steps;
         solver_error error =

@@ -15,7 +15,6 @@ typedef struct {
     condense_collision *collision;  // NULL where there is nothing to collide
     solver_handle *solver;
     int step;                        // how many have been taken
-    int parts;                       // the equal solves that made the latest step
     double *x, *v;                   // vectors over the vertices
     double *previous_x, *previous_v; // one step earlier
     double *pin_targets;             // of scene->pins.vertices, in the latest solve

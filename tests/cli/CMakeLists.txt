@@ -19,6 +19,14 @@ set_tests_properties(outside_scenes PROPERTIES LABELS no_sanitizer)
 add_test(NAME outside_scenes_newton COMMAND test_outside_scenes slow)
 set_tests_properties(outside_scenes_newton PROPERTIES LABELS slow SKIP_RETURN_CODE 77)
 
+condense_test(outside_contact SOURCES test_outside_contact.c ../collision/crossing.c
+              LINK command_harness)
+set_tests_properties(outside_contact PROPERTIES LABELS no_sanitizer)
+foreach(scene chain pile mat_twist dinosaur_drop)
+  add_test(NAME whole_${scene} COMMAND test_outside_contact ${scene})
+  set_tests_properties(whole_${scene} PROPERTIES LABELS slow SKIP_RETURN_CODE 77 TIMEOUT 3600)
+endforeach()
+
 # Debian's meshio is installed for the system's Python.
 find_program(CONDENSE_MESHIO_PYTHON python3 HINTS /usr/bin)
 if(CONDENSE_MESHIO_PYTHON)

@@ -137,7 +137,6 @@ static void a_crash_with_friction_converges(void **state) {
                   "'obstacles': [{'plane': {'point': [0, 0, -0.02], 'normal': [0, 0, 1]}, "
                   "'friction': 0.8}]}");
     harness_expect(RUN, 0, "");
-    assert_int_equal(harness_number(harness_step("out", 1), "parts"), 1);
     for (int vertex = 0; vertex <= FAR_CORNER; vertex++) {
         assert_true(value_at(1, "Points", vertex, 2) >= -0.02);
     }

@@ -163,7 +163,7 @@ bool journal_append(journal *self, const scene_simulation *simulation, const sol
     json_t *record =
         json_pack("{si sf ss si si so so si so so so sI sf}", "step", simulation->step, "time",
                   scene_time(simulation->scene, simulation->step), "status",
-                  solver_status_name(stats->status), "parts", simulation->parts, "iterations",
+                  solver_status_name(stats->status), "parts", (int)stats->parts, "iterations",
                   stats->iterations, "residual", text_number(stats->residual), "relative_residual",
                   text_number(stats->relative_residual), "factorizations", stats->factorizations,
                   "reactions", forces, "moments", moments, "obstacle_forces", obstacle_forces,

@@ -1,0 +1,193 @@
+// Outside scenes with contact: those that 0.1.0 failed, and the start of four large ones, with an
+// independent test for crossings after every step. With the name of a test, it runs that whole
+// scene.
+#include "cli/harness.h"
+#include "collision/crossing.h"
+#include "scene/simulation.h"
+#include "scene/vector.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool whole_runs;
+
+static void write_scene(const json_t *scene) {
+    assert_int_equal(json_dump_file(scene, "scene.json", 0), 0);
+}
+
+// Every step must converge. Returns the most iterations that one took.
+static double run_fault(const char *name) {
+    write_scene(harness_outside_scene(name));
+    harness_expect("run scene.json --out out", 0, "");
+    const json_t *steps = json_object_get(harness_json("out/summary.json"), "steps");
+    double most = 0;
+    for (size_t i = 0; i < json_array_size(steps); i++) {
+        most = fmax(most, harness_number(json_array_get(steps, i), "iterations"));
+    }
+    return most;
+}
+
+// Backward Euler takes 0.3 g h from its speed in each step, until it stops.
+static void a_stiff_cube_slides_as_far_as_coulomb_says(void **state) {
+    (void)state;
+    assert_true(run_fault("faults/stiff_slide.json") <= 100);
+    const double expected = 0.1 * (3 - (1 + 2 + 3) * 0.3 * 9.81 * 0.1);
+    double moved[3];
+    harness_mean("out", 5, "displacement", 0, moved);
+    assert_near(moved[0], expected, 0.01 * expected);
+}
+
+static void a_steel_block_converges_in_a_wedge(void **state) {
+    (void)state;
+    assert_true(run_fault("faults/stiff_wedge.json") <= 100);
+}
+
+static void friction_holds_a_static_block_on_a_slope(void **state) {
+    (void)state;
+    run_fault("faults/held_on_slope.json");
+    size_t count = 0;
+    const double *moved = harness_array("out", 1, "displacement", &count) + 3 * 63;
+    assert_near(sqrt(vector_dot(moved, moved)), 6e-6, 1e-6);
+}
+
+static void a_soft_cube_converges_in_a_rough_wedge_also_when_resumed(void **state) {
+    (void)state;
+    run_fault("faults/rough_wedge.json");
+    for (int step = 5; step <= 40; step++) {
+        char name[32];
+        snprintf(name, sizeof name, "out/frame_%04d.vtu", step);
+        assert_int_equal(unlink(name), 0);
+    }
+    harness_expect("run scene.json --out out --resume", 0, "Resuming after step 4 of 40");
+}
+
+static void a_hundred_cubes_take_few_iterations(void **state) {
+    (void)state;
+    assert_true(run_fault("faults/hundred_cubes.json") <= 100);
+}
+
+static void assert_outside_planes(const scene_description *scene, const double *x) {
+    for (int i = 0; i < scene->obstacle_count; i++) {
+        const condense_collision_obstacle *plane = &scene->obstacles[i].shape;
+        for (int vertex = 0; vertex < scene->mesh->vertex_count; vertex++) {
+            double offset[3];
+            vector_add(x + 3 * vertex, -1, plane->points[0], offset);
+            assert_true(!scene->used[vertex] || vector_dot(offset, plane->normal) >= 0);
+        }
+    }
+}
+
+typedef void step_check(const scene_simulation *simulation);
+
+// Takes all the steps or `first_steps`, of which some must have contacts. `check` may be NULL.
+static void run_without_crossings(const json_t *keys, int first_steps, step_check *check) {
+    write_scene(keys);
+    const scene_description *scene = harness_load("scene.json");
+    condense_mesh_boundary *surface = condense_mesh_find_boundary(scene->mesh);
+    scene_simulation simulation;
+    scene_message message = {""};
+    size_t contacts = 0;
+    if (scene_start(&simulation, scene, &scene->options, &message) ||
+        scene_prepare(&simulation, &message)) {
+        fail_msg("%s", message.text);
+    }
+    while (simulation.step < (whole_runs ? scene->steps : first_steps)) {
+        solver_stats stats;
+        if (scene_advance(&simulation, &stats, &message) || stats.status != SOLVER_CONVERGED) {
+            fail_msg("after step %d: %s %s", simulation.step, solver_status_name(stats.status),
+                     message.text);
+        }
+        const int crossings =
+            crossing_count(3, simulation.x, surface->face_count, surface->faces, NULL);
+        if (crossings > 0) {
+            fail_msg("step %d ends with %d crossings", simulation.step, crossings);
+        }
+        assert_outside_planes(scene, simulation.x);
+        if (check) {
+            check(&simulation);
+        }
+        contacts += stats.contacts;
+    }
+    assert_true(contacts > 0);
+    scene_stop(&simulation);
+    condense_mesh_free_boundary(surface);
+}
+
+static void mean_over_body(const scene_description *scene, const double *vector, int body,
+                           double mean[3]) {
+    const int first = scene->offsets[body].vertex, end = scene->offsets[body + 1].vertex;
+    memset(mean, 0, sizeof(double[3]));
+    for (int vertex = first; vertex < end; vertex++) {
+        vector_add(mean, 1.0 / (end - first), vector + 3 * vertex, mean);
+    }
+}
+
+// The rings are 1 across. Two that had parted would fall further from each other than that.
+static void assert_linked(const scene_simulation *simulation) {
+    for (int ring = 1; ring < simulation->scene->entry_count; ring++) {
+        double centers[2][3];
+        mean_over_body(simulation->scene, simulation->x, ring - 1, centers[0]);
+        mean_over_body(simulation->scene, simulation->x, ring, centers[1]);
+        assert_true(vector_distance(centers[0], centers[1]) < 1);
+    }
+}
+
+static void chain(void **state) {
+    (void)state;
+    run_without_crossings(harness_outside_scene("contact/chain.json"), 10, assert_linked);
+}
+
+// At the end no body has 1% of the speed that the top one gains in its fall.
+static void assert_settles(const scene_simulation *simulation) {
+    const scene_description *scene = simulation->scene;
+    for (int body = 0; simulation->step == scene->steps && body < scene->entry_count; body++) {
+        double velocity[3];
+        mean_over_body(scene, simulation->v, body, velocity);
+        assert_near(sqrt(vector_dot(velocity, velocity)), 0, 0.01 * sqrt(2 * 9.81 * 1));
+    }
+}
+
+static void pile(void **state) {
+    (void)state;
+    run_without_crossings(harness_outside_scene("contact/pile.json"), 15, assert_settles);
+}
+
+// Five turns of each end, at the scene's own speed.
+static void mat_twist(void **state) {
+    (void)state;
+    json_t *scene = harness_outside_scene("contact/mat_twist.json");
+    for (int end = 0; end < 2; end++) {
+        json_t *rotate =
+            json_object_get(json_array_get(json_object_get(scene, "pins"), end), "rotate");
+        json_object_set_new(rotate, "degrees", json_integer(end ? 1800 : -1800));
+    }
+    json_object_set_new(json_object_get(scene, "time"), "steps", json_integer(625));
+    run_without_crossings(scene, 50, NULL);
+}
+
+static void dinosaur_drop(void **state) {
+    (void)state;
+    run_without_crossings(harness_outside_scene("contact/dinosaur_drop.json"), 12, NULL);
+}
+
+int main(int count, char **words) {
+    const struct CMUnitTest tests[] = {
+        HARNESS_TEST(a_stiff_cube_slides_as_far_as_coulomb_says),
+        HARNESS_TEST(a_steel_block_converges_in_a_wedge),
+        HARNESS_TEST(friction_holds_a_static_block_on_a_slope),
+        HARNESS_TEST(a_soft_cube_converges_in_a_rough_wedge_also_when_resumed),
+        HARNESS_TEST(a_hundred_cubes_take_few_iterations),
+        HARNESS_TEST(chain),
+        HARNESS_TEST(pile),
+        HARNESS_TEST(mat_twist),
+        HARNESS_TEST(dinosaur_drop)};
+    if (!harness_exists(SHARED_DIR "/contact")) {
+        return 77;
+    }
+    if (count > 1) {
+        whole_runs = true;
+        cmocka_set_test_filter(words[1]);
+    }
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
