@@ -1,0 +1,201 @@
+// Bodies on each other, against closed forms.
+#include "collision/stage.h"
+
+#include <stdlib.h> // DEBUG
+
+static void free_bodies_keep_their_momentum(void **state) {
+    (void)state;
+    for (int d = 2; d <= 3; d++) {
+        stage s = stage_open(&(stage_plan){
+            .dimension = d,
+            .friction = 0.4,
+            .block_count = 2,
+            .blocks = {{.cells = {2, 2, 2}, .velocity = {3, 0.5, 0}, .young = 1e6},
+                       {.cells = {3, 2, 2}, .at = {1.1, 0.3, 0.2}, .density = 400}}});
+        const double energy = stage_kinetic_energy(&s), momentum = 3 * stage_mass(&s, 0);
+        for (int step = 0; step < 25; step++) {
+            stage_run(&s, 0.01, 1);
+            assert_true(stage_kinetic_energy(&s) <= energy * (1 + 1e-6));
+        }
+        assert_true(stage_mean(&s, 1, s.v, 0) > 1.5);
+        for (int i = 0; i < d; i++) {
+            assert_near(stage_mass(&s, 0) * stage_mean(&s, 0, s.v, i) +
+                            stage_mass(&s, 1) * stage_mean(&s, 1, s.v, i),
+                        i == 0 ? momentum : i == 1 ? momentum / 6 : 0, 1e-4 * momentum);
+        }
+        stage_close(&s);
+    }
+}
+
+static void check_stack(int dimension, double gap, double stagger) {
+    stage_plan plan = {.dimension = dimension,
+                       .gravity = {0, -GRAVITY},
+                       .friction = 0.5,
+                       .block_count = 10,
+                       .obstacle_count = 1,
+                       .obstacles = {stage_floor(0.5)}};
+    for (int b = 0; b < 10; b++) {
+        plan.blocks[b] = (block_plan){.cells = {2, 1, 2},
+                                      .size = {1, 0.5, 1},
+                                      .at = {b % 2 * stagger, b * (0.5 + gap), b % 3 * stagger},
+                                      .young = 1e8};
+    }
+    stage s = stage_open(&plan);
+    stage_run(&s, 0.05, 50);
+    assert_int_equal(condense_collision_crossing_count(s.collision), 0);
+    const double height = stage_mean(&s, 9, s.x, UP), side = stage_mean(&s, 9, s.x, 0);
+    stage_run(&s, 0.05, 20);
+    assert_near(stage_top_speed(&s), 0, 1e-4);
+    assert_near(stage_mean(&s, 9, s.x, UP), height, 1e-5);
+    assert_near(stage_mean(&s, 9, s.x, 0), side, 1e-4);
+    assert_near(height, 4.75, 3e-3);
+    assert_near(side, 0.5 + stagger, 0.01);
+    assert_near(stage_obstacle_force(&s, 0, UP) / (10 * stage_mass(&s, 0) * GRAVITY), 1, 1e-3);
+    stage_close(&s);
+}
+
+static void a_stack_that_starts_touching_stays(void **state) {
+    (void)state;
+    check_stack(2, 0, 0);
+    check_stack(3, 0, 0);
+    check_stack(3, -5e-8, 0);
+}
+
+static void a_stack_that_is_dropped_comes_to_rest(void **state) {
+    (void)state;
+    check_stack(2, 0.01, 0.03);
+    check_stack(3, 0.01, 0);
+    check_stack(3, 0.01, 0.03);
+}
+
+enum { STONES = 9 };
+
+static void voussoir(const block_plan *plan, double point[3]) {
+    const double angle = M_PI * (plan->parameter + point[1]) / STONES, radius = 2 + point[0];
+    point[0] = radius * cos(angle);
+    point[1] = radius * sin(angle);
+}
+
+static void an_arch_stands(void **state) {
+    (void)state;
+    for (int d = 2; d <= 3; d++) {
+        stage_plan plan = {.dimension = d,
+                           .gravity = {0, -GRAVITY},
+                           .friction = 0.7,
+                           .block_count = STONES,
+                           .obstacle_count = 1,
+                           .obstacles = {stage_floor(0.7)}};
+        for (int b = 0; b < STONES; b++) {
+            plan.blocks[b] = (block_plan){
+                .cells = {2}, .size = {0.6}, .shape = voussoir, .parameter = b, .young = 1e9};
+        }
+        stage s = stage_open(&plan);
+        stage_run(&s, 0.05, 40);
+        assert_near(stage_top_speed(&s), 0, 1e-5);
+        assert_near(stage_mean(&s, STONES / 2, s.x, UP), stage_mean(&s, STONES / 2, s.rest, UP), 2e-3);
+        stage_close(&s);
+    }
+}
+
+// The acceleration of a block on a pinned, meshed slope of this gradient, with friction 0.5.
+static double slide(int dimension, double gradient) {
+    const double angle = atan(gradient);
+    stage s = stage_open(&(stage_plan){
+        .dimension = dimension,
+        .gravity = {GRAVITY * sin(angle), -GRAVITY * cos(angle)},
+        .friction = 0.5,
+        .block_count = 2,
+        .blocks = {{.cells = {2, 1, 2}, .size = {1, 0.3, 1}, .young = 1e8},
+                   {.cells = {15, 1, 5}, .size = {6, 1, 2}, .at = {-0.4, -1, -0.4}, .pinned = true}}});
+    stage_run(&s, 0.02, 10);
+    const double before = stage_mean(&s, 0, s.v, 0);
+    for (int step = 0; step < 40; step++) {
+        stage_run(&s, 0.02, 1);
+        assert_true(stage_least(&s, 0, s.x, UP) < 2e-4);
+    }
+    const double acceleration = (stage_mean(&s, 0, s.v, 0) - before) / 0.8;
+    if (gradient < 0.5) {
+        assert_near(stage_mean(&s, 0, s.v, 0), 0, 1e-6);
+    }
+    stage_close(&s);
+    return acceleration / (GRAVITY * cos(angle));
+}
+
+static void a_block_slides_on_a_meshed_slope_as_coulomb_says(void **state) {
+    (void)state;
+    for (int d = 2; d <= 3; d++) {
+        assert_near(slide(d, 0.495), 0, 1e-5);
+        assert_near(slide(d, 0.505), 0.005, 5e-4);
+        assert_near(slide(d, 0.8), 0.3, 3e-3);
+    }
+}
+
+// A quarter of a deep block, finest at the origin, where its lower face has a radius of 1.
+static void dome(const block_plan *plan, double point[3]) {
+    const double depth = point[1];
+    for (int i = 0; i < 3; i++) {
+        point[i] = 0.09 * point[i] + 1.5 * pow(point[i], 7);
+    }
+    const double square = point[0] * point[0] + point[2] * point[2];
+    point[1] += plan->parameter * (1 - pow(depth, 7)) * square / (2 + 10 * square * square);
+}
+
+static void flat_top(const block_plan *plan, double point[3]) {
+    point[1] = 1 - point[1];
+    dome(plan, point);
+    point[1] = -point[1];
+}
+
+// Presses it on a block of the same stuff, or a rigid sphere on a block. Returns the force over Hertz's.
+static double press(bool on_twin) {
+    const double approach = 2.5e-3, young = 1e7;
+    const block_plan upper = {.cells = {10, 9, 10}, .shape = dome, .parameter = on_twin};
+    stage s = stage_open(&(stage_plan){
+        .block_count = 1 + on_twin,
+        .blocks = {upper, {.cells = {11, 9, 11}, .shape = flat_top}},
+        .obstacle_count = !on_twin,
+        .obstacles = {{.shape = CONDENSE_COLLISION_SPHERE, .points = {{0, -1}}, .radius = 1}}});
+    int *pins = test_calloc(s.count, sizeof *pins);
+    unsigned char *axes = test_calloc(s.count, 1);
+    double *vector = test_calloc(3 * (size_t)s.count, sizeof *vector), force = 0;
+    for (int v = 0; v < s.count; v++) {
+        const double *p = s.rest + 3 * v;
+        pins[v] = v;
+        axes[v] = (p[0] == 0) * SOLVER_AXIS_X + (p[2] == 0) * SOLVER_AXIS_Z +
+                  (fabs(p[1]) > 1.58) * SOLVER_AXIS_Y;
+        for (int i = 0; i < 3; i++) {
+            vector[3 * v + i] = p[i] - (i == UP && p[1] > 1) * approach;
+        }
+    }
+    assert_false(solver_set_pins(s.solver, s.count, pins, axes, vector));
+    stage_run(&s, 0, 1);
+    assert_false(solver_get_reactions(s.solver, vector));
+    for (int v = 0; v < s.first[1]; v++) {
+        force -= 4 * vector[3 * v + UP];
+    }
+    test_free(pins);
+    test_free(axes);
+    test_free(vector);
+    stage_close(&s);
+    const double modulus = young / (1 - 0.3 * 0.3) / (1 + on_twin);
+    return force / (4.0 / 3 * modulus * pow(approach, 1.5));
+}
+
+static void curved_bodies_press_as_hertz_says(void **state) {
+    (void)state;
+    print_message("%g %g\n", press(false), press(true)); // DEBUG
+    assert_near(press(false), 1, 0.05);
+    assert_near(press(true), 1, 0.05);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(free_bodies_keep_their_momentum),
+        cmocka_unit_test(a_stack_that_starts_touching_stays),
+        cmocka_unit_test(a_stack_that_is_dropped_comes_to_rest),
+        cmocka_unit_test(an_arch_stands),
+        cmocka_unit_test(a_block_slides_on_a_meshed_slope_as_coulomb_says),
+        cmocka_unit_test(curved_bodies_press_as_hertz_says)};
+    if (getenv("ONLY")) cmocka_set_test_filter(getenv("ONLY")); // DEBUG
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
