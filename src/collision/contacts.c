@@ -14,6 +14,8 @@ static const double WORTH_RENEWING = 0.3;
 enum { STRICT_ROUNDS = 3 };
 // After so many futile looks, a pair that is in the way is listed however it faces.
 enum { PATIENT_LOOKS = 2 };
+// Contacts that differ by no more than these are at one place.
+static const double LITTLE_WEIGHT = 0.05, LITTLE_TURN = 0.03;
 enum { CHUNK = 256 };
 
 static double looseness_of(const condense_collision *c, const pair *p) {
@@ -67,38 +69,89 @@ static void sift_chunk(void *data, int chunk, int worker) {
     }
 }
 
-// ---- New pairs ----
+// ---- Each place once ----
 
-// The slot of the table that holds the revision with these features, or else -1.
-static int *slot_of(const condense_collision *c, const pair *p) {
-    uint64_t hash = p->split;
+static void find_place(revision *r) {
+    closest main = r->now.where;
     for (int k = 0; k < 4; k++) {
-        hash = (hash + (uint64_t)p->points[k]) * 0x9E3779B97F4A7C15U;
+        main.weights[k] = fabs(main.weights[k]) < LITTLE_WEIGHT ? 0 : main.weights[k];
+    }
+    r->place = pair_features(&r->now.pair, &main);
+    r->sign = vec_dot(main.normal, r->now.where.normal) < 0 ? -1 : 1;
+}
+
+static double distance_in(const contact *k, const vec *pose) {
+    return vec_dot(k->where.normal, pair_offset(&k->pair, k->where.weights, pose));
+}
+
+// Where meshes line up, a dozen pairs meet at each vertex. One does for all, while none is nearer.
+static bool does_for(const condense_collision *c, const revision *a, const revision *b,
+                     const vec *pose) {
+    if (memcmp(&a->now.pair, &b->now.pair, sizeof(pair)) == 0) {
+        return true;
+    }
+    const vec turn = a->sign * a->now.where.normal - b->sign * b->now.where.normal;
+    const double apart = vec_length(pair_point(&a->now.pair, a->now.where.weights, c->safe.at) -
+                                    pair_point(&b->now.pair, b->now.where.weights, c->safe.at));
+    return memcmp(&a->place, &b->place, sizeof(pair)) == 0 && vec_length(turn) < LITTLE_TURN &&
+           apart < linear_reach(c, &a->now.pair) &&
+           distance_in(&b->now, pose) > distance_in(&a->now, pose) - a->now.band / 2;
+}
+
+// Enters a revision in the table, unless one there does for it. Returns that one, or NULL.
+static revision *enter(condense_collision *c, int index, const vec *pose) {
+    revision *r = &c->revisions.at[index];
+    find_place(r);
+    uint64_t hash = 0;
+    for (int k = 0; k < 4; k++) {
+        hash = (hash + (uint64_t)r->place.points[k]) * 0x9E3779B97F4A7C15U;
     }
     for (size_t k = hash >> 32;; k++) {
         int *slot = &c->table.at[k & (c->table.count - 1)];
-        if (*slot < 0 || memcmp(&c->revisions.at[*slot].now.pair, p, sizeof *p) == 0) {
-            return slot;
+        if (*slot < 0) {
+            *slot = index;
+            return NULL;
+        }
+        revision *other = &c->revisions.at[*slot];
+        if (pose && other->place.points[0] == r->place.points[0] && does_for(c, other, r, pose)) {
+            return other;
         }
     }
 }
 
-static void admit(condense_collision *c, contact *made) {
-    int *slot = slot_of(c, &made->pair);
-    if ((*slot >= 0 && !c->revisions.at[*slot].gone) ||
-        pair_mobility(c, &made->pair, &made->where) <= IMMOBILE) {
+static void admit(condense_collision *c, contact *made, const vec *pose) {
+    c->revisions.at[c->revisions.count] = (revision){.now = *made};
+    if (pair_mobility(c, &made->pair, &made->where) <= IMMOBILE ||
+        enter(c, c->revisions.count, pose)) {
         return;
     }
+    made = &c->revisions.at[c->revisions.count++].now;
     linear_aim(c, made);
     if (is_too_near(c, made, made->aim, made->band)) {
         trouble(c, &made->pair);
     }
-    *slot = c->revisions.count++;
-    c->revisions.at[*slot] = (revision){.now = *made};
 }
 
-// Appends them to the revisions, each once.
-static bool admit_all(condense_collision *c) {
+// Those that bear load go first. Between solves, they are thinned out too.
+static void enter_old(condense_collision *c, bool afresh) {
+    for (int k = 0; k < 2 * c->contacts.count; k++) {
+        const int index = k % c->contacts.count;
+        revision *r = &c->revisions.at[index];
+        if (r->gone || is_loaded(&c->contacts.at[index]) != (k == index)) {
+            continue;
+        }
+        revision *heir = enter(c, index, afresh ? c->safe.at : NULL);
+        if (heir) {
+            heir->now.force += heir->sign * r->sign * r->now.force;
+            r->now.force = (vec){0};
+            r->gone = true;
+        }
+    }
+}
+
+// Appends the new pairs to the revisions, vertices before edges.
+static bool admit_all(condense_collision *c, bool afresh) {
+    const vec *pose = afresh ? c->safe.at : c->target.at;
     size_t most = (size_t)c->contacts.count + c->forecasts.count, slots = 1;
     EACH(const candidate, k, c->search.candidates) { most += k->listed; }
     while (slots < 2 * most) {
@@ -108,17 +161,17 @@ static bool admit_all(condense_collision *c) {
         return false;
     }
     memset(c->table.at, -1, slots * sizeof *c->table.at);
-    for (int k = 0; k < c->contacts.count; k++) {
-        *slot_of(c, &c->contacts.at[k].pair) = k;
-    }
-    EACH(const candidate, k, c->search.candidates) {
-        if (k->listed) {
-            contact made;
-            linear_find(c, &k->pair, (moment){c->safe.at, c->safe.at, 0}, &made);
-            admit(c, &made);
+    enter_old(c, afresh);
+    for (int split = 1; split <= 2; split++) {
+        EACH(const candidate, k, c->search.candidates) {
+            if (k->listed && k->pair.split == split) {
+                contact made;
+                linear_find(c, &k->pair, (moment){c->safe.at, c->safe.at, 0}, &made);
+                admit(c, &made, pose);
+            }
         }
     }
-    EACH(contact, made, c->forecasts) { admit(c, made); }
+    EACH(contact, made, c->forecasts) { admit(c, made, pose); }
     c->forecasts.count = 0;
     return true;
 }
@@ -186,7 +239,7 @@ bool contacts_review(condense_collision *c, bool afresh, bool *changed) {
                                  r->now.where.distance > linear_reach(c, &r->now.pair));
     }
     find_trouble(c);
-    if (!admit_all(c) || !hand_on_forces(c) || !RESERVE(&c->pool, c->contacts, c->revisions.count)) {
+    if (!admit_all(c, afresh) || !hand_on_forces(c) || !RESERVE(&c->pool, c->contacts, c->revisions.count)) {
         return false;
     }
     int count = 0;

@@ -120,6 +120,8 @@ typedef struct {
     double error; // of the linear distance, the normal and the weights, over what is allowed
     bool buried;  // its plane reaches past its face, but under the next one
     bool gone;
+    pair place;  // its features, without those of little weight
+    double sign; // -1 if that has the sides the other way round
 } revision;
 
 // Of one solve.

@@ -57,9 +57,9 @@ static bool face_each_other(const condense_collision *c, const pair *p, moment w
                             double slope) {
     const int *k = p->points;
     slope = pair_radius(c, p) > 0 ? ROUND_SLOPE : slope;
-    return (p->split == 1 && is_flat(c, p)) ||
-           (is_summit(c, p, k[p->split], k[3], when, normal, slope) &&
-            is_summit(c, p, k[0], k[p->split - 1], when, -normal, slope));
+    return ((p->split == 1 && is_flat(c, p)) ||
+            is_summit(c, p, k[p->split], k[3], when, normal, slope)) &&
+           is_summit(c, p, k[0], k[p->split - 1], when, -normal, slope);
 }
 
 bool linear_find(const condense_collision *c, const pair *p, moment when, contact *made) {

@@ -52,6 +52,11 @@ static inline vec pair_offset(const pair *p, const double weights[4], const vec 
            weights[3] * (pose[p->points[3]] - origin);
 }
 
+// The first side's weighted point.
+static inline vec pair_point(const pair *p, const double weights[4], const vec *pose) {
+    return vec_between(pose[p->points[p->split - 1]], pose[p->points[0]], weights[0]);
+}
+
 // Drops the points that have no weight and sorts the rest, so that every pair whose closest points
 // lie on the same features gives the same result. `where` is changed to match.
 pair pair_features(const pair *p, closest *where);

@@ -85,7 +85,7 @@ static bool look(condense_collision *c, bool *changed) {
         return refuse(c);
     }
     bool ok = contacts_review(c, false, changed);
-#ifdef COLLISION_DEBUG
+#if 1 // DEBUG
     if (getenv("LOOKS")) {
         int loaded = 0, troubled = 0, lags = 0;
         EACH(const contact, k, c->contacts) { loaded += vec_largest(k->force) > 0; }

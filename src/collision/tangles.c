@@ -103,7 +103,7 @@ static bool find_touches(condense_collision *c) {
             continue;
         }
         const closest where = pair_closest(p, x);
-        const vec position = vec_between(x[p->points[p->split - 1]], x[p->points[0]], where.weights[0]);
+        const vec position = pair_point(p, where.weights, x);
         if (where.distance <= c->roundoff && !note(c, p->points, p->split, second, position)) {
             return false;
         }
