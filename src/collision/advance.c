@@ -103,6 +103,7 @@ static bool push_apart(condense_collision *c, const pair *p, double time) {
     if (push > 2 * DENT * pair_margin(c, p) * sqrt(mobility)) {
         return false;
     }
+    c->course.blocker = *p;
     for (int k = 0; k < 4; k++) {
         const int v = p->points[k];
         const vec way = vec_without(hit.where.weights[k] * hit.where.normal, held_axes(c, v));
@@ -119,12 +120,13 @@ static bool bend_path(condense_collision *c) {
     for (int sweep = 0;; sweep++) {
         bool pushed = false;
         memset(moved, 0, c->points.count);
-        EACH(const candidate, k, c->search.candidates) {
+        EACH(candidate, k, c->search.candidates) {
             const int *p = k->pair.points;
             double time = sweep < MOST_SWEEPS ? k->hit : INFINITY;
             if (time <= 1 && (moved[p[0]] | moved[p[1]] | moved[p[2]] | moved[p[3]])) {
                 time = trace_pair(c, &k->pair, c->safe.at, c->trial.at);
             }
+            k->blocked |= time <= 1;
             pushed |= time <= 1 && push_apart(c, &k->pair, time);
         }
         if (!pushed) {
@@ -145,7 +147,6 @@ static bool stop_before_hits(condense_collision *c, bool *jammed) {
             const double early = hit.speed > 0 ? pair_stand_off(c, &k->pair) / hit.speed : 1;
             const bool held = pair_mobility(c, &k->pair, &hit.where) <= IMMOBILE;
             hold_back(c, &k->pair, greater(k->hit - early, k->hit / 2));
-            k->blocked = true;
             if (k->hit < earliest) {
                 earliest = k->hit;
                 c->course.blocker = k->pair;

@@ -98,6 +98,8 @@ void linear_aim(const condense_collision *c, contact *k) {
                                      : vec_dot(k->where.normal, at_start);
     const bool overlaps = radius > 0 && start < radius - most;
     start = overlaps ? greater(start, least) : greater(start, radius + least);
+    // The solver leaves a loaded contact a hair above its aim, which must not add up.
+    start = vec_largest(k->force) > 0 ? greater(lesser(start, k->aim), lesser(start, radius + least)) : start;
     const double aim = lesser(radius + skin + most, start + RECOVERY * motion);
     k->aim = greater(k->aim, p->split == 2 && radius + skin == 0 ? EDGE_AIM * aim : aim);
     const double gap = overlaps ? k->aim : k->aim - radius;
