@@ -181,6 +181,7 @@ static void the_bundled_scenes_converge(void **state) {
     assert_int_equal(symlink(BUNDLED_SCENES, "scenes"), 0);
     harness_expect("run scenes/cantilever.json", 0, "5 of 5 steps converged");
     harness_expect("run scenes/twist.json", 0, "12 of 12 steps converged");
+    harness_expect("run scenes/toys.json --every 100", 0, "steps converged");
     harness_expect("run scenes/starfish.json --every 100", 0, "steps converged");
 }
 
