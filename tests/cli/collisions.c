@@ -98,7 +98,7 @@ static void pins_that_force_a_crossing_end_the_run_with_the_place(void **state) 
                   "[1.25, 0.04, 0.07], 'pins': [{'box': [[0, 0, 0], [9, 1, 1]], 'translate': "
                   "[-0.4, 0, 0]}]}]}");
     harness_expect(RUN, 1, "step 3 failed");
-    assert_non_null(strstr(harness_text(harness_json("out/summary.json"), "error"), "cross"));
+    harness_assert_failed_near((double[]){1, 0.12, 0.135}, 0.11);
 }
 
 static void compare_runs_every_method_on_bodies_in_contact(void **state) {

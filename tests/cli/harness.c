@@ -292,6 +292,15 @@ void harness_mean(const char *folder, int step, const char *name, int body, doub
     vector_add((double[3]){0}, 1 / total, sum, mean);
 }
 
+void harness_assert_failed_near(const double place[3], double reach) {
+    const json_t *summary = harness_json("out/summary.json");
+    assert_string_equal(harness_text(summary, "status"), "failed");
+    char *text = (char *)after(harness_text(summary, "error"), "near ");
+    for (int k = 0; k < 3; k++) {
+        assert_near(strtod(text + 1, &text), place[k], reach);
+    }
+}
+
 void harness_assert_near(double found, double expected, double tolerance, const char *file,
                          int line) {
     if (!(fabs(found - expected) <= tolerance)) {

@@ -65,6 +65,8 @@ double harness_obstacle_force(const json_t *step, int obstacle, int axis);
 const double *harness_array(const char *folder, int step, const char *name, size_t *count);
 // The mean of a vector field by rest volume, over one body of the scene in scene.json.
 void harness_mean(const char *folder, int step, const char *name, int body, double mean[3]);
+// The run in "out" has failed, with an error that names a place within `reach` of this one.
+void harness_assert_failed_near(const double place[3], double reach);
 
 void harness_assert_near(double found, double expected, double tolerance, const char *file,
                          int line);

@@ -183,7 +183,7 @@ static void an_obstacle_driven_through_pins_is_named_with_the_place(void **state
                   "1]]}], 'obstacles': [{'sphere': {'center': [0.55, 0.1, 0.55], 'radius': 0.1}, "
                   "'translate': [0, 0, -0.4]}]}");
     harness_expect(RUN, 1, "step 3 failed");
-    assert_string_equal(harness_text(harness_json("out/summary.json"), "status"), "failed");
+    harness_assert_failed_near((double[]){0.55, 0.1, 0.2}, 0.11);
 }
 
 int run_obstacle_tests(void) {

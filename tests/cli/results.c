@@ -183,8 +183,8 @@ static void inverted_elements_are_counted(void **state) {
     (void)state;
     for (int inverted = 0; inverted < 2; inverted++) {
         harness_scene("{'mesh': 'bar.msh', 'material': {'model': 'linear', 'young': 1e6, "
-                      "'poisson': 0, 'density': 1}, 'collisions': false, 'static': {'steps': 1}, 'pins': [{" LEFT_END
-                      "}, {" RIGHT_END ", 'translate': [%g, 0, 0]}]}",
+                      "'poisson': 0, 'density': 1}, 'collisions': false, 'static': {'steps': 1}, "
+                      "'pins': [{" LEFT_END "}, {" RIGHT_END ", 'translate': [%g, 0, 0]}]}",
                       inverted ? -1.5 : -0.5);
         harness_expect(RUN, 0, inverted ? "inverted elements in the last frame: 240" : "");
         harness_expect(RUN " --resume", 0, "");
