@@ -41,6 +41,7 @@ typedef struct {
     // The relative error with which the file stored the coordinates: one may differ from the
     // intended value by precision * |value|. From 1.1e-16 for doubles to 5.1e-6 for six digits.
     double precision;
+    double level; // the z that a mesh of dimension 2 had in its file
 } condense_mesh;
 
 // Reads a Gmsh, TetGen, VTK, VTU, Medit, Abaqus or OBJ file, told by its extension or its content.

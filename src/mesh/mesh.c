@@ -29,7 +29,8 @@ static void take_positions(mesh_builder *builder, condense_mesh *mesh) {
     if (mesh->dimension == 3) {
         return;
     }
-    if (positions[2] != 0) {
+    mesh->level = positions[2];
+    if (mesh->level != 0) {
         mesh_notice(builder, "All vertices have the same z, which is left out: the mesh is plane.");
     }
     for (int i = 0; i < mesh->vertex_count; i++) {

@@ -62,10 +62,11 @@ scene_motion scene_read_motion(field entry, int dimension) {
     return motion;
 }
 
-void scene_scale_mesh(field entry, const condense_mesh *mesh, double *positions) {
+double scene_scale_mesh(field entry, const condense_mesh *mesh, double *positions) {
     const field scale = field_member(entry, "scale");
     const double factor = scale.json ? field_positive(scale) : 1;
     for (size_t i = 0; i < (size_t)mesh->vertex_count * mesh->dimension; i++) {
         positions[i] = factor * mesh->positions[i];
     }
+    return factor;
 }

@@ -33,19 +33,10 @@ static void read_capsule(field capsule, int dimension, condense_collision_obstac
     shape->radius = field_positive(field_member(capsule, "radius"));
 }
 
-// The mesh library keeps no z of triangles that all lie at one, and says so unless it was 0.
-static bool has_lost_z(const condense_mesh *mesh) {
-    bool lost = false;
-    for (int i = 0; i < mesh->notice_count; i++) {
-        lost |= strstr(mesh->notices[i], "same z") != NULL;
-    }
-    return lost;
-}
-
 // From two numbers a vertex to three, in place.
-static void lift_to_space(double *positions, int count) {
+static void lift_to_space(double *positions, int count, double z) {
     for (size_t vertex = count; vertex-- > 0;) {
-        const double point[3] = {positions[2 * vertex], positions[2 * vertex + 1], 0};
+        const double point[3] = {positions[2 * vertex], positions[2 * vertex + 1], z};
         memcpy(positions + 3 * vertex, point, sizeof point);
     }
 }
@@ -61,9 +52,6 @@ static void read_mesh(field entry, scene_description *scene, scene_obstacle *obs
     const condense_mesh *mesh = file->mesh;
     if (mesh->dimension > dimension) {
         field_fail(name, "%s has 3 dimensions, and the bodies have 2", file->path);
-    } else if (mesh->dimension < dimension && has_lost_z(mesh)) {
-        field_fail(name, "%s lies at one z, which must then be 0; use a \"box\" or a \"plane\"",
-                   file->path);
     }
     const condense_mesh_boundary *boundary =
         mesh->corners > dimension ? files_boundary(file, name) : NULL;
@@ -71,17 +59,20 @@ static void read_mesh(field entry, scene_description *scene, scene_obstacle *obs
     if (!field_ok(name)) {
         return;
     }
-    scene_scale_mesh(entry, mesh, obstacle->positions);
-    if (mesh->dimension < dimension) {
-        lift_to_space(obstacle->positions, mesh->vertex_count);
+    const double scale = scene_scale_mesh(entry, mesh, obstacle->positions);
+    uint32_t checksum = file->checksum;
+    if (mesh->dimension < dimension) { // the reader's notice that it is plane does not hold here
+        lift_to_space(obstacle->positions, mesh->vertex_count, scale * mesh->level);
+        checksum = fingerprint_mix(checksum, &mesh->level, 1, sizeof mesh->level);
+    } else {
+        scene_note_file(scene, entry, file);
     }
     obstacle->mesh = mesh;
     obstacle->shape.vertex_count = mesh->vertex_count;
     obstacle->shape.positions = obstacle->positions;
     obstacle->shape.face_count = boundary ? boundary->face_count : mesh->element_count;
     obstacle->shape.faces = boundary ? boundary->faces : mesh->elements;
-    fingerprint_add_mesh(scene, entry, file->checksum);
-    scene_note_file(scene, entry, file);
+    fingerprint_add_mesh(scene, entry, checksum);
 }
 
 // Sets the kind of shape, and returns its key.

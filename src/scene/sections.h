@@ -29,8 +29,8 @@ void scene_pack_pins(scene_description *scene); // after the last body
 
 condense_fem_material scene_read_material(field entry, const condense_fem_material *fallback);
 scene_motion scene_read_motion(field entry, int dimension);
-// Writes the mesh's positions times the entry's "scale".
-void scene_scale_mesh(field entry, const condense_mesh *mesh, double *positions);
+// Writes the mesh's positions times the entry's "scale", and returns that.
+double scene_scale_mesh(field entry, const condense_mesh *mesh, double *positions);
 
 // ---- Notices, each under the path of the body or obstacle that it is about ----
 

@@ -88,10 +88,10 @@ static void an_open_surface_carries_a_body_from_either_side(void **state) {
 
 static void a_level_surface_is_an_obstacle_in_space(void **state) {
     (void)state;
-    harness_write("floor.obj", "v -1 -1 0\nv 2 -1 0\nv 2 1 0\nv -1 1 0\nf 1 2 3 4\n");
+    harness_write("floor.obj", "v -1 -1 -3\nv 2 -1 -3\nv 2 1 -3\nv -1 1 -3\nf 1 2 3 4\n");
     harness_scene("{" BAR ", 'static': {}, 'obstacles': [{'mesh': 'floor.obj', 'scale': 2}]}");
     const condense_collision_obstacle *floor = &harness_load("scene.json")->obstacles->shape;
-    const double expected[] = {-2, -2, 0, 4, -2, 0, 4, 2, 0, -2, 2, 0};
+    const double expected[] = {-2, -2, -6, 4, -2, -6, 4, 2, -6, -2, 2, -6};
     assert_int_equal(floor->face_count, 2);
     assert_memory_equal(floor->positions, expected, sizeof expected);
 }
