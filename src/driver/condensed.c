@@ -30,7 +30,6 @@ typedef struct {
     int count, rows; // that have been chosen
     // For each row of the small problem.
     vec4 *axes;
-    double *first_forces;
     // W' s and W' G y for each pair of the history, and what each row adds of them to W' B W.
     double *low_rank;
     double *row; // scratch, of W' G
@@ -160,10 +159,9 @@ static bool lay_out_rows(job *j) {
     p->exact = inverse_is_exact(j->request->inv);
     p->bound = j->m->contacts.bound;
     c->row_memory.will_grow = true;
-    if (!coulomb_reserve(ctx, p) ||
-        !BUFFER_ZEROED(ctx, &c->row_memory, PART(j->axes, j->rows), PART(j->first_forces, j->rows),
-                       PART(j->low_rank, 2 * p->stride * LBFGS_PAIRS),
-                       PART(j->row, dense_stride(3 * c->room)))) {
+    if (!coulomb_reserve(ctx, p) || !BUFFER_ZEROED(ctx, &c->row_memory, PART(j->axes, j->rows),
+                                                   PART(j->low_rank, 2 * p->stride * LBFGS_PAIRS),
+                                                   PART(j->row, dense_stride(3 * c->room)))) {
         return false;
     }
     memset(p->u, 0, p->stride * sizeof *p->u);
@@ -175,7 +173,7 @@ static bool lay_out_rows(job *j) {
         p->contacts[k] = (coulomb_contact){first, rows, own->friction, own->stiffness};
         set_axes(own, rows, j->axes + first);
         for (int r = first; r < first + rows; r++) {
-            p->f[r] = j->first_forces[r] = vec4_dot(j->axes[r], own->multiplier);
+            p->f[r] = vec4_dot(j->axes[r], own->multiplier);
             p->u[r] = r == first ? contact_opening(j->m, own, move) : vec4_dot(j->axes[r], move);
         }
         first += rows;
@@ -243,10 +241,8 @@ static void add_history(const job *j) {
 }
 
 static bool set_up_problem(job *j) {
-    const condensed_request *request = j->request;
     const coulomb_problem *p = &j->c->problem;
-    if (!condense_inverse(j) || !lay_out_rows(j) ||
-        !lbfgs_answer(j->m->ctx, request->history, request->inv, request->now)) {
+    if (!condense_inverse(j) || !lay_out_rows(j)) {
         return false;
     }
     for (int k = 0; k < j->count; k++) {
@@ -276,19 +272,41 @@ static bool follow_forces(const job *j, vec4 *direction) {
         contact_scatter(own, own->multiplier - force_of(j, k), push);
     }
     EACH_PINNED(m, v) { push[v] = vec4_without(push[v], m->fixed[v]); }
-    if (!lbfgs_direct(m->ctx, j->request->history, j->request->inv, j->request->now, push,
-                      direction)) {
+    if (!inverse_apply(j->request->inv, j->request->now, push, j->c->response)) {
         return false;
     }
-    vector_add(m->ctx, j->c->free_direction, 1, direction, direction);
+    lbfgs_direct_from(m->ctx, j->request->history, j->c->free_direction, push, j->c->response,
+                      direction);
     return true;
 }
+
+static void take_forces(const job *j) {
+    context *ctx = j->m->ctx;
+    condensed *c = j->c;
+    iterate *it = j->request->it;
+    for (int k = 0; k < j->count; k++) {
+        contact *own = chosen_contact(j, k);
+        const vec4 force = force_of(j, k);
+        it->energy -= vec4_dot(force - own->multiplier, contact_move(j->m, own, it->x));
+        own->multiplier = force;
+    }
+    vector_add(ctx, it->g, 1, c->push, it->g);
+    it->norm = sqrt(vector_dot(ctx, it->g, it->g));
+    vector_copy(ctx, it->g, c->gradient);
+    vector_add(ctx, c->answer, 1, c->response, c->answer);
+    c->chained = true;
+}
+
+// ---- The direction ----
 
 static bool allocate(context *ctx, condensed *c) {
     if (!c->place_of) {
         TAKE_VERTICES(ctx, &c->memory, c->free_direction);
         TAKE_VERTICES(ctx, &c->memory, c->push);
+        TAKE_VERTICES(ctx, &c->memory, c->response);
         TAKE_VERTICES(ctx, &c->memory, c->last);
+        TAKE_VERTICES(ctx, &c->memory, c->gradient);
+        TAKE_VERTICES(ctx, &c->memory, c->answer);
         if (!TAKE_VERTICES(ctx, &c->memory, c->place_of)) {
             arena_clear(ctx, &c->memory);
         }
@@ -296,24 +314,59 @@ static bool allocate(context *ctx, condensed *c) {
     return c->place_of != NULL;
 }
 
+// Where the newest pair leads from the last gradient to this one, the difference of their answers
+// is its own, which saves a solve.
+static bool find_free_direction(condensed *c, const condensed_request *request) {
+    context *ctx = request->m->ctx;
+    lbfgs *history = request->history;
+    const vec4 *g = request->it->g;
+    bool follows = c->chained && history->count > 0;
+    c->chained = false;
+    if (!inverse_apply(request->inv, request->now, g, c->response)) {
+        return false;
+    }
+    if (follows && c->version == inverse_version(request->inv)) {
+        vector_add(ctx, g, -1, c->gradient, c->push);
+        follows =
+            memcmp(c->push, history->y[history->count - 1], ctx->vertex_count * sizeof *g) == 0;
+        vector_add(ctx, c->response, -1, c->answer, c->push);
+    } else {
+        follows = false;
+    }
+    if (!lbfgs_answer(ctx, history, request->inv, request->now, follows ? c->push : NULL)) {
+        return false;
+    }
+    vector_copy(ctx, c->response, c->answer);
+    lbfgs_direct_from(ctx, history, NULL, g, c->answer, c->free_direction);
+    return true;
+}
+
 bool condensed_direct(condensed *c, const condensed_request *request, vec4 *direction,
                       condensed_outcome *outcome) {
     model *m = request->m;
     job j = {c, request, m, .count = 0};
+    const double least_depth = m->contacts.skin / 2;
     *outcome = CONDENSED_FREE;
     if (!LIST_RESERVE(m->ctx, c->chosen, m->contacts.all.count)) {
         return false;
     }
     choose_loaded(&j);
-    const double least_depth = m->contacts.skin / 2;
-    choose_deepest(&j, direction, least_depth);
-    if (j.count == 0) {
-        return true;
+    const bool loaded = j.count > 0;
+    if (!loaded) {
+        if (!lbfgs_direct(m->ctx, request->history, request->inv, request->now, request->it->g,
+                          direction)) {
+            return false;
+        }
+        if (!choose_deepest(&j, direction, least_depth)) {
+            return true;
+        }
     }
-    if (!allocate(m->ctx, c)) {
+    if (!allocate(m->ctx, c) || !find_free_direction(c, request)) {
         return false;
     }
-    vector_copy(m->ctx, direction, c->free_direction);
+    if (loaded) {
+        choose_deepest(&j, c->free_direction, least_depth);
+    }
     for (int pass = 1;; pass++) {
         if (j.rows > request->most_rows) {
             *outcome = CONDENSED_CROWDED;
@@ -327,14 +380,12 @@ bool condensed_direct(condensed *c, const condensed_request *request, vec4 *dire
         if (!follow_forces(&j, direction)) {
             return false;
         }
-        const double shallow = SHALLOW * vector_largest(m->ctx, direction);
+        const double shallow = KNOB("SHALLOW", SHALLOW) * vector_largest(m->ctx, direction);
         if (pass == MOST_PASSES || !choose_deepest(&j, direction, fmax(least_depth, shallow))) {
             break;
         }
     }
-    for (int k = 0; k < j.count; k++) {
-        chosen_contact(&j, k)->multiplier = force_of(&j, k);
-    }
+    take_forces(&j);
     *outcome = CONDENSED_FORCES;
     return true;
 }

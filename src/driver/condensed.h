@@ -18,7 +18,11 @@ typedef struct {
 // All zero is empty.
 typedef struct {
     arena memory;
-    vec4 *free_direction, *push, *last;
+    vec4 *free_direction, *push, *response; // -B g, then -W df, and P of that
+    vec4 *last;
+    // The gradient that the latest direction began from, and P of it, while `chained`.
+    vec4 *gradient, *answer;
+    bool chained;
     int *place_of; // each vertex's place among the touched ones, from 1; 0 for none
 
     // The inverse among the vertices that contacts have touched, while it stays as it is.
@@ -40,6 +44,7 @@ typedef struct {
     inverse *inv;
     lbfgs *history;
     const inverse_moment *now;
+    iterate *it; // the same, which gets the new forces in its gradient and its energy
     int most_rows;
 } condensed_request;
 
@@ -49,7 +54,6 @@ typedef enum {
     CONDENSED_CROWDED, // too many contacts are in the way, and nothing has changed
 } condensed_outcome;
 
-// `direction` arrives as -B g.
 bool condensed_direct(condensed *c, const condensed_request *request, vec4 *direction,
                       condensed_outcome *outcome);
 

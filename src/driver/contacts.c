@@ -6,7 +6,7 @@
 #include <float.h>
 
 // The small problem's work grows as the cube of its rows.
-enum { MOST_ROWS = 600 };
+enum { MOST_ROWS = 900 };
 // Over a contact's own stiffness. Stiffer springs need fewer rounds, and more work between them.
 static const double DYNAMIC_SPRING = 4, STATIC_SPRING = 30, SMOOTHED_SPRING = 1;
 // A round runs once the residual is under this share of what it would change.
@@ -15,6 +15,12 @@ static const double ROUND_SHARE = 0.3;
 static const double UNTRIED_SLIP = 1e-3;
 // No equilibrium lies this many extents away.
 static const double RUNAWAY = 1e3;
+
+// A course is judged after its first few moves. A move shrinks if it falls to this share of
+// another, and goes straight on above this cosine. It is wide past this share of the extent.
+enum { FREE_MOVES = 4, LONG_COURSE = 40, MOST_DAMPING = 4, MOST_WANDERING = 3 };
+static const double SHRINKING = 0.65, STRAIGHT_ON = 0.3, WIDE_MOVE = 0.05;
+static const double NARROW_WANDERING = 0.3; // what a move counts for, if it is not wide
 
 static int loaded_rows(const model *m) {
     int rows = 0;
@@ -44,54 +50,65 @@ void contacts_begin(engine *e) {
     set->rounds = 0;
 }
 
+// Nothing that is minimised describes friction, so whole moves can go round in a circle. Moves that
+// do not shrink are then shortened, and in the end the step is given up. L-BFGS guards small moves
+// by itself.
 static void relax(engine *e) {
-    solve_state *s = &e->s;
+    contact_course *course = &e->s.course;
     vec4 *last = e->pressed.last;
     const double size = sqrt(vector_dot(e->ctx, e->direction, e->direction));
-    if (s->relaxation == 0) {
-        s->relaxation = 1;
-    } else if (s->relaxed_at != s->stats.iterations) {
-        const double cosine = vector_dot(e->ctx, e->direction, last) / (size * s->last_move);
-        if (size > KNOB("GAIN", 0.7) * s->last_move && cosine < KNOB("COS", 0.3) &&
-            s->stats.iterations >= KNOB("FIRST", 4)) {
-            s->relaxation = fmax(KNOB("LEAST", 0.06), s->relaxation * KNOB("DOWN", 0.5));
-            s->wandering += vector_largest(e->ctx, e->direction) > KNOB("WIDE", 0.05) * e->m->extent
-                                ? 1
-                                : KNOB("NARROW", 0.25);
+    const bool wide = vector_largest(e->ctx, e->direction) > KNOB("WIDE", WIDE_MOVE) * e->m->extent;
+    const bool is_new = course->moves == 0 || course->iteration != e->s.stats.iterations;
+    course->moves += is_new;
+    if (is_new && course->moves > FREE_MOVES) {
+        const double cosine = vector_dot(e->ctx, e->direction, last) / (size * course->size);
+        const bool unguarded =
+            wide || e->history.count == 0 || course->moves > KNOB("LONG", LONG_COURSE);
+        const bool circles = unguarded && size > SHRINKING * course->size && cosine < STRAIGHT_ON;
+        course->damping =
+            circles ? fmin(course->damping + 1, MOST_DAMPING) : fmax(course->damping - 0.5, 0);
+        if (course->least_size == 0 || size < SHRINKING * course->least_size) {
+            course->least_size = size;
+            course->wandering /= 2;
         } else {
-            s->relaxation = fmin(1, s->relaxation * KNOB("UP", 1.4));
+            course->wandering += wide ? 1 : unguarded ? NARROW_WANDERING : 0;
         }
-        TRACE("    size %g cos %g relax %g\n", size, cosine, s->relaxation);
     }
-    s->relaxed_at = s->stats.iterations;
-    s->last_move = size;
+    course->iteration = e->s.stats.iterations;
+    course->size = size;
     vector_copy(e->ctx, e->direction, last);
-    vector_rescale(e->ctx, s->relaxation, e->direction, e->direction);
+    if (course->damping > 0) {
+        vector_rescale(e->ctx, exp2(-course->damping), e->direction, e->direction);
+    }
+    e->s.gave_up |= e->s.may_give_up && course->wandering >= MOST_WANDERING;
 }
 
 bool contacts_direct(engine *e, bool *found) {
     model *m = e->m;
+    const inverse_moment now = engine_moment(e);
     *found = true;
     m->contacts.stick_share = 1;
     if (m->contacts.all.count == 0 || m->contacts.spring > 0) {
-        return true;
+        return lbfgs_direct(e->ctx, &e->history, e->inverse, &now, e->now.g, e->direction);
     }
-    const inverse_moment now = engine_moment(e);
-    const condensed_request request = {m, e->inverse, &e->history, &now, KNOB("ROWS", MOST_ROWS)};
+    const condensed_request request = {m,    e->inverse, &e->history,
+                                       &now, &e->now,    KNOB("ROWS", MOST_ROWS)};
     condensed_outcome outcome;
     if (!condensed_direct(&e->pressed, &request, e->direction, &outcome)) {
         return false;
     }
-    if (outcome == CONDENSED_FREE) {
+    if (outcome == CONDENSED_FORCES) {
+        e->s.best_saved = false;
+        e->s.search.reloaded = true;
+        relax(e);
+    }
+    if (outcome != CONDENSED_CROWDED) {
         return true;
     }
+    *found = false;
+    m->contacts.spring = spring_for(e);
     EACH_CONTACT(m, c) { c->limit = c->friction * fmax(0, contact_load(c)); }
-    *found = outcome == CONDENSED_FORCES;
-    if (*found)
-        relax(e);
-    m->contacts.spring = *found ? 0 : spring_for(e);
-    return engine_evaluate(e, e->now.x) &&
-           (*found || engine_refresh(e, INVERSE_SPRINGS_ADDED, NULL));
+    return engine_evaluate(e, e->now.x) && engine_refresh(e, INVERSE_SPRINGS_ADDED, NULL);
 }
 
 bool contacts_block(const engine *e) {
@@ -149,9 +166,6 @@ bool contacts_review(engine *e) {
           m->contacts.all.count, e->s.stats.factorizations, m->contacts.spring > 0 ? " S" : "");
     if (it->contact.unsettled <= 1 && engine_imbalance(e) <= 1) {
         return true;
-    }
-    if (e->s.may_give_up && e->s.wandering >= KNOB("WANDER", 3)) {
-        e->s.gave_up = true;
     }
     const bool due =
         m->contacts.spring > 0 && it->contact.unsettled > 1 &&

@@ -6,8 +6,8 @@
 
 // When a solve opens: chooses between loads and springs.
 void contacts_begin(engine *e);
-// Makes the direction obey the contacts, and evaluates `now` with their new forces. Unless it is
-// `found`, they have gone over to springs, and it has to be found again.
+// Finds a direction that obeys the contacts. Unless it is `found`, they have gone over to springs,
+// and it has to be sought again.
 bool contacts_direct(engine *e, bool *found);
 // Whether the direction would break a contact that bears no load.
 bool contacts_block(const engine *e);

@@ -52,7 +52,9 @@ typedef struct {
     int redirections;
     double turn_share; // of the direction, that is being tried as a turn; 0 for a straight move
     bool keeps_direction;
-    double slope; // of the direction before it was bent
+    bool reloaded; // `now` has new forces of contact, and all its measures but `norm` are as before
+    double first_norm; // of the residual
+    double slope;      // of the direction before it was bent
 } search_state;
 
 // Counts the iterations in which a residual that is down at its round-off has stopped falling.
@@ -61,6 +63,14 @@ typedef struct {
     int idle;
     double largest_step; // among them, which shows how far round-off throws the answer
 } plateau;
+
+// How the moves that find new forces of contact are going.
+typedef struct {
+    int moves, iteration;
+    double size, least_size; // of the latest move, and of any
+    double damping;          // halvings of each move
+    double wandering;        // counts those that have not shrunk
+} contact_course;
 
 // All zero when a solve begins. Each group belongs to the file that it names.
 typedef struct {
@@ -95,9 +105,7 @@ typedef struct {
     bool fell_short;  // at any iterate so far
 
     // contacts.c
-    double relaxation, last_move;
-    int relaxed_at;
-    double wandering;
+    contact_course course;
     bool may_give_up, gave_up; // for shorter steps to be taken
 
     // stopping.c

@@ -263,8 +263,9 @@ static bool review_contact(time_step *s) {
     double flow = 0;
     for (int v = 0; v < e->ctx->vertex_count; v++) {
         const double speed = vec4_length(s->in->v_start[v]), force = vec4_length(m->load[v]);
-        flow +=
-            m->mass[v] > 0 ? 0.5 * m->mass[v] * pow(speed + s->in->h * force / m->mass[v], 2) : 0;
+        flow += m->mass[v] > 0
+                    ? 0.5 * m->mass[v] * pow(speed + 0.5 * s->in->h * force / m->mass[v], 2)
+                    : 0;
     }
     return gains_energy(s, SUSPECT_GAIN * (flow + fabs(e->now.stored)), &e->s.gave_up);
 }

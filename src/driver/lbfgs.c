@@ -65,7 +65,8 @@ bool lbfgs_direct(context *ctx, const lbfgs *l, inverse *inv, const inverse_mome
     return true;
 }
 
-bool lbfgs_answer(context *ctx, lbfgs *l, inverse *inv, const inverse_moment *now) {
+bool lbfgs_answer(context *ctx, lbfgs *l, inverse *inv, const inverse_moment *now,
+                  const vec4 *newest) {
     for (int k = 0; l->count > 0 && k < LBFGS_PAIRS && !l->answers[LBFGS_PAIRS - 1]; k++) {
         TAKE_VERTICES(ctx, &l->answer_memory, l->answers[k]);
     }
@@ -77,7 +78,9 @@ bool lbfgs_answer(context *ctx, lbfgs *l, inverse *inv, const inverse_moment *no
     l->version = inverse_version(inv);
     for (; l->answered < l->count; l->answered++) {
         const int k = l->answered;
-        if (!inverse_apply(inv, now, l->y[k], l->answers[k])) {
+        if (newest && k == l->count - 1) {
+            vector_copy(ctx, newest, l->answers[k]);
+        } else if (!inverse_apply(inv, now, l->y[k], l->answers[k])) {
             return false;
         }
         vector_dots(ctx, k + 1, (const vec4 *const *)l->y, l->answers[k], l->yPy[k]);
@@ -100,6 +103,22 @@ void lbfgs_weigh_update(const lbfgs *l, const double *products, double *weights)
         weights[l->count + i] = -alpha[i];
     }
     run_second_loop(l, alpha, weights);
+}
+
+void lbfgs_direct_from(context *ctx, const lbfgs *l, const vec4 *base, const vec4 *q, const vec4 *z,
+                       vec4 *direction) {
+    const int n = l->count;
+    const vec4 *group[2 * LBFGS_PAIRS + 1];
+    double products[2 * LBFGS_PAIRS], weights[2 * LBFGS_PAIRS + 1];
+    for (int k = 0; k < n; k++) {
+        group[k] = l->s[k];
+        group[n + k] = l->answers[k];
+    }
+    vector_dots(ctx, 2 * n, group, q, products);
+    lbfgs_weigh_update(l, products, weights);
+    group[2 * n] = base;
+    weights[2 * n] = -1;
+    vector_combine(ctx, -1, z, 2 * n + (base != NULL), weights, group, direction);
 }
 
 static void drop_oldest(lbfgs *l) {

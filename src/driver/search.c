@@ -45,9 +45,7 @@ static void forget_past(engine *e) {
 
 static bool find_direction(engine *e) {
     for (bool found = false; !found;) {
-        const inverse_moment now = engine_moment(e);
-        if (!lbfgs_direct(e->ctx, &e->history, e->inverse, &now, e->now.g, e->direction) ||
-            !contacts_direct(e, &found)) {
+        if (!contacts_direct(e, &found)) {
             return false;
         }
         if (!found) {
@@ -61,7 +59,7 @@ static bool begin_iteration(engine *e) {
     bool changed;
     e->s.tried = true;
     e->s.contraction = 0;
-    e->s.search = (search_state){.under_way = true};
+    e->s.search = (search_state){.under_way = true, .first_norm = e->now.norm};
     if (!engine_refresh(e, INVERSE_ITERATION_BEGINS, &changed)) {
         return false;
     }
@@ -72,7 +70,7 @@ static bool begin_iteration(engine *e) {
         forget_past(e);
     }
     if (keeps)
-        e->history.count = MIN(pairs, e->history.count + 100);
+        e->history.count = pairs;
     return true;
 }
 
@@ -131,6 +129,9 @@ static bool check_precision(engine *e, bool *renewed) {
 static bool fall_back(engine *e) {
     search_state *search = &e->s.search;
     const bool accelerates = !engine_options(e)->no_acceleration;
+    if (search->reloaded && !engine_evaluate(e, e->now.x)) {
+        return false;
+    }
     if (search->steepest) {
         search->under_way = false;
         return true;
@@ -192,9 +193,8 @@ static void finish_iteration(engine *e) {
     s->stats.iterations++;
     s->age++;
     s->step *= share > 0 ? share : 1;
-    // New forces of contact count in the residual before the move, and would flatter it.
-    const bool comparable = !s->search.steepest && e->now.contact.load == 0;
-    s->contraction = s->step == 1 && comparable ? e->now.norm / e->trial.norm : 0;
+    const double before = s->search.reloaded ? s->search.first_norm : e->trial.norm;
+    s->contraction = s->step == 1 && !s->search.steepest ? e->now.norm / before : 0;
     if (share > 0 &&
         turn_stretch(e, s->step * vec4_length(s->search.turn.spin)) > OUTDATING_STRETCH) {
         forget_past(e);

@@ -128,7 +128,8 @@ static bool begin_iteration(inverse *inv, policy *p, const inverse_moment *now, 
     basis *b = &inv->basis;
     const solver_block_refresh blocks = inv->given.options->block_refresh;
     const bool renews_blocks = now->age == 0 || blocks == SOLVER_BLOCKS_EACH_ITERATION;
-    const bool doubled = now->age >= FIRST_REFIT && (now->age & (now->age - 1)) == 0;
+    const int first = now->it->contact.load > 0 ? KNOB("REFIT", 2 * FIRST_REFIT) : FIRST_REFIT;
+    const bool doubled = now->age >= first && (now->age & (now->age - 1)) == 0;
     if (renews_blocks || doubled) {
         basis_follow(b, now->it->x);
     }

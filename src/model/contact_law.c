@@ -84,10 +84,10 @@ static mat3 outer_product(vec4 a) {
 static mat3 spring_block(const model *m, const contact *c, const contact_state *s) {
     const double along = s->pushes ? m->contacts.spring * c->stiffness : 0;
     const mat3 K = mat3_add(mat3_diagonal(s->across), along - s->across, outer_product(c->normal));
-    if (!s->slips) {
+    const vec4 friction = across_normal(c, s->force);
+    if (!s->slips || vec4_length(friction) == 0) {
         return K;
     }
-    const vec4 friction = across_normal(c, s->force);
     return mat3_add(K, -s->across, outer_product(friction / vec4_length(friction)));
 }
 

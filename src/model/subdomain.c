@@ -1,6 +1,7 @@
 #include "model/subdomain.h"
 
 #include "base/tasks.h"
+#include "model/contact.h"
 #include "model/sweep.h"
 
 // Lists the host's vertices that it frees and then their neighbours, and returns the count.
@@ -58,6 +59,25 @@ static bool take_terms(subdomain *s, bool only_passing) {
     return true;
 }
 
+// It has no contacts, so a vertex on which one acts stays where the whole puts it.
+static void hold_pressed_vertices(subdomain *s, const vec4 *x) {
+    const model *whole = s->whole;
+    model *m = &s->m;
+    const unsigned char all = all_axes(m->ctx->dimension);
+    for (int k = 0; k < m->ctx->vertex_count; k++) {
+        m->fixed[k] = s->frees[s->source[k]] ? whole->fixed[s->source[k]] : all;
+    }
+    EACH_CONTACT(whole, c) {
+        const vec4 force = contact_state_at(whole, c, x).force;
+        for (int a = 0; a < c->count && vec4_dot(force, force) > 0; a++) {
+            if (s->frees[c->vertices[a]]) {
+                m->fixed[s->own_of[whole->host_of[c->vertices[a]]]] = all;
+            }
+        }
+    }
+    model_list_pinned(m);
+}
+
 bool subdomain_init(subdomain *s, const model *whole, const vec4 *x, const float *score,
                     float least) {
     context *outer = whole->ctx;
@@ -81,11 +101,10 @@ bool subdomain_init(subdomain *s, const model *whole, const vec4 *x, const float
     }
     m->own_of = s->own_of;
     for (int k = 0; k < s->ctx.vertex_count; k++) {
-        const int v = s->source[k] = whole->own_of[m->host_of[k]];
+        s->source[k] = whole->own_of[m->host_of[k]];
         s->own_of[m->host_of[k]] = k;
-        m->fixed[k] = s->frees[v] ? whole->fixed[v] : all_axes(outer->dimension);
     }
-    model_list_pinned(m);
+    hold_pressed_vertices(s, x);
     model_begin(m, whole->time_step, host_x, true);
     return take_terms(s, false);
 }
@@ -168,6 +187,7 @@ bool subdomain_read(subdomain *s, const vec4 *x, const vec4 *dx, vec4 *own_x, ve
     m->mass_version = whole->mass_version;
     m->evaluations = 0;
     m->assemblies++;
+    hold_pressed_vertices(s, x);
     tasks_over_vertices(m->ctx, read_part, &(exchange){s, x, dx, own_dx, own_x});
     return s->term_version == whole->term_version || take_terms(s, true);
 }
