@@ -8,11 +8,13 @@ add_dependencies(command_harness condense)
 
 condense_test(command SOURCES test_command.c bodies.c body_lists.c boxes.c forces.c input.c
               physics.c pictures.c results.c saved_runs.c LINK command_harness PkgConfig::GD)
-target_compile_definitions(test_command PRIVATE
-                           BUNDLED_SCENES="${PROJECT_SOURCE_DIR}/examples/scenes")
-
 condense_test(command_contact SOURCES test_command_contact.c collisions.c obstacles.c
               LINK command_harness)
+
+condense_test(bundled_scenes SOURCES test_bundled_scenes.c LINK command_harness)
+target_compile_definitions(test_bundled_scenes PRIVATE
+                           BUNDLED_SCENES="${PROJECT_SOURCE_DIR}/examples/scenes")
+set_tests_properties(bundled_scenes PROPERTIES LABELS no_sanitizer)
 
 condense_test(outside_scenes SOURCES test_outside_scenes.c LINK command_harness)
 set_tests_properties(outside_scenes PROPERTIES LABELS no_sanitizer)

@@ -176,15 +176,6 @@ static void info_counts_the_mesh(void **state) {
     assert_near(harness_number(facts, "abs_volume"), 0.04, 1e-12);
 }
 
-static void the_bundled_scenes_converge(void **state) {
-    (void)state;
-    assert_int_equal(symlink(BUNDLED_SCENES, "scenes"), 0);
-    harness_expect("run scenes/cantilever.json", 0, "5 of 5 steps converged");
-    harness_expect("run scenes/twist.json", 0, "12 of 12 steps converged");
-    harness_expect("run scenes/toys.json --every 100", 0, "steps converged");
-    harness_expect("run scenes/starfish.json --every 100", 0, "steps converged");
-}
-
 int run_input_tests(void) {
     const struct CMUnitTest tests[] = {HARNESS_TEST(scene_errors_name_the_key_and_the_cause),
                                        HARNESS_TEST(a_scene_saved_another_way_is_the_same_scene),
@@ -192,7 +183,6 @@ int run_input_tests(void) {
                                        HARNESS_TEST(an_oversized_scene_is_refused),
                                        HARNESS_TEST(flat_elements_are_refused_by_number_or_dropped),
                                        HARNESS_TEST(bad_command_lines_exit_with_2),
-                                       HARNESS_TEST(info_counts_the_mesh),
-                                       HARNESS_TEST(the_bundled_scenes_converge)};
+                                       HARNESS_TEST(info_counts_the_mesh)};
     return cmocka_run_group_tests_name("input", tests, NULL, NULL);
 }

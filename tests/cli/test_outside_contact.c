@@ -16,15 +16,44 @@ static void write_scene(const json_t *scene) {
     assert_int_equal(json_dump_file(scene, "scene.json", 0), 0);
 }
 
+// All their obstacles are planes.
+static void assert_uncrossed(const scene_description *scene, const condense_mesh_boundary *surface,
+                             int step, const double *x) {
+    const int crossings =
+        crossing_count(scene->mesh->dimension, x, surface->face_count, surface->faces, NULL);
+    if (crossings > 0) {
+        fail_msg("step %d ends with %d crossings", step, crossings);
+    }
+    for (int i = 0; i < scene->obstacle_count; i++) {
+        const condense_collision_obstacle *plane = &scene->obstacles[i].shape;
+        for (int vertex = 0; vertex < scene->mesh->vertex_count; vertex++) {
+            double offset[3];
+            scene_point(scene->mesh, x, vertex, offset);
+            vector_add(offset, -1, plane->points[0], offset);
+            assert_true(!scene->used[vertex] || vector_dot(offset, plane->normal) >= 0);
+        }
+    }
+}
+
 // Every step must converge. Returns the most iterations that one took.
 static double run_fault(const char *name) {
     write_scene(harness_outside_scene(name));
     harness_expect("run scene.json --out out", 0, "");
-    const json_t *steps = json_object_get(harness_json("out/summary.json"), "steps");
-    double most = 0;
-    for (size_t i = 0; i < json_array_size(steps); i++) {
-        most = fmax(most, harness_number(json_array_get(steps, i), "iterations"));
+    const scene_description *scene = harness_load("scene.json");
+    const int dimension = scene->mesh->dimension;
+    condense_mesh_boundary *surface = condense_mesh_find_boundary(scene->mesh);
+    double most = 0, *x = test_malloc(scene_coordinate_count(scene) * sizeof *x);
+    for (int step = 1; step <= scene->steps; step++) {
+        size_t count = 0;
+        const double *points = harness_array("out", step, "Points", &count);
+        for (size_t i = 0; i < scene_coordinate_count(scene); i++) {
+            x[i] = points[i / dimension * 3 + i % dimension];
+        }
+        assert_uncrossed(scene, surface, step, x);
+        most = fmax(most, harness_number(harness_step("out", step), "iterations"));
     }
+    test_free(x);
+    condense_mesh_free_boundary(surface);
     return most;
 }
 
@@ -67,17 +96,6 @@ static void a_hundred_cubes_take_few_iterations(void **state) {
     assert_true(run_fault("faults/hundred_cubes.json") <= 100);
 }
 
-static void assert_outside_planes(const scene_description *scene, const double *x) {
-    for (int i = 0; i < scene->obstacle_count; i++) {
-        const condense_collision_obstacle *plane = &scene->obstacles[i].shape;
-        for (int vertex = 0; vertex < scene->mesh->vertex_count; vertex++) {
-            double offset[3];
-            vector_add(x + 3 * vertex, -1, plane->points[0], offset);
-            assert_true(!scene->used[vertex] || vector_dot(offset, plane->normal) >= 0);
-        }
-    }
-}
-
 typedef void step_check(const scene_simulation *simulation);
 
 // Takes all the steps or `first_steps`, of which some must have contacts. `check` may be NULL.
@@ -98,12 +116,7 @@ static void run_without_crossings(const json_t *keys, int first_steps, step_chec
             fail_msg("after step %d: %s %s", simulation.step, solver_status_name(stats.status),
                      message.text);
         }
-        const int crossings =
-            crossing_count(3, simulation.x, surface->face_count, surface->faces, NULL);
-        if (crossings > 0) {
-            fail_msg("step %d ends with %d crossings", simulation.step, crossings);
-        }
-        assert_outside_planes(scene, simulation.x);
+        assert_uncrossed(scene, surface, simulation.step, simulation.x);
         if (check) {
             check(&simulation);
         }

@@ -3,10 +3,12 @@
 
 #include <string.h>
 
-enum { RINGS = 48, CAP_RINGS = 12, SECTORS = 72 };
+enum { FEWEST_SECTORS = 8, MOST_SECTORS = 72 };
+static const double LARGEST_SAG = 0.15; // of a circle's chord, in pixels
 
 typedef struct {
     condense_collision_pose pose;
+    int sectors; // round a sphere or a capsule
     shape_visitor *visit;
     void *data;
 } tour;
@@ -50,8 +52,8 @@ static void visit_band(const tour *self, const double pole[3], double radius, co
     double first[3], second[3];
     vector_frame(pole, first, second);
     shape_vertex corners[4] = {0};
-    for (int sector = 0; sector <= SECTORS; sector++) {
-        const double around = 2 * M_PI * sector / SECTORS;
+    for (int sector = 0; sector <= self->sectors; sector++) {
+        const double around = 2 * M_PI * sector / self->sectors;
         for (int side = 0; side < 2; side++) {
             shape_vertex *next = &corners[2 * side + 1];
             const double down = rings[side].down;
@@ -81,24 +83,27 @@ static void visit_sphere(tour *self, const scene_obstacle *sphere, double progre
     scene_move(&sphere->motion, progress, sphere->shape.points[0], center);
     self->pose = scene_pose(&sphere->motion, 0);
     direction_between(center, focus, pole);
-    for (int i = 0; i < RINGS; i++) {
-        const ring rings[2] = {{center, M_PI * i * i / (RINGS * RINGS)},
-                               {center, M_PI * (i + 1) * (i + 1) / (RINGS * RINGS)}};
+    const int count = 2 * self->sectors / 3;
+    for (int i = 0; i < count; i++) {
+        const ring rings[2] = {{center, M_PI * i * i / (count * count)},
+                               {center, M_PI * (i + 1) * (i + 1) / (count * count)}};
         visit_band(self, pole, sphere->shape.radius, rings);
     }
 }
 
 // The equator comes twice, once for each end.
-static ring capsule_ring(const condense_collision_obstacle *capsule, int index) {
-    const int end = index > CAP_RINGS;
-    return (ring){capsule->points[end], M_PI / 2 * (index - end) / CAP_RINGS};
+static ring capsule_ring(const condense_collision_obstacle *capsule, int cap_rings, int index) {
+    const int end = index > cap_rings;
+    return (ring){capsule->points[end], M_PI / 2 * (index - end) / cap_rings};
 }
 
 static void visit_capsule(const tour *self, const condense_collision_obstacle *capsule) {
     double pole[3];
     direction_between(capsule->points[1], capsule->points[0], pole);
-    for (int i = 0; i <= 2 * CAP_RINGS; i++) {
-        const ring rings[2] = {capsule_ring(capsule, i), capsule_ring(capsule, i + 1)};
+    const int cap_rings = self->sectors / 4;
+    for (int i = 0; i <= 2 * cap_rings; i++) {
+        const ring rings[2] = {capsule_ring(capsule, cap_rings, i),
+                               capsule_ring(capsule, cap_rings, i + 1)};
         visit_band(self, pole, capsule->radius, rings);
     }
 }
@@ -135,15 +140,18 @@ static void visit_mesh(const tour *self, const scene_obstacle *obstacle, int dim
     }
 }
 
-void shapes_visit(const scene_description *scene, int index, double progress, const double focus[3],
+void shapes_visit(const scene_description *scene, int index, double progress, const camera *view,
                   shape_visitor *visit, void *data) {
     const scene_obstacle *obstacle = &scene->obstacles[index];
-    tour self = {scene_pose(&obstacle->motion, progress), visit, data};
+    // With n sectors, a chord sags by r pi^2 / (2 n^2).
+    const double sectors = M_PI * sqrt(obstacle->shape.radius * view->zoom / (2 * LARGEST_SAG));
+    tour self = {scene_pose(&obstacle->motion, progress),
+                 (int)fmin(fmax(sectors, FEWEST_SECTORS), MOST_SECTORS), visit, data};
     switch (obstacle->shape.shape) {
     case CONDENSE_COLLISION_PLANE:
         break;
     case CONDENSE_COLLISION_SPHERE:
-        visit_sphere(&self, obstacle, progress, focus);
+        visit_sphere(&self, obstacle, progress, view->center);
         break;
     case CONDENSE_COLLISION_BOX:
         visit_box(&self, &obstacle->shape);

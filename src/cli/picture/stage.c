@@ -79,7 +79,7 @@ static void widen(void *data, const shape_vertex corners[3]) {
 // One that would make the bodies small is left to reach out of the picture.
 static void include_solid(stage *self, const scene_description *scene, int index, double progress) {
     widening wider = {.view = self->view};
-    shapes_visit(scene, index, progress, self->view.center, widen, &wider);
+    shapes_visit(scene, index, progress, &self->view, widen, &wider);
     if (wider.farthest < 1.5 * self->view.size) {
         self->view = wider.view;
     }
@@ -235,7 +235,7 @@ static void add_solids(stage *self, const scene_description *scene, double progr
     for (int i = 0; i < scene->obstacle_count; i++) {
         const bool round = scene->obstacles[i].shape.radius > 0;
         solid_pass pass = {self, floor, .translucent = !floor && !round};
-        shapes_visit(scene, i, progress, self->view.center, add_solid_triangle, &pass);
+        shapes_visit(scene, i, progress, &self->view, add_solid_triangle, &pass);
     }
 }
 
