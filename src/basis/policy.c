@@ -65,8 +65,8 @@ double policy_rebuild_cost(const policy *p) {
     if (b->plan.loop && p->options->block_refresh == SOLVER_BLOCKS_EACH_ITERATION) {
         iteration += LOCAL_BLOCKS * hessian;
     }
-    if (b->repair > 0 && m->contacts.mean_load > 0) {
-        rebuild *= KNOB("RCOST", 3);
+    if (m->contacts.mean_load > 0 && m->contacts.spring == 0) {
+        rebuild *= b->repair > 0 ? KNOB("RCOST", 4) : KNOB("CCOST", 2);
     }
     if (p->options->method == SOLVER_JGS2) {
         rebuild *= JGS2_HANDICAP;

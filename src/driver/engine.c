@@ -33,6 +33,8 @@ void engine_drop_inverse(engine *e) {
 
 void engine_release(engine *e) {
     engine_drop_inverse(e);
+    arena_clear(e->ctx, &e->bodies.memory);
+    arena_clear(e->ctx, &e->body_of.memory);
     arena_clear(e->ctx, &e->memory);
 }
 
@@ -105,10 +107,9 @@ bool engine_open(engine *e, start_kind start) {
         return false;
     }
     set_targets(e);
-    e->s.may_turn = turn_is_possible(e);
     e->s.start = start;
     e->s.stage = start == START_AT_GUESS || start == START_CONTINUING ? STAGE_GUESS : STAGE_CARRY;
-    return true;
+    return turn_prepare(e);
 }
 
 bool engine_open_within(engine *e) {

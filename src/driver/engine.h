@@ -5,6 +5,7 @@
 #define DRIVER_ENGINE_H
 
 #include "driver/condensed.h"
+#include "model/rigid.h"
 
 typedef struct {
     solver_options options; // with the defaults filled in
@@ -36,15 +37,30 @@ typedef enum {
     STAGE_ESCAPE // from a saddle
 } solve_stage;
 
+// Sums over a body's vertices, weighted by mass, with r from a point of it.
+typedef struct {
+    vec4 first, second[3]; // of r, and of r r'
+    vec4 momentum, angular_momentum;
+    double square; // of the move
+} moments;
+
 // The rigid part of a move: each vertex at r from the centre goes by translation + spin x r.
 typedef struct {
     vec4 centre, translation, spin;
     double flexing; // the mean square of the rest of the move, in extents
-} screw;
+    double mass, extent;
+    double stiffness_ratio; // over its inertia
+    bool pivots;            // about `centre`, which is pinned
+    // Scratch.
+    moments sums;
+    double equations[RIGID_MOTIONS][RIGID_MOTIONS + 1];
+    double sine, versine; // of the angle, over it and over its square
+} turning_body;
 
 // One iteration, which may take several proposals.
 typedef struct {
-    screw turn;
+    double stretch; // the greatest of any body that turns, for the whole direction
+    bool strains;   // a basis in 16 bits would strain one of them
     bool under_way, moved;
     bool retried;  // with another direction
     bool mended;   // the inverse has had its chance
@@ -133,6 +149,9 @@ struct engine {
     arena memory;
     lbfgs history;
     condensed pressed;
+    LIST(turning_body) bodies;
+    LIST(int) body_of;    // each vertex, unless all turn as one
+    unsigned bodies_seen; // the model's material
     iterate now, trial, best;
     vec4 *direction;
     vec4 *straight; // the direction, while it is bent into a turn

@@ -74,20 +74,31 @@ static bool begin_iteration(engine *e) {
     return true;
 }
 
-static bool flexes_less(const search_state *search, double share) {
-    return sqrt(search->turn.flexing) < share * vec4_length(search->turn.spin);
+static bool flexes_less(const turning_body *body, double share) {
+    return sqrt(body->flexing) < share * vec4_length(body->spin);
 }
 
 static void consider_turning(engine *e) {
     search_state *search = &e->s.search;
-    search->turn_share = 0;
+    search->turn_share = search->stretch = 0;
+    search->strains = false;
     if (!e->s.may_turn || search->steepest || !(search->slope < 0)) {
         return;
     }
-    search->turn = turn_fit(e, e->direction);
-    const double angle = vec4_length(search->turn.spin);
-    if (turn_stretch(e, angle) > TURNING_STRETCH && flexes_less(search, TURNING_FLEXING)) {
-        search->turn_share = fmin(1, LARGEST_TURN / angle);
+    double largest = 0;
+    turn_fit(e, e->direction);
+    EACH_TURNING_BODY(e, body) {
+        const double angle = vec4_length(body->spin), stretch = turn_stretch(body, angle);
+        if (stretch > TURNING_STRETCH && flexes_less(body, TURNING_FLEXING)) {
+            largest = fmax(largest, angle);
+            search->stretch = fmax(search->stretch, stretch);
+            search->strains |= stretch > STRAINING_TURN * angle && flexes_less(body, RIGID_FLEXING);
+        } else {
+            body->spin = (vec4){0};
+        }
+    }
+    if (largest > 0) {
+        search->turn_share = fmin(1, LARGEST_TURN / largest);
         vector_copy(e->ctx, e->direction, e->straight);
     }
 }
@@ -108,11 +119,8 @@ static bool renew_direction(engine *e) {
 
 // Sets `renewed` if the direction has to be found again.
 static bool check_precision(engine *e, bool *renewed) {
-    const search_state *search = &e->s.search;
-    const double angle = vec4_length(search->turn.spin);
     *renewed = false;
-    if (search->turn_share == 0 || turn_stretch(e, angle) <= STRAINING_TURN * angle ||
-        !flexes_less(search, RIGID_FLEXING)) {
+    if (!e->s.search.strains) {
         return true;
     }
     if (!engine_refresh(e, INVERSE_NEEDS_PRECISION, renewed)) {
@@ -163,7 +171,7 @@ bool search_propose(engine *e) {
         return fall_back(e);
     }
     if (search->turn_share > 0) {
-        turn_bend(e, &search->turn, e->straight, search->turn_share, e->direction);
+        turn_bend(e, e->straight, search->turn_share, e->direction);
     }
     e->s.proposed = true;
     return true;
@@ -195,8 +203,7 @@ static void finish_iteration(engine *e) {
     s->step *= share > 0 ? share : 1;
     const double before = s->search.reloaded ? s->search.first_norm : e->trial.norm;
     s->contraction = s->step == 1 && !s->search.steepest ? e->now.norm / before : 0;
-    if (share > 0 &&
-        turn_stretch(e, s->step * vec4_length(s->search.turn.spin)) > OUTDATING_STRETCH) {
+    if (share > 0 && s->step * s->step * s->search.stretch > OUTDATING_STRETCH) {
         forget_past(e);
     } else if (engine_uses_lbfgs(e) && (s->fell_short || engine_progress(e) > 1)) {
         lbfgs_record(e->ctx, &e->history, step, e->direction, e->trial.g, e->now.g);

@@ -53,14 +53,18 @@ static bool nearly_arrives(const engine *e) {
 // The guess is a chord, so its linear fit gives the sine of the angle. Keeps the guess's end in
 // `straight`.
 static bool aim_at_rigid_part(engine *e) {
-    screw turn = turn_fit(e, e->direction);
-    const double sine = vec4_length(turn.spin), angle = asin(fmin(sine, 1));
-    if (!(turn_stretch(e, angle) > RIGID_STRETCH)) {
+    bool stretches = false;
+    turn_fit(e, e->direction);
+    EACH_TURNING_BODY(e, body) {
+        const double sine = vec4_length(body->spin), angle = asin(fmin(sine, 1));
+        stretches |= turn_stretch(body, angle) > RIGID_STRETCH;
+        body->spin *= sine > 0 ? angle / sine : 0;
+    }
+    if (!stretches) {
         return false;
     }
-    turn.spin *= angle / sine;
     vector_add(e->ctx, e->now.x, 1, e->direction, e->straight);
-    turn_bend(e, &turn, NULL, 1, e->direction);
+    turn_bend(e, NULL, 1, e->direction);
     return true;
 }
 

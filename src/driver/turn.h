@@ -8,17 +8,25 @@
 
 #include "driver/engine.h"
 
-// Whether the model has inertia and its pins leave it a way to turn.
-bool turn_is_possible(const engine *e);
+// Finds whether the model has inertia and its pins leave it a way to turn, which sets `may_turn`.
+// Where there are contacts, each body turns by itself.
+bool turn_prepare(engine *e);
 
-// The rigid part of a move from `now`, within what the pins allow.
-screw turn_fit(const engine *e, const vec4 *move);
+// Finds each body's rigid part of a move from `now`, within what the pins allow.
+void turn_fit(engine *e, const vec4 *move);
 // The stretch of a straight step through this angle: its energy over that of the turn's own
 // inertia.
-double turn_stretch(const engine *e, double angle);
+static inline double turn_stretch(const turning_body *body, double angle) {
+    return angle * angle * body->stiffness_ratio;
+}
 
 // Sets `chord` to where the share `s` of `move` ends up, less `now`. With no `move`, it is the
-// rigid part alone.
-void turn_bend(const engine *e, const screw *turn, const vec4 *move, double s, vec4 *chord);
+// rigid part alone. A body with no spin goes straight.
+void turn_bend(const engine *e, const vec4 *move, double s, vec4 *chord);
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the name is declared here
+#define EACH_TURNING_BODY(e, body)                                                                 \
+    for (turning_body *body = (e)->bodies.at; body != list_end((e)->bodies); body++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

@@ -177,3 +177,25 @@ void graph_multiply(context *ctx, const graph *g, const double *values, const un
                     const vec4 *x, vec4 *y) {
     tasks_over_vertices(ctx, multiply_part, &(product){g, values, fixed, x, y});
 }
+
+int graph_label_parts(const graph *g, int vertex_count, int *labels, int *queue) {
+    int count = 0;
+    memset(labels, -1, vertex_count * sizeof *labels);
+    for (int first = 0; first < vertex_count; first++) {
+        if (labels[first] >= 0) {
+            continue;
+        }
+        labels[first] = count;
+        queue[0] = first;
+        for (int next = 0, end = 1; next < end; next++) {
+            for (int edge = g->start[queue[next]]; edge < g->start[queue[next] + 1]; edge++) {
+                if (labels[g->neighbour[edge]] < 0) {
+                    labels[g->neighbour[edge]] = count;
+                    queue[end++] = g->neighbour[edge];
+                }
+            }
+        }
+        count++;
+    }
+    return count;
+}

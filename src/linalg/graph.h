@@ -25,6 +25,9 @@ typedef struct {
 bool graph_build(context *ctx, int list_count, const graph_cliques *lists, graph *out);
 bool graph_copy(context *ctx, const graph *from, graph *out);
 
+// Numbers the connected parts from 0, and returns their count. `queue` is scratch, for each vertex.
+int graph_label_parts(const graph *g, int vertex_count, int *labels, int *queue);
+
 // The edge from v to u, or -1.
 static inline int graph_find(const graph *g, int v, int u) {
     const int *low = g->neighbour + g->start[v];

@@ -56,9 +56,10 @@ static inline vec4 contact_move(const model *m, const contact *c, const vec4 *x)
     return sum;
 }
 
-// How far it is open after that move, beyond the skin.
+// How far it is open after that move, beyond the skin. One with slack needs no skin.
 static inline double contact_opening(const model *m, const contact *c, vec4 move) {
-    return c->gap + vec4_dot(c->normal, move) - m->contacts.skin;
+    return c->gap + vec4_dot(c->normal, move) -
+           (c->slack > m->contacts.least_skin ? 0 : m->contacts.skin);
 }
 
 // ---- contact.c: keeping them ----

@@ -48,7 +48,9 @@ static double friction_error(const model *m, const contact *c, const contact_sta
 
 // Forces that are found exactly have no use for the slack, which would let a body drift.
 static double law_error(const model *m, const contact *c, const contact_state *s) {
-    const double leeway = m->contacts.skin + (m->contacts.spring > 0 ? c->slack : 0);
+    const contact_set *set = &m->contacts;
+    const double slack = c->slack > set->least_skin ? c->slack : set->skin;
+    const double leeway = set->spring > 0 ? slack : fmin(slack, set->skin);
     const double opening = contact_opening(m, c, s->move) / leeway;
     const bool acts = vec4_dot(s->force, s->force) > 0;
     const double error = vec4_dot(s->force, c->normal) > 0 ? fabs(opening) : -opening;
