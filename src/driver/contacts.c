@@ -156,7 +156,7 @@ bool contacts_review(engine *e) {
     if (m->contacts.all.count == 0) {
         return true;
     }
-    if (m->weight == 0 && !refuse_runaway(e)) {
+    if (m->weight == 0 && it->contact.load <= RUNAWAY * m->load_total && !refuse_runaway(e)) {
         return false;
     }
     TRACE("  it %d age %d step %.3g balance %.3g unsettled %.3g total %.3g pending %.3g load %.3g "

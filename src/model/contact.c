@@ -7,6 +7,8 @@
 static const double LEAST_FREEDOM = 1e-6;
 // A contact's bounds are this many times the tolerance, as a vertex's are, within these limits.
 static const double BOUND_OVER_TOLERANCE = 100, TIGHTEST_BOUND = 1e-9, LOOSEST_BOUND = 0.05;
+static const double STATIC_BOUND = 20;    // an equilibrium is asked for more digits than a step
+static const double THICKEST_SKIN = 1e-4; // of the extent
 // The skin has to outlast rounding to the host's doubles, by this many last digits.
 static const double SKIN_DIGITS = 32;
 // A new skin sends the solve on, so it changes only by more than this factor.
@@ -124,11 +126,16 @@ void contacts_choose_skin(model *m) {
         }
     }
     set->mean_load = loaded > 0 ? total / loaded : 0;
-    const double share = set->force_tolerance > 0 ? set->force_tolerance / set->mean_load
-                                                  : BOUND_OVER_TOLERANCE * set->tolerance;
+    const double share =
+        set->force_tolerance > 0
+            ? set->force_tolerance / set->mean_load
+            : (m->weight > 0 ? BOUND_OVER_TOLERANCE : STATIC_BOUND) * set->tolerance;
     set->bound = fmax(TIGHTEST_BOUND, fmin(share, LOOSEST_BOUND));
     const double least = set->least_skin + SKIN_DIGITS * DBL_EPSILON * farthest;
-    const double skin = fmax(least, loaded > 0 ? set->bound * pressed / total : 0);
+    const double skin =
+        fmax(least, loaded > 0 ? fmin(set->bound * pressed / total,
+                                      m->extent > 0 ? THICKEST_SKIN * m->extent : INFINITY)
+                               : 0);
     if (skin > SKIN_STEP * set->skin || SKIN_STEP * skin < set->skin) {
         set->skin = skin;
     }

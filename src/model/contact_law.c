@@ -42,7 +42,8 @@ static double friction_error(const model *m, const contact *c, const contact_sta
         c->friction * (set->bound * (fabs(load) + LEAST_LOAD_SHARE * set->mean_load) + roundoff);
     const double excess = (size - c->friction * load) / allowed, slid = vec4_length(slip);
     const double astray = size > 0 ? vec4_length(slip + slid / size * friction) : 0;
-    const double slipping = fmax(-excess, astray / (leeway + set->bound * slid));
+    const double aside = fmin(astray / (leeway + set->bound * slid), 2 * size / allowed);
+    const double slipping = fmax(-excess, aside);
     return fmax(excess, fmin(slid / (set->stick_share * leeway), slipping));
 }
 
