@@ -7,9 +7,6 @@
 #include <string.h>
 #include <strings.h>
 
-// Products of several such numbers still fit in a double.
-static const double LARGEST_NUMBER = 1e50;
-
 bool scene_fail(scene_message *message, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -168,15 +165,16 @@ double field_number(field value) {
 
 double field_positive(field value) {
     const double number = field_number(value);
-    const bool valid = expect(value, number > 0, "a positive number") &&
-                       expect(value, number >= 1 / LARGEST_NUMBER && number <= LARGEST_NUMBER,
-                              "a number from 1e-50 to 1e50");
+    const bool valid =
+        expect(value, number > 0, "a positive number") &&
+        expect(value, number >= 1 / FIELD_LARGEST_NUMBER && number <= FIELD_LARGEST_NUMBER,
+               "a number from 1e-50 to 1e50");
     return valid ? number : 1;
 }
 
 double field_not_negative(field value) {
     const double number = field_number(value);
-    return expect(value, number >= 0 && number <= LARGEST_NUMBER, "a number from 0 to 1e50")
+    return expect(value, number >= 0 && number <= FIELD_LARGEST_NUMBER, "a number from 0 to 1e50")
                ? number
                : 0;
 }
@@ -224,7 +222,8 @@ void field_point(field value, int dimension, double point[3]) {
 
 void field_vector(field value, int dimension, double vector[3]) {
     read_numbers(value, dimension, vector);
-    expect(value, sqrt(vector_dot(vector, vector)) <= LARGEST_NUMBER, "a length of at most 1e50");
+    expect(value, sqrt(vector_dot(vector, vector)) <= FIELD_LARGEST_NUMBER,
+           "a length of at most 1e50");
     expect(value, dimension == 3 || vector[2] == 0, "z = 0, as the mesh is two-dimensional");
 }
 

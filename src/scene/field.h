@@ -13,6 +13,9 @@ typedef struct {
     scene_message *error; // empty until something fails
 } field;
 
+// Products of several such numbers still fit in a double.
+#define FIELD_LARGEST_NUMBER 1e50
+
 #define FIELD_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static inline bool field_ok(field value) { return value.error->text[0] == '\0'; }

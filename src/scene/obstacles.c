@@ -2,6 +2,7 @@
 #include "scene/fingerprint.h"
 #include "scene/sections.h"
 
+#include <math.h>
 #include <string.h>
 
 #define SHAPE_KEYS "plane", "sphere", "box", "capsule", "mesh"
@@ -18,8 +19,19 @@ static void read_sphere(field sphere, int dimension, condense_collision_obstacle
     shape->radius = field_positive(field_member(sphere, "radius"));
 }
 
+// A selection's box may reach to 1e300, but distances from an obstacle get squared.
+static void check_reach(field pair, const condense_collision_obstacle *shape) {
+    for (int i = 0; i < 6; i++) {
+        if (fabs(shape->points[i / 3][i % 3]) > FIELD_LARGEST_NUMBER) {
+            field_fail(field_item(pair, i / 3), "expected coordinates of at most %g",
+                       FIELD_LARGEST_NUMBER);
+        }
+    }
+}
+
 static void read_box(field box, int dimension, condense_collision_obstacle *shape) {
     field_box(box, dimension, shape->points);
+    check_reach(box, shape);
     for (int k = 0; k < 3 && k < dimension; k++) {
         if (shape->points[0][k] == shape->points[1][k]) {
             field_fail(box, "has no thickness along %c", "xyz"[k]);
@@ -29,7 +41,9 @@ static void read_box(field box, int dimension, condense_collision_obstacle *shap
 
 static void read_capsule(field capsule, int dimension, condense_collision_obstacle *shape) {
     field_object(capsule, FIELD_NAMES("ends", "radius"));
-    field_two_points(field_member(capsule, "ends"), dimension, "two points", shape->points);
+    const field ends = field_member(capsule, "ends");
+    field_two_points(ends, dimension, "two points", shape->points);
+    check_reach(ends, shape);
     shape->radius = field_positive(field_member(capsule, "radius"));
 }
 

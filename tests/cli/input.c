@@ -74,6 +74,7 @@ static const struct {
     {OBSTACLE("'box': [[0, 0, 0], [1, 1, 1]], 'scale': 2"), "scale: only goes with a \"mesh\""},
     {OBSTACLE("'capsule': {'ends': [[0, 0, 0]], 'radius': 1}"),
      "capsule.ends: expected two points"},
+    {OBSTACLE("'box': [[0, 0, 0], [1, 1e300, 1]]"), "box[1]: expected coordinates of at most"},
     {OBSTACLE("'mesh': 'absent.obj'"), "obstacles[0].mesh: absent.obj"},
     {"{'mesh': 'sheet.msh', " RUBBER ", " ONE_STEP ", 'obstacles': [{'mesh': 'bar.msh'}]}",
      "bar.msh has 3 dimensions, and the bodies have 2"},
