@@ -8,9 +8,13 @@
 // The small problem's work grows as the cube of its rows.
 enum { MOST_ROWS = 900 };
 // Over a contact's own stiffness. Stiffer springs need fewer rounds, and more work between them.
-static const double DYNAMIC_SPRING = 4, STATIC_SPRING = 30, SMOOTHED_SPRING = 1;
+static const double DYNAMIC_SPRING = 1, STATIC_SPRING = 30, SMOOTHED_SPRING = 1;
 // A round runs once the residual is under this share of what it would change.
 static const double ROUND_SHARE = 0.3;
+// A round gains if it would change less than this share of what any before did.
+static const double ROUND_GAIN = 0.7;
+enum { MOST_STRICTNESS = 4, IDLE_ROUNDS = 4, MOST_IDLE_ROUNDS = 20 };
+static const double GENTLE_SHARE = 0.5, STIFFENING = 4, STIFFEST_SPRING = 1000;
 // A solve that has not had to iterate may not carry on a slip of more than this share of the bound.
 static const double UNTRIED_SLIP = 1e-3;
 // No equilibrium lies this many extents away.
@@ -136,18 +140,48 @@ static bool refuse_runaway(engine *e) {
     return true;
 }
 
+// Rounds that gain nothing are run on better iterates, and change the limits more gently. If that
+// does not help, the springs stiffen.
+static void judge_round(engine *e) {
+    round_course *course = &e->s.rounds;
+    const double pending = e->now.contact.pending;
+    if (course->least_pending == 0 || pending < ROUND_GAIN * course->least_pending) {
+        course->least_pending = pending;
+        course->idle = 0;
+        return;
+    }
+    course->strictness = MIN(course->strictness + 1, MOST_STRICTNESS);
+    if (++course->idle % (int)KNOB("IDLE", IDLE_ROUNDS) == 0 &&
+        e->m->contacts.spring < STIFFEST_SPRING) {
+        course->stiffens = true;
+    }
+    e->s.gave_up |= e->s.may_give_up && course->idle > KNOB("GIVE", MOST_IDLE_ROUNDS);
+}
+
 static void run_round(engine *e) {
     model *m = e->m;
+    judge_round(e);
+    const double share =
+        e->s.rounds.strictness < MOST_STRICTNESS ? 1 : KNOB("GENTLE", GENTLE_SHARE);
     EACH_CONTACT(m, c) {
         const vec4 force = contact_state_at(m, c, e->now.x).force;
-        const double load = vec4_dot(force, c->normal);
-        const vec4 friction = force - load * c->normal;
-        const double size = vec4_length(friction);
-        c->limit = c->friction * fmax(load, 0);
-        c->multiplier =
-            fmax(load, 0) * c->normal + (size > c->limit ? c->limit / size : 1) * friction;
+        const double load = fmax(0, vec4_dot(force, c->normal));
+        const vec4 friction = force - vec4_dot(force, c->normal) * c->normal;
+        const double size = vec4_length(friction), limit = c->friction * load;
+        const bool nears = fabs(c->limit - limit) < m->contacts.bound * m->contacts.mean_load / 100;
+        c->limit = isinf(c->limit) || nears ? limit : limit + (1 - share) * (c->limit - limit);
+        c->multiplier = load * c->normal + (size > c->limit ? c->limit / size : 1) * friction;
     }
     m->contacts.rounds++;
+    m->contacts.spring *= e->s.rounds.stiffens ? STIFFENING : 1;
+    e->s.rounds.stiffens = false;
+}
+
+static bool is_round_due(const engine *e) {
+    const iterate *it = &e->now;
+    const double share = ldexp(KNOB("ROUND", ROUND_SHARE), -e->s.rounds.strictness);
+    return e->m->contacts.spring > 0 && it->contact.unsettled > 1 &&
+           (it->excess < share * it->contact.pending || engine_imbalance(e) <= 1);
 }
 
 bool contacts_review(engine *e) {
@@ -160,16 +194,14 @@ bool contacts_review(engine *e) {
         return false;
     }
     TRACE("  it %d age %d step %.3g balance %.3g unsettled %.3g total %.3g pending %.3g load %.3g "
-          "skin %.3g n %d/%d fact %d%s\n",
+          "skin %.3g n %d/%d fact %d S %g\n",
           e->s.stats.iterations, e->s.age, e->s.step, engine_imbalance(e), it->contact.unsettled,
           it->total, it->contact.pending, it->contact.load, m->contacts.skin, loaded_rows(m),
-          m->contacts.all.count, e->s.stats.factorizations, m->contacts.spring > 0 ? " S" : "");
-    if (it->contact.unsettled <= 1 && engine_imbalance(e) <= 1) {
+          m->contacts.all.count, e->s.stats.factorizations, m->contacts.spring);
+    if (engine_progress(e) <= 1) {
         return true;
     }
-    const bool due =
-        m->contacts.spring > 0 && it->contact.unsettled > 1 &&
-        (it->excess < KNOB("ROUND", ROUND_SHARE) * it->contact.pending || engine_imbalance(e) <= 1);
+    const bool due = is_round_due(e);
     const double skin = m->contacts.skin;
     if (due) {
         run_round(e);

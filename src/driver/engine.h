@@ -88,6 +88,14 @@ typedef struct {
     double wandering;        // counts those that have not shrunk
 } contact_course;
 
+// How the rounds of the contacts' springs are going.
+typedef struct {
+    double least_pending;
+    int idle;       // rounds in a row that have not lowered that
+    int strictness; // halvings of the residual that a round waits for
+    bool stiffens;
+} round_course;
+
 // All zero when a solve begins. Each group belongs to the file that it names.
 typedef struct {
     search_state search; // search.c
@@ -122,6 +130,7 @@ typedef struct {
 
     // contacts.c
     contact_course course;
+    round_course rounds;
     bool may_give_up, gave_up; // for shorter steps to be taken
 
     // stopping.c

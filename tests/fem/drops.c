@@ -60,6 +60,8 @@ static body_plan draw_plan(uint64_t *seed) {
     plan.material.young = spread(seed, 20 * plan.material.density * GRAVITY * size, 2e11);
     plan.material.poisson = uniform(seed, 0.2, 0.45);
     plan.options.threads = 1;
+    if (getenv("METHOD"))
+        plan.options.method = atoi(getenv("METHOD")); // TEMP
     plan.options.max_iterations = 10 * MOST_ITERATIONS;
     plan.options.integrator = among(seed, 4) ? SOLVER_BACKWARD_EULER : SOLVER_BDF2;
     place_obstacles(seed, reach, &plan);
