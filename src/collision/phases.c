@@ -19,13 +19,13 @@ enum { LOOK_MOVES = 10 };
 static const double HEADWAY = 0.9;
 enum { MOST_FUTILE_LOOKS = 40, MOST_JAMMED_LOOKS = 3 };
 
-static bool load_target(condense_collision *c) {
+static bool load_target(condense_collision *c, const double *dx) {
     const solver_update *u = c->update;
     vec sum = {0};
     for (int v = 0; v < c->vertex_count; v++) {
         c->target.at[v] = vec_load(u->x, c->dimension, v);
-        if (u->dx) {
-            c->target.at[v] += vec_load(u->dx, c->dimension, v);
+        if (dx) {
+            c->target.at[v] += vec_load(dx, c->dimension, v);
         }
         sum += c->target.at[v];
     }
@@ -125,7 +125,7 @@ static bool move(condense_collision *c, bool *changed) {
     c->course.moves++;
     const bool due = c->geometry.has_pairs && is_look_due(c);
     // The solver itself answers a move that is not finite.
-    if ((!due && c->planes.count == 0) || !load_target(c)) {
+    if ((!due && c->planes.count == 0) || !load_target(c, c->update->dx)) {
         return true;
     }
     if (!planes_admit(c, changed)) {
@@ -133,6 +133,10 @@ static bool move(condense_collision *c, bool *changed) {
     }
     if (!due || *changed) {
         return true;
+    }
+    // A solver that makes no headway takes only a part of its moves.
+    if (c->course.moves >= LOOK_MOVES) {
+        load_target(c, NULL);
     }
     lift_target(c);
     return look(c, changed);
@@ -148,7 +152,7 @@ static void finish(condense_collision *c) {
 
 static bool converge(condense_collision *c, bool *changed) {
     c->course.finished = false;
-    load_target(c);
+    load_target(c, NULL);
     if (!planes_admit(c, changed)) {
         return false;
     }
@@ -171,7 +175,7 @@ static bool converge(condense_collision *c, bool *changed) {
 static bool stop(condense_collision *c, solver_update *update, bool *changed) {
     double distance;
     bool jammed;
-    load_target(c);
+    load_target(c, NULL);
     if (!RESIZE(&c->pool, c->retreat, (size_t)c->vertex_count * c->dimension) ||
         !planes_admit(c, changed)) {
         return false;
