@@ -11,11 +11,12 @@
 // When others change anyway, so does one with this share of the error that is allowed.
 static const double WORTH_RENEWING = 0.3;
 // After so many rounds, the allowance doubles in each. That ends every cycle.
-enum { STRICT_ROUNDS = 3 };
+enum { STRICT_ROUNDS = 4 };
 // After so many futile looks, a pair that is in the way is listed however it faces.
 enum { PATIENT_LOOKS = 2 };
 // Contacts that differ by no more than these are at one place.
 static const double LITTLE_WEIGHT = 0.05, LITTLE_TURN = 0.03;
+enum { BOLD_RENEWALS = 2 };
 enum { CHUNK = 256 };
 
 static double looseness_of(const condense_collision *c, const pair *p) {
@@ -226,6 +227,14 @@ static void find_trouble(const condense_collision *c) {
     }
 }
 
+// The point where nearly parallel edges cross can swing to and fro. Half of each move settles it.
+static void renew(const contact *old, contact *now, bool afresh) {
+    now->renewals = afresh ? 0 : old->renewals + 1;
+    for (int k = 0; now->renewals > BOLD_RENEWALS && k < 4; k++) {
+        now->where.weights[k] = (now->where.weights[k] + old->where.weights[k]) / 2;
+    }
+}
+
 bool contacts_review(condense_collision *c, bool afresh, bool *changed) {
     const int old_count = c->contacts.count;
     if (!RESIZE(&c->pool, c->revisions, old_count)) {
@@ -244,10 +253,13 @@ bool contacts_review(condense_collision *c, bool afresh, bool *changed) {
     }
     int count = 0;
     for (int k = 0; k < c->revisions.count; k++) {
-        const revision *r = &c->revisions.at[k];
+        revision *r = &c->revisions.at[k];
         const bool is_old = k < old_count;
         const bool changes = afresh || (is_troubled(c, &r->now.pair) &&
                                         (!is_old || r->gone || r->error > WORTH_RENEWING));
+        if (changes && is_old) {
+            renew(&c->contacts.at[k], &r->now, afresh);
+        }
         if (changes ? !r->gone : is_old) {
             c->contacts.at[count++] = changes ? r->now : c->contacts.at[k];
         }

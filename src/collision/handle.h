@@ -103,6 +103,7 @@ typedef struct {
     pair pair;
     closest where;
     double aim;  // the distance at which it pushes
+    int renewals; // in this solve
     double band; // how far from that the true distance may end
     vec force;
 } contact;

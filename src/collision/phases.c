@@ -84,13 +84,17 @@ static bool look(condense_collision *c, bool *changed) {
     if (so_far->futile_looks > MOST_FUTILE_LOOKS || so_far->jammed_looks > MOST_JAMMED_LOOKS) {
         return refuse(c);
     }
+    double v0 = 0, v1 = 0; // DEBUG
+    EACH(const contact, k, c->contacts) { v0 = greater(v0, k->aim - vec_dot(k->where.normal, pair_offset(&k->pair, k->where.weights, c->target.at))); } // DEBUG
     bool ok = contacts_review(c, false, changed);
+    EACH(const contact, k, c->contacts) { v1 = greater(v1, k->aim - vec_dot(k->where.normal, pair_offset(&k->pair, k->where.weights, c->target.at))); } // DEBUG
+    EACH(body, b, c->geometry.bodies) { b->polishes += b->troubled && !b->lags && b->obstacle < 0; }
 #if 1 // DEBUG
     if (getenv("LOOKS")) {
         int loaded = 0, troubled = 0, lags = 0;
         EACH(const contact, k, c->contacts) { loaded += vec_largest(k->force) > 0; }
         EACH(const body, b, c->geometry.bodies) { troubled += b->troubled; lags += b->lags; }
-        fprintf(stderr, "  look %s progress %.3g distance %.3g leaves %d cand %d contacts %d loaded %d troubled %d lags %d changed %d futile %d\n", c->update->dx ? "move" : "CONV", c->update->progress, distance, c->search.leaves.count, c->search.candidates.count, c->contacts.count, loaded, troubled, lags, *changed, so_far->futile_looks);
+        fprintf(stderr, "  look %s progress %.3g distance %.3g leaves %d cand %d contacts %d loaded %d troubled %d lags %d changed %d futile %d viol %.2g %.2g blocker %d %d %d %d /%d\n", c->update->dx ? "move" : "CONV", c->update->progress, distance, c->search.leaves.count, c->search.candidates.count, c->contacts.count, loaded, troubled, lags, *changed, so_far->futile_looks, v0, v1, so_far->blocker.points[0], so_far->blocker.points[1], so_far->blocker.points[2], so_far->blocker.points[3], so_far->blocker.split);
     }
 #endif
     return ok;
@@ -162,7 +166,6 @@ static bool converge(condense_collision *c, bool *changed) {
         }
         EACH(body, b, c->geometry.bodies) {
             *changed |= b->troubled;
-            b->polishes += b->troubled && !b->lags && b->obstacle < 0;
         }
         c->course.progress = INFINITY;
     }
