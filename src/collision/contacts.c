@@ -16,7 +16,6 @@ enum { STRICT_ROUNDS = 4 };
 enum { PATIENT_LOOKS = 2 };
 // Contacts that differ by no more than these are at one place.
 static const double LITTLE_WEIGHT = 0.05, LITTLE_TURN = 0.03;
-enum { BOLD_RENEWALS = 2 };
 enum { CHUNK = 256 };
 
 static double looseness_of(const condense_collision *c, const pair *p) {
@@ -81,10 +80,6 @@ static void find_place(revision *r) {
     r->sign = vec_dot(main.normal, r->now.where.normal) < 0 ? -1 : 1;
 }
 
-static double distance_in(const contact *k, const vec *pose) {
-    return vec_dot(k->where.normal, pair_offset(&k->pair, k->where.weights, pose));
-}
-
 // Where meshes line up, a dozen pairs meet at each vertex. One does for all, while none is nearer.
 static bool does_for(const condense_collision *c, const revision *a, const revision *b,
                      const vec *pose) {
@@ -96,7 +91,7 @@ static bool does_for(const condense_collision *c, const revision *a, const revis
                                     pair_point(&b->now.pair, b->now.where.weights, c->safe.at));
     return memcmp(&a->place, &b->place, sizeof(pair)) == 0 && vec_length(turn) < LITTLE_TURN &&
            apart < linear_reach(c, &a->now.pair) &&
-           distance_in(&b->now, pose) > distance_in(&a->now, pose) - a->now.band / 2;
+           linear_distance(&b->now, pose) > linear_distance(&a->now, pose) - a->now.band / 2;
 }
 
 // Enters a revision in the table, unless one there does for it. Returns that one, or NULL.
@@ -227,14 +222,6 @@ static void find_trouble(const condense_collision *c) {
     }
 }
 
-// The point where nearly parallel edges cross can swing to and fro. Half of each move settles it.
-static void renew(const contact *old, contact *now, bool afresh) {
-    now->renewals = afresh ? 0 : old->renewals + 1;
-    for (int k = 0; now->renewals > BOLD_RENEWALS && k < 4; k++) {
-        now->where.weights[k] = (now->where.weights[k] + old->where.weights[k]) / 2;
-    }
-}
-
 bool contacts_review(condense_collision *c, bool afresh, bool *changed) {
     const int old_count = c->contacts.count;
     if (!RESIZE(&c->pool, c->revisions, old_count)) {
@@ -257,8 +244,8 @@ bool contacts_review(condense_collision *c, bool afresh, bool *changed) {
         const bool is_old = k < old_count;
         const bool changes = afresh || (is_troubled(c, &r->now.pair) &&
                                         (!is_old || r->gone || r->error > WORTH_RENEWING));
-        if (changes && is_old) {
-            renew(&c->contacts.at[k], &r->now, afresh);
+        if (changes && is_old && !afresh) {
+            linear_damp(c, &c->contacts.at[k], &r->now);
         }
         if (changes ? !r->gone : is_old) {
             c->contacts.at[count++] = changes ? r->now : c->contacts.at[k];

@@ -1,5 +1,6 @@
 // The solver's list holds the planes' contacts, and then the pairs'.
 #include "collision/contacts.h"
+#include "collision/linear.h"
 #include "collision/planes.h"
 
 static const double SLACK = 0.25; // of the band
@@ -16,10 +17,9 @@ static int obstacle_of(const condense_collision *c, const contact *k) {
 static solver_contact express(const condense_collision *c, const contact *k) {
     const int *points = k->pair.points, obstacle = obstacle_of(c, k);
     const double sign = sign_of(c, k);
-    const vec at_start = pair_offset(&k->pair, k->where.weights, c->start.at);
     solver_contact made = {
         .size = sizeof made,
-        .gap = vec_dot(k->where.normal, at_start) - k->aim,
+        .gap = linear_distance(k, c->start.at) - k->aim,
         .friction = sqrt(c->points.at[points[0]].friction * c->points.at[points[3]].friction),
         .slack = SLACK * k->band};
     vec shift = {0};

@@ -98,12 +98,13 @@ typedef struct {
 
 // ---- Contacts ----
 
-// A pair of features with its distance made linear: normal . pair_offset(weights).
+// A pair of features with its distance made linear: normal . pair_offset(weights) + bias.
 typedef struct {
     pair pair;
     closest where;
-    double aim;  // the distance at which it pushes
+    double bias;
     int renewals; // in this solve
+    double aim;  // the distance at which it pushes
     double band; // how far from that the true distance may end
     vec force;
 } contact;

@@ -18,6 +18,8 @@ static const double NORMAL_ERROR = 0.02, WEIGHT_ERROR = 0.05;
 // A face's plane stands for it beyond its rim, unless it has turned further than this cosine.
 static const double SAME_PLANE = 0.95;
 
+enum { BOLD_RENEWALS = 2 };
+
 static vec position_at(moment when, int p) {
     return when.from == when.to ? when.from[p] : vec_between(when.from[p], when.to[p], when.share);
 }
@@ -126,8 +128,7 @@ static vec normal_beyond(const condense_collision *c, const contact *old, moment
 }
 
 static double error_of(const condense_collision *c, const contact *old, const contact *now) {
-    const vec offset = pair_offset(&old->pair, old->where.weights, c->safe.at);
-    const double excess = now->where.distance - vec_dot(old->where.normal, offset);
+    const double excess = now->where.distance - linear_distance(old, c->safe.at);
     // The solver's slack takes a quarter of the band.
     double error = excess < 0 ? -excess / (0.75 * old->band) : excess / now->band;
     error = greater(error, vec_length(now->where.normal - old->where.normal) / NORMAL_ERROR);
@@ -142,6 +143,7 @@ revision linear_revise(const condense_collision *c, const contact *old, double l
     const moment when = {c->safe.at, c->safe.at, 0};
     revision r = {.now = *old};
     closest *where = &r.now.where;
+    r.now.bias = r.now.renewals = 0;
     *where = pair_closest(p, c->safe.at);
     for (int k = 3; k > p->split; k--) {
         if (p->points[k] == p->points[k - 1]) {
@@ -168,4 +170,19 @@ revision linear_revise(const condense_collision *c, const contact *old, double l
              pair_mobility(c, p, where) <= IMMOBILE;
     r.error = error_of(c, old, &r.now);
     return r;
+}
+
+// The solver does not know that a normal turns as the features move, so under a heavy load it can
+// swing to and fro. Ever smaller shares of each change settle it. The distance stays exact.
+void linear_damp(const condense_collision *c, const contact *old, contact *now) {
+    now->renewals = old->renewals + (vec_largest(old->force) > 0);
+    if (now->renewals <= BOLD_RENEWALS || vec_dot(old->where.normal, now->where.normal) <= 0) {
+        return;
+    }
+    const double share = 1.0 / (now->renewals - BOLD_RENEWALS + 1);
+    now->where.normal = vec_unit(vec_between(old->where.normal, now->where.normal, share));
+    for (int k = 0; k < 4; k++) {
+        now->where.weights[k] += (1 - share) * (old->where.weights[k] - now->where.weights[k]);
+    }
+    now->bias = now->where.distance - linear_distance(now, c->safe.at);
 }

@@ -11,6 +11,10 @@ typedef struct {
     double share;
 } moment;
 
+static inline double linear_distance(const contact *k, const vec *pose) {
+    return vec_dot(k->where.normal, pair_offset(&k->pair, k->where.weights, pose)) + k->bias;
+}
+
 // Finds the pair's closest features. Returns whether they face each other, so that nothing next to
 // them is nearer. Leaves the aim for linear_aim.
 bool linear_find(const condense_collision *c, const pair *p, moment when, contact *made);
@@ -20,5 +24,7 @@ void linear_aim(const condense_collision *c, contact *k);
 double linear_reach(const condense_collision *c, const pair *p);
 // At the safe pose. `looseness` is at least 1, and widens what counts as still touching.
 revision linear_revise(const condense_collision *c, const contact *old, double looseness);
+// Before `now` takes the place of `old`, within a solve.
+void linear_damp(const condense_collision *c, const contact *old, contact *now);
 
 #endif

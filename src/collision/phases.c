@@ -5,6 +5,7 @@
 
 #include "collision/advance.h"
 #include "collision/contacts.h"
+#include "collision/linear.h" // DEBUG
 #include "collision/planes.h"
 #include "collision/start.h"
 
@@ -85,9 +86,9 @@ static bool look(condense_collision *c, bool *changed) {
         return refuse(c);
     }
     double v0 = 0, v1 = 0; // DEBUG
-    EACH(const contact, k, c->contacts) { v0 = greater(v0, k->aim - vec_dot(k->where.normal, pair_offset(&k->pair, k->where.weights, c->target.at))); } // DEBUG
+    EACH(const contact, k, c->contacts) { v0 = greater(v0, k->aim - linear_distance(k, c->target.at)); } // DEBUG
     bool ok = contacts_review(c, false, changed);
-    EACH(const contact, k, c->contacts) { v1 = greater(v1, k->aim - vec_dot(k->where.normal, pair_offset(&k->pair, k->where.weights, c->target.at))); } // DEBUG
+    EACH(const contact, k, c->contacts) { v1 = greater(v1, k->aim - linear_distance(k, c->target.at)); } // DEBUG
     EACH(body, b, c->geometry.bodies) { b->polishes += b->troubled && !b->lags && b->obstacle < 0; }
 #if 1 // DEBUG
     if (getenv("LOOKS")) {
