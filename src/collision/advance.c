@@ -85,7 +85,7 @@ static bool cut_at_deep_hits(condense_collision *c, bool *cut) {
     EACH(const candidate, k, c->search.candidates) {
         if (k->hit <= 1) {
             const double depth = impact_of(c, &k->pair, k->hit).depth;
-            const double dent = DENT * pair_margin(c, &k->pair);
+            const double dent = K("DENT", DENT) * pair_margin(c, &k->pair);
             if (depth > dent) {
                 hold_back(c, &k->pair, k->hit + (1 - k->hit) * dent / depth / 2);
                 *cut = true;
@@ -100,7 +100,7 @@ static bool push_apart(condense_collision *c, const pair *p, double time) {
     const impact hit = impact_of(c, p, time);
     const double mobility = pair_mobility(c, p, &hit.where);
     const double push = greater(hit.depth, 0) + pair_stand_off(c, p);
-    if (push > 2 * DENT * pair_margin(c, p) * sqrt(mobility)) {
+    if (push > 2 * K("DENT", DENT) * pair_margin(c, p) * sqrt(mobility)) {
         return false;
     }
     c->course.blocker = *p;

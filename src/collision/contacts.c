@@ -21,7 +21,7 @@ enum { CHUNK = 256 };
 static double looseness_of(const condense_collision *c, const pair *p) {
     const double rounds =
         greater(body_at(c, p->points[0])->polishes, body_at(c, p->points[3])->polishes);
-    return rounds > STRICT_ROUNDS ? exp2(lesser(rounds - STRICT_ROUNDS, 100)) : 1;
+    return rounds > K("SR", STRICT_ROUNDS) ? exp2(lesser(rounds - K("SR", STRICT_ROUNDS), 100)) : 1;
 }
 
 static bool is_troubled(const condense_collision *c, const pair *p) {
@@ -243,7 +243,7 @@ bool contacts_review(condense_collision *c, bool afresh, bool *changed) {
         revision *r = &c->revisions.at[k];
         const bool is_old = k < old_count;
         const bool changes = afresh || (is_troubled(c, &r->now.pair) &&
-                                        (!is_old || r->gone || r->error > WORTH_RENEWING));
+                                        (!is_old || r->gone || r->error > K("WR", WORTH_RENEWING)));
         if (changes && is_old && !afresh) {
             linear_damp(c, &c->contacts.at[k], &r->now);
         }

@@ -100,6 +100,7 @@ static void measure_body(condense_collision *c, body *b) {
     if (b->obstacle < 0) {
         b->stand_off =
             lesser(STAND_OFF_OF_SIDE * side, STAND_OFF_OF_EDGE * edges / (slots.end - slots.first));
+        b->stand_off *= K("SO", 1); // DEBUG
         b->least_stand_off = lesser(LEAST_STAND_OFF * side, b->stand_off);
     }
     for (int slot = slots.first; slot < slots.end; slot++) {

@@ -11,6 +11,9 @@
 
 #include <condense/collision.h>
 
+#include <stdlib.h> // DEBUG
+#define K(n, d) ({ static double v_; static int s_; if (!s_) { v_ = getenv(n) ? atof(getenv(n)) : (d); s_ = 1; } v_; }) // DEBUG
+#pragma GCC diagnostic ignored "-Wpedantic" // DEBUG
 // ---- What the host has given ----
 
 typedef struct {

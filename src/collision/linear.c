@@ -103,7 +103,7 @@ void linear_aim(const condense_collision *c, contact *k) {
     // The solver leaves a loaded contact a hair above its aim, which must not add up.
     start = vec_largest(k->force) > 0 ? greater(lesser(start, k->aim), lesser(start, radius + least)) : start;
     const double aim = lesser(radius + skin + most, start + RECOVERY * motion);
-    k->aim = greater(k->aim, p->split == 2 && radius + skin == 0 ? EDGE_AIM * aim : aim);
+    k->aim = greater(k->aim, p->split == 2 && radius + skin == 0 ? K("EA", EDGE_AIM) * aim : aim);
     const double gap = overlaps ? k->aim : k->aim - radius;
     k->band = lesser(BAND * gap, BAND * most + SKIN_BAND * skin);
 }
@@ -131,9 +131,9 @@ static double error_of(const condense_collision *c, const contact *old, const co
     const double excess = now->where.distance - linear_distance(old, c->safe.at);
     // The solver's slack takes a quarter of the band.
     double error = excess < 0 ? -excess / (0.75 * old->band) : excess / now->band;
-    error = greater(error, vec_length(now->where.normal - old->where.normal) / NORMAL_ERROR);
+    error = greater(error, vec_length(now->where.normal - old->where.normal) / K("NE", NORMAL_ERROR));
     for (int k = 0; k < 4; k++) {
-        error = greater(error, fabs(now->where.weights[k] - old->where.weights[k]) / WEIGHT_ERROR);
+        error = greater(error, fabs(now->where.weights[k] - old->where.weights[k]) / K("WE", WEIGHT_ERROR));
     }
     return error;
 }
@@ -176,10 +176,10 @@ revision linear_revise(const condense_collision *c, const contact *old, double l
 // swing to and fro. Ever smaller shares of each change settle it. The distance stays exact.
 void linear_damp(const condense_collision *c, const contact *old, contact *now) {
     now->renewals = old->renewals + (vec_largest(old->force) > 0);
-    if (now->renewals <= BOLD_RENEWALS || vec_dot(old->where.normal, now->where.normal) <= 0) {
+    if (now->renewals <= K("BOLD", BOLD_RENEWALS) || vec_dot(old->where.normal, now->where.normal) <= 0) {
         return;
     }
-    const double share = 1.0 / (now->renewals - BOLD_RENEWALS + 1);
+    const double share = 1.0 / (now->renewals - K("BOLD", BOLD_RENEWALS) + 1);
     now->where.normal = vec_unit(vec_between(old->where.normal, now->where.normal, share));
     for (int k = 0; k < 4; k++) {
         now->where.weights[k] += (1 - share) * (old->where.weights[k] - now->where.weights[k]);

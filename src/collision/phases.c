@@ -121,8 +121,8 @@ static bool is_look_due(const condense_collision *c) {
     for (int k = 0; !loaded && k < c->contacts.count; k++) {
         loaded = vec_largest(c->contacts.at[k].force) > 0;
     }
-    return c->course.moves >= (loaded ? LOOK_MOVES : 5 * LOOK_MOVES) ||
-           (loaded && progress < LOOK_PROGRESS * c->course.progress && progress * LOOK_PROGRESS > 1);
+    return c->course.moves >= (loaded ? K("LM", LOOK_MOVES) : 5 * LOOK_MOVES) ||
+           (loaded && progress < K("LP", LOOK_PROGRESS) * c->course.progress && progress * LOOK_PROGRESS > 1);
 }
 
 static bool move(condense_collision *c, bool *changed) {
