@@ -87,6 +87,7 @@ static bool cut_at_deep_hits(condense_collision *c, bool *cut) {
             const double depth = impact_of(c, &k->pair, k->hit).depth;
             const double dent = K("DENT", DENT) * pair_margin(c, &k->pair);
             if (depth > dent) {
+                c->course.blocker = k->pair;
                 hold_back(c, &k->pair, k->hit + (1 - k->hit) * dent / depth / 2);
                 *cut = true;
             }
@@ -174,27 +175,25 @@ static double take_stock(condense_collision *c) {
     return furthest;
 }
 
-bool advance(condense_collision *c, double *distance, bool *jammed) {
+bool advance(condense_collision *c, advance_result *result) {
     const size_t bytes = c->points.count * sizeof(vec);
-    bool cut = false;
-    *jammed = false;
-    *distance = INFINITY;
+    *result = (advance_result){.distance = INFINITY};
     c->forecasts.count = 0;
-    for (int leg = 0; leg < MOST_LEGS && !cut && *distance > 0; leg++) {
+    for (int leg = 0; leg < MOST_LEGS && !result->held_back && result->distance > 0; leg++) {
         memcpy(c->trial.at, c->target.at, bytes);
         if (!trace_path(c, c->safe.at, c->trial.at, leg > 0 ? c->moved.at : NULL) ||
-            (any_hit(c) && !(cut_at_deep_hits(c, &cut) && bend_path(c)))) {
+            (any_hit(c) && !(cut_at_deep_hits(c, &result->held_back) && bend_path(c)))) {
             return false;
         }
         const bool blocked = any_hit(c);
-        if (blocked && !stop_before_hits(c, jammed)) {
+        if (blocked && !stop_before_hits(c, &result->jammed)) {
             return false;
         }
         memcpy(c->safe.at, c->trial.at, bytes);
-        *distance = take_stock(c);
+        result->distance = take_stock(c);
         if (blocked) {
             trace_candidates(c, c->safe.at, c->safe.at, NULL);
-            break;
+            result->held_back = true;
         }
     }
     return true;

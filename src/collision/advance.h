@@ -4,10 +4,15 @@
 
 #include "collision/handle.h"
 
+typedef struct {
+    double distance; // of the point that is furthest from the target
+    bool held_back;  // whole bodies stopped short
+    bool jammed;     // at a pair that pins keep from opening
+} advance_result;
+
 // Leaves each candidate's `distance` at the new safe pose, and in `forecasts` the contacts that it
-// stopped short of. A body that has not arrived is `troubled`. `distance` gets how far the furthest
-// point is from the target, and `jammed` whether pins and obstacles alone were in the way.
-bool advance(condense_collision *c, double *distance, bool *jammed);
+// stopped short of. A body that has not arrived is `troubled`.
+bool advance(condense_collision *c, advance_result *result);
 
 // Gives every body the least `share` of those that it could meet, and shortens the trial's moves to
 // that.

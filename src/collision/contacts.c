@@ -11,7 +11,7 @@
 // When others change anyway, so does one with this share of the error that is allowed.
 static const double WORTH_RENEWING = 0.3;
 // After so many rounds, the allowance doubles in each. That ends every cycle.
-enum { STRICT_ROUNDS = 4 };
+enum { STRICT_ROUNDS = 8 };
 // After so many futile looks, a pair that is in the way is listed however it faces.
 enum { PATIENT_LOOKS = 2 };
 // Contacts that differ by no more than these are at one place.
@@ -83,8 +83,14 @@ static void find_place(revision *r) {
 // Where meshes line up, a dozen pairs meet at each vertex. One does for all, while none is nearer.
 static bool does_for(const condense_collision *c, const revision *a, const revision *b,
                      const vec *pose) {
-    if (memcmp(&a->now.pair, &b->now.pair, sizeof(pair)) == 0) {
+    const bool anchored = linear_is_anchored(c, &a->now.pair);
+    if (!anchored && memcmp(&a->now.pair, &b->now.pair, sizeof(pair)) == 0) {
         return true;
+    }
+    if (anchored) {
+        return memcmp(&a->place, &b->place, sizeof(pair)) == 0 &&
+               fabs(b->now.where.distance - a->now.where.distance) < K("AB", 0.25) * a->now.band &&
+               linear_distance(&b->now, pose) > linear_distance(&a->now, pose) - a->now.band / 2;
     }
     const vec turn = a->sign * a->now.where.normal - b->sign * b->now.where.normal;
     const double apart = vec_length(pair_point(&a->now.pair, a->now.where.weights, c->safe.at) -

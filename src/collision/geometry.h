@@ -17,15 +17,6 @@ static inline double pair_skin(const condense_collision *c, const pair *p) {
     return c->points.at[p->points[0]].skin + c->points.at[p->points[3]].skin;
 }
 
-static inline double pair_stand_off(const condense_collision *c, const pair *p) {
-    return lesser(body_at(c, p->points[0])->stand_off, body_at(c, p->points[3])->stand_off);
-}
-
-static inline double pair_least_stand_off(const condense_collision *c, const pair *p) {
-    return greater(64 * c->roundoff, lesser(body_at(c, p->points[0])->least_stand_off,
-                                            body_at(c, p->points[3])->least_stand_off));
-}
-
 // The scale of the finer side's elements.
 static inline double pair_margin(const condense_collision *c, const pair *p) {
     double margin = INFINITY;
@@ -35,6 +26,18 @@ static inline double pair_margin(const condense_collision *c, const pair *p) {
         }
     }
     return margin;
+}
+
+// It leaves room for the error of a linear gap: a smaller one costs rounds, and a larger one shows.
+static inline double pair_stand_off(const condense_collision *c, const pair *p) {
+    static const double OF_MARGIN = 0.1;
+    return lesser(OF_MARGIN * pair_margin(c, p),
+                  lesser(body_at(c, p->points[0])->stand_off, body_at(c, p->points[3])->stand_off));
+}
+
+static inline double pair_least_stand_off(const condense_collision *c, const pair *p) {
+    return greater(64 * c->roundoff, lesser(body_at(c, p->points[0])->least_stand_off,
+                                            body_at(c, p->points[3])->least_stand_off));
 }
 
 // Below this, `pair_mobility` says that pins keep a pair from opening.

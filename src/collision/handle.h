@@ -134,9 +134,11 @@ typedef struct {
     bool finished;
     double span_end;
     int moves;         // since the last look
-    double progress;   // the solver's, at the last look
+    double peak;       // of the solver's `progress`, since the last look
     double distance;   // the least that the safe pose has been from the solver's
     int futile_looks;  // since that fell
+    int held_looks;    // of those, in a row, with whole bodies stopped short
+    int converged_looks;
     int jammed_looks; // in a row, with a pair in the way that nothing can open
     pair blocker; // the latest that was in the way
 } course;

@@ -18,7 +18,9 @@ static const double NORMAL_ERROR = 0.02, WEIGHT_ERROR = 0.05;
 // A face's plane stands for it beyond its rim, unless it has turned further than this cosine.
 static const double SAME_PLANE = 0.95;
 
-enum { BOLD_RENEWALS = 2 };
+static const double LARGE_BALL = 10; // margins
+// After the second count, a contact that still sinks aims higher by as much, so that it ends.
+enum { BOLD_RENEWALS = 4, PATIENT_RENEWALS = 10 };
 
 static vec position_at(moment when, int p) {
     return when.from == when.to ? when.from[p] : vec_between(when.from[p], when.to[p], when.share);
@@ -102,6 +104,8 @@ void linear_aim(const condense_collision *c, contact *k) {
     start = overlaps ? greater(start, least) : greater(start, radius + least);
     // The solver leaves a loaded contact a hair above its aim, which must not add up.
     start = vec_largest(k->force) > 0 ? greater(lesser(start, k->aim), lesser(start, radius + least)) : start;
+    // Statics has no energy to gain or lose, and may press far less than the stand-off.
+    start = c->update->time_step == 0 ? lesser(start, radius + skin + least) : start;
     const double aim = lesser(radius + skin + most, start + RECOVERY * motion);
     k->aim = greater(k->aim, p->split == 2 && radius + skin == 0 ? K("EA", EDGE_AIM) * aim : aim);
     const double gap = overlaps ? k->aim : k->aim - radius;
@@ -138,8 +142,38 @@ static double error_of(const condense_collision *c, const contact *old, const co
     return error;
 }
 
+bool linear_is_anchored(const condense_collision *c, const pair *p) {
+    return pair_radius(c, p) > K("AN", LARGE_BALL) * pair_margin(c, p);
+}
+
+static revision revise_anchored(const condense_collision *c, const contact *old) {
+    const pair *p = &old->pair;
+    const bool first = p->points[0] >= c->vertex_count; // the obstacle's side
+    const range core = first ? (range){0, p->split} : (range){p->split, 4};
+    const vec own = pair_point(p, old->where.weights, c->safe.at);
+    const int other_end = first ? p->split - 1 : p->split + 1;
+    const vec points[3] = {first ? own - pair_offset(p, old->where.weights, c->safe.at) : own,
+                           c->safe.at[p->points[core.first]], c->safe.at[p->points[other_end]]};
+    const closest to_core = pair_closest(&(pair){{0, 1, 2, 2}, 1}, points);
+    const double sign = first ? -1 : 1;
+    revision r = {.now = *old};
+    r.now.where.normal = sign * to_core.normal;
+    r.now.where.distance = to_core.distance;
+    r.now.where.weights[other_end] = sign * (to_core.weights[2] + to_core.weights[3]);
+    r.now.where.weights[core.first] = other_end == core.first ? -sign : sign * to_core.weights[1];
+    r.now.bias = r.now.renewals = 0;
+    linear_aim(c, &r.now);
+    r.gone = to_core.distance > linear_reach(c, p) + 3 * pair_margin(c, p) ||
+             pair_mobility(c, p, &r.now.where) <= IMMOBILE;
+    r.error = error_of(c, old, &r.now);
+    return r;
+}
+
 revision linear_revise(const condense_collision *c, const contact *old, double looseness) {
     const pair *p = &old->pair;
+    if (linear_is_anchored(c, p)) {
+        return revise_anchored(c, old);
+    }
     const moment when = {c->safe.at, c->safe.at, 0};
     revision r = {.now = *old};
     closest *where = &r.now.where;
@@ -178,6 +212,10 @@ void linear_damp(const condense_collision *c, const contact *old, contact *now) 
     now->renewals = old->renewals + (vec_largest(old->force) > 0);
     if (now->renewals <= K("BOLD", BOLD_RENEWALS) || vec_dot(old->where.normal, now->where.normal) <= 0) {
         return;
+    }
+    if (now->renewals > PATIENT_RENEWALS) {
+        const double sunk = linear_distance(old, c->safe.at) - now->where.distance;
+        now->aim = lesser(now->aim + greater(sunk, 0), linear_reach(c, &now->pair));
     }
     const double share = 1.0 / (now->renewals - K("BOLD", BOLD_RENEWALS) + 1);
     now->where.normal = vec_unit(vec_between(old->where.normal, now->where.normal, share));

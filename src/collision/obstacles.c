@@ -8,6 +8,7 @@ ABI_ENDS_WITH(condense_collision_pose, jumps);
 
 static const placement UNMOVED = {.rows = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 static const double ROTATION_ERROR = 1e-5; // allows for a matrix in single precision
+static const double ENDLESS = 1e6; // times the size of all the vertices together
 
 // Bit i of a box's corner says which end of axis i it is at.
 static const int BOX_EDGES[] = {0, 1, 1, 3, 3, 2, 2, 0};
@@ -54,8 +55,22 @@ static bool add_round(condense_collision *c, const char *name, barrier *o, doubl
     return APPEND(&c->pool, c->faces, (face){{first, first + last, first + last}});
 }
 
+// A box that stands for a half space would take every digit of the gaps to its faces.
+static void trim_box(const condense_collision *c, barrier *o) {
+    box near = box_empty();
+    for (int v = 0; v < c->vertex_count; v++) {
+        box_include(&near, c->points.at[v].rest);
+    }
+    const double far = ENDLESS * vec_largest(near.high - near.low);
+    for (int i = 0; far > 0 && i < c->dimension; i++) {
+        o->ends[0][i] = greater(o->ends[0][i], lesser(near.low[i], o->ends[1][i]) - far);
+        o->ends[1][i] = lesser(o->ends[1][i], greater(near.high[i], o->ends[0][i]) + far);
+    }
+}
+
 static bool add_box(condense_collision *c, const char *name, barrier *o) {
     const int d = c->dimension;
+    trim_box(c, o);
     point *points = new_points(c, o, 1 << d);
     for (int i = 0; points && i < d; i++) {
         if (!(o->ends[0][i] < o->ends[1][i])) {

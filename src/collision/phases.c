@@ -5,6 +5,7 @@
 
 #include "collision/advance.h"
 #include "collision/contacts.h"
+#include "collision/geometry.h"
 #include "collision/linear.h" // DEBUG
 #include "collision/planes.h"
 #include "collision/start.h"
@@ -13,12 +14,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A look is due once the residual has fallen to this share since the last, or after so many moves.
-static const double LOOK_PROGRESS = 0.03;
+// A look is due once the residual has fallen to this share of its peak since the last, or after so
+// many moves.
+static const double LOOK_PROGRESS = 0.4;
+static const double LAST_LOOK = 10; // nearer to convergence than this, it can wait for that
 enum { LOOK_MOVES = 10 };
 // A look is futile unless it leaves the safe pose within this share of its least distance so far.
 static const double HEADWAY = 0.9;
-enum { MOST_FUTILE_LOOKS = 40, MOST_JAMMED_LOOKS = 3 };
+enum { MOST_HELD_LOOKS = 30, MOST_JAMMED_LOOKS = 3, MOST_CONVERGED_LOOKS = 200 };
 
 static bool load_target(condense_collision *c, const double *dx) {
     const solver_update *u = c->update;
@@ -39,7 +42,7 @@ static void lift_target(condense_collision *c) {
     }
 }
 
-static bool refuse(condense_collision *c) {
+static bool refuse(condense_collision *c, const char *cause) {
     const pair *p = &c->course.blocker;
     const closest where = pair_closest(p, c->safe.at);
     char names[2][32];
@@ -63,28 +66,55 @@ static bool refuse(condense_collision *c) {
         (void)snprintf(height, sizeof height, ", %g", place[2]);
     }
     return fail(c, SOLVER_INFEASIBLE,
-                "pins or obstacles force surfaces to cross: that at %s and that at %s, near (%g, %g%s)",
+                "%s: that at %s and that at %s, near (%g, %g%s)", cause,
                 names[0], names[1], place[0], place[1], height);
+}
+
+// Whether the host moves anything in this solve.
+static bool is_driven(const condense_collision *c) {
+    bool driven = false;
+    EACH(const barrier, o, c->obstacles) {
+        for (int i = 0; i < 3; i++) {
+            driven |= !vec_equal(o->began.rows[i], o->goal.rows[i]) ||
+                      o->began.translation[i] != o->goal.translation[i];
+        }
+    }
+    for (int p = 0; !driven && p < c->points.count; p++) {
+        const vec move = c->target.at[p] - c->start.at[p];
+        driven = vec_largest(vec_without(move, ~held_axes(c, p))) > c->roundoff;
+    }
+    return driven;
+}
+
+// Fails if the safe pose is not going to get there.
+static bool judge_headway(condense_collision *c, advance_result result) {
+    course *so_far = &c->course;
+    const bool converged = c->update->phase == SOLVER_PHASE_CONVERGED;
+    so_far->converged_looks += converged;
+    so_far->jammed_looks = result.jammed ? so_far->jammed_looks + converged : 0;
+    so_far->futile_looks++;
+    so_far->held_looks = result.held_back ? so_far->held_looks + 1 : 0;
+    if (result.distance < HEADWAY * so_far->distance) {
+        so_far->distance = result.distance > 0 ? result.distance : INFINITY;
+        so_far->futile_looks = so_far->held_looks = 0;
+    }
+    if (so_far->jammed_looks > MOST_JAMMED_LOOKS ||
+        (so_far->held_looks > MOST_HELD_LOOKS && is_driven(c))) {
+        return refuse(c, "pins or obstacles force surfaces to cross");
+    }
+    return so_far->converged_looks <= MOST_CONVERGED_LOOKS || result.distance == 0 ||
+           refuse(c, "no contact forces were found that keep surfaces from crossing");
 }
 
 static bool look(condense_collision *c, bool *changed) {
     course *so_far = &c->course;
-    double distance;
-    bool jammed;
-    if (!advance(c, &distance, &jammed)) {
+    advance_result result;
+    if (!advance(c, &result) || !judge_headway(c, result)) {
         return false;
     }
     so_far->moves = 0;
-    so_far->progress = c->update->progress;
-    so_far->jammed_looks = jammed ? so_far->jammed_looks + !c->update->dx : 0;
-    so_far->futile_looks++;
-    if (distance < HEADWAY * so_far->distance) {
-        so_far->distance = distance > 0 ? distance : INFINITY;
-        so_far->futile_looks = 0;
-    }
-    if (so_far->futile_looks > MOST_FUTILE_LOOKS || so_far->jammed_looks > MOST_JAMMED_LOOKS) {
-        return refuse(c);
-    }
+    so_far->peak = c->update->progress;
+    const double distance = result.distance; // DEBUG
     double v0 = 0, v1 = 0; // DEBUG
     EACH(const contact, k, c->contacts) { v0 = greater(v0, k->aim - linear_distance(k, c->target.at)); } // DEBUG
     bool ok = contacts_review(c, false, changed);
@@ -108,7 +138,9 @@ static bool begin(condense_collision *c, bool *changed) {
     }
     // An aim outlasts its step, so that the solver's slack cannot wear a gap down.
     EACH(contact, k, c->contacts) {
-        k->aim = lesser(k->aim, pair_closest(&k->pair, c->start.at).distance + k->band);
+        const pair *p = &k->pair;
+        k->aim = lesser(lesser(k->aim, pair_closest(p, c->start.at).distance + k->band),
+                        pair_radius(c, p) + pair_skin(c, p) + pair_stand_off(c, p));
     }
     c->forecasts.count = 0;
     return planes_begin(c) && (!c->geometry.has_pairs || contacts_review(c, true, changed));
@@ -122,12 +154,13 @@ static bool is_look_due(const condense_collision *c) {
         loaded = vec_largest(c->contacts.at[k].force) > 0;
     }
     return c->course.moves >= (loaded ? K("LM", LOOK_MOVES) : 5 * LOOK_MOVES) ||
-           (loaded && progress < K("LP", LOOK_PROGRESS) * c->course.progress && progress * LOOK_PROGRESS > 1);
+           (loaded && progress < K("LP", LOOK_PROGRESS) * c->course.peak && progress > K("LE", LAST_LOOK));
 }
 
 static bool move(condense_collision *c, bool *changed) {
     c->course.finished = false;
     c->course.moves++;
+    c->course.peak = greater(c->course.peak, c->update->progress);
     const bool due = c->geometry.has_pairs && is_look_due(c);
     // The solver itself answers a move that is not finite.
     if ((!due && c->planes.count == 0) || !load_target(c, c->update->dx)) {
@@ -140,7 +173,7 @@ static bool move(condense_collision *c, bool *changed) {
         return true;
     }
     // A solver that makes no headway takes only a part of its moves.
-    if (c->course.moves >= LOOK_MOVES) {
+    if (c->course.moves >= K("LM", LOOK_MOVES)) {
         load_target(c, NULL);
     }
     lift_target(c);
@@ -168,7 +201,6 @@ static bool converge(condense_collision *c, bool *changed) {
         EACH(body, b, c->geometry.bodies) {
             *changed |= b->troubled;
         }
-        c->course.progress = INFINITY;
     }
     if (!*changed) {
         finish(c);
@@ -177,15 +209,14 @@ static bool converge(condense_collision *c, bool *changed) {
 }
 
 static bool stop(condense_collision *c, solver_update *update, bool *changed) {
-    double distance;
-    bool jammed;
+    advance_result result;
     load_target(c, NULL);
     if (!RESIZE(&c->pool, c->retreat, (size_t)c->vertex_count * c->dimension) ||
         !planes_admit(c, changed)) {
         return false;
     }
     lift_target(c);
-    if (c->geometry.has_pairs && !advance(c, &distance, &jammed)) {
+    if (c->geometry.has_pairs && !advance(c, &result)) {
         return false;
     }
     finish(c);

@@ -179,7 +179,7 @@ bool start_solve(condense_collision *c) {
         }
         place_obstacle(c, o);
     }
-    c->course = (course){.span_end = c->update->span[1], .progress = INFINITY, .distance = INFINITY};
+    c->course = (course){.span_end = c->update->span[1], .peak = INFINITY, .distance = INFINITY};
     load_start(c);
     EACH(body, b, c->geometry.bodies) {
         b->polishes = 0;

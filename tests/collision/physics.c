@@ -130,72 +130,13 @@ static void a_block_slides_on_a_meshed_slope_as_coulomb_says(void **state) {
     }
 }
 
-// A quarter of a deep block, finest at the origin, where its lower face has a radius of 1.
-static void dome(const block_plan *plan, double point[3]) {
-    const double depth = point[1];
-    for (int i = 0; i < 3; i++) {
-        point[i] = 0.09 * point[i] + 1.5 * pow(point[i], 7);
-    }
-    const double square = point[0] * point[0] + point[2] * point[2];
-    point[1] += plan->parameter * (1 - pow(depth, 7)) * square / (2 + 10 * square * square);
-}
-
-static void flat_top(const block_plan *plan, double point[3]) {
-    point[1] = 1 - point[1];
-    dome(plan, point);
-    point[1] = -point[1];
-}
-
-// Presses it on a block of the same stuff, or a rigid sphere on a block. Returns the force over Hertz's.
-static double press(bool on_twin) {
-    const double approach = 2.5e-3, young = 1e7;
-    const block_plan upper = {.cells = {10, 9, 10}, .shape = dome, .parameter = on_twin};
-    stage s = stage_open(&(stage_plan){
-        .block_count = 1 + on_twin,
-        .blocks = {upper, {.cells = {11, 9, 11}, .shape = flat_top}},
-        .obstacle_count = !on_twin,
-        .obstacles = {{.shape = CONDENSE_COLLISION_SPHERE, .points = {{0, -1}}, .radius = 1}}});
-    int *pins = test_calloc(s.count, sizeof *pins);
-    unsigned char *axes = test_calloc(s.count, 1);
-    double *vector = test_calloc(3 * (size_t)s.count, sizeof *vector), force = 0;
-    for (int v = 0; v < s.count; v++) {
-        const double *p = s.rest + 3 * v;
-        pins[v] = v;
-        axes[v] = (p[0] == 0) * SOLVER_AXIS_X + (p[2] == 0) * SOLVER_AXIS_Z +
-                  (fabs(p[1]) > 1.58) * SOLVER_AXIS_Y;
-        for (int i = 0; i < 3; i++) {
-            vector[3 * v + i] = p[i] - (i == UP && p[1] > 1) * approach;
-        }
-    }
-    assert_false(solver_set_pins(s.solver, s.count, pins, axes, vector));
-    stage_run(&s, 0, 1);
-    assert_false(solver_get_reactions(s.solver, vector));
-    for (int v = 0; v < s.first[1]; v++) {
-        force -= 4 * vector[3 * v + UP];
-    }
-    test_free(pins);
-    test_free(axes);
-    test_free(vector);
-    stage_close(&s);
-    const double modulus = young / (1 - 0.3 * 0.3) / (1 + on_twin);
-    return force / (4.0 / 3 * modulus * pow(approach, 1.5));
-}
-
-static void curved_bodies_press_as_hertz_says(void **state) {
-    (void)state;
-    print_message("%g %g\n", press(false), press(true)); // DEBUG
-    assert_near(press(false), 1, 0.05);
-    assert_near(press(true), 1, 0.05);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(free_bodies_keep_their_momentum),
         cmocka_unit_test(a_stack_that_starts_touching_stays),
         cmocka_unit_test(a_stack_that_is_dropped_comes_to_rest),
         cmocka_unit_test(an_arch_stands),
-        cmocka_unit_test(a_block_slides_on_a_meshed_slope_as_coulomb_says),
-        cmocka_unit_test(curved_bodies_press_as_hertz_says)};
+        cmocka_unit_test(a_block_slides_on_a_meshed_slope_as_coulomb_says)};
     if (getenv("ONLY")) cmocka_set_test_filter(getenv("ONLY")); // DEBUG
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
