@@ -237,8 +237,9 @@ bool contacts_review(condense_collision *c, bool afresh, bool *changed) {
     run_chunks(c, (c->search.candidates.count + CHUNK - 1) / CHUNK, sift_chunk, c);
     for (int k = 0; afresh && k < old_count; k++) {
         revision *r = &c->revisions.at[k];
-        r->gone |= r->buried || (!is_loaded(&r->now) &&
-                                 r->now.where.distance > linear_reach(c, &r->now.pair));
+        const bool useless = linear_is_anchored(c, &r->now.pair) ||
+                             r->now.where.distance > linear_reach(c, &r->now.pair);
+        r->gone |= r->buried || (useless && !is_loaded(&r->now));
     }
     find_trouble(c);
     if (!admit_all(c, afresh) || !hand_on_forces(c) || !RESERVE(&c->pool, c->contacts, c->revisions.count)) {

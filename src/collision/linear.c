@@ -15,6 +15,7 @@ static const double EDGE_AIM = 0.7;
 static const double BAND = 0.5, SKIN_BAND = 0.1;
 // What a contact's normal and weights may be off by.
 static const double NORMAL_ERROR = 0.02, WEIGHT_ERROR = 0.05;
+static const double RIGID_NORMAL_ERROR = 1e-3; // of an obstacle's face, which one look gets right
 // A face's plane stands for it beyond its rim, unless it has turned further than this cosine.
 static const double SAME_PLANE = 0.95;
 
@@ -135,7 +136,10 @@ static double error_of(const condense_collision *c, const contact *old, const co
     const double excess = now->where.distance - linear_distance(old, c->safe.at);
     // The solver's slack takes a quarter of the band.
     double error = excess < 0 ? -excess / (0.75 * old->band) : excess / now->band;
-    error = greater(error, vec_length(now->where.normal - old->where.normal) / K("NE", NORMAL_ERROR));
+    const pair *p = &old->pair;
+    const bool rigid = p->split == 1 && p->points[1] >= c->vertex_count && is_flat(c, p);
+    error = greater(error, vec_length(now->where.normal - old->where.normal) /
+                               (rigid ? RIGID_NORMAL_ERROR : K("NE", NORMAL_ERROR)));
     for (int k = 0; k < 4; k++) {
         error = greater(error, fabs(now->where.weights[k] - old->where.weights[k]) / K("WE", WEIGHT_ERROR));
     }

@@ -8,6 +8,7 @@ static solver_error try_step(stage *s, double h) {
     solver_status status = SOLVER_CONVERGED;
     const solver_error error = h > 0 ? solver_step(s->solver, h, s->x, s->v, &status)
                                      : solver_equilibrate(s->solver, s->x, &status);
+    if (getenv("STEPS")) print_message("-> %d %s %s\n", error, solver_status_name(status), solver_message(s->solver)); // DEBUG
     assert_true(error || status == SOLVER_CONVERGED);
     return error;
 }

@@ -144,7 +144,6 @@ static void a_tray_that_tilts_keeps_a_block_until_it_slips(void **state) {
             stage_run(&s, 0.05, 1);
             const double slip = cos(angle) * (0.5 - stage_mean(&s, 0, s.x, 0)) -
                                 sin(angle) * stage_mean(&s, 0, s.x, UP);
-if (step>26) print_message("%g %g\n", tan(angle), slip); // DEBUG
             assert_int_equal(slip > 1e-4, tan(angle) > 0.3);
         }
         stage_close(&s);
