@@ -34,8 +34,9 @@ factor_request basis_request(const basis *b, const vec4 *pose) {
                             .values = m->hessian,
                             .fixed = m->fixed,
                             .pose = pose,
-                            .form =
-                                b->plan.packs && !b->too_coarse ? FACTOR_PACKED : FACTOR_DOUBLES,
+                            .form = b->plan.packs && !b->too_coarse && !m->contacts.tethered
+                                        ? FACTOR_PACKED
+                                        : FACTOR_DOUBLES,
                             .skips_seed = b->plan.skips_seed,
                             .expects_changes = b->plan.expects_changes,
                             .blas_threads = MAX(b->plan.blas_threads, 1)};
@@ -61,7 +62,7 @@ bool basis_outdated(const basis *b) {
     const model *m = b->m;
     const snapshot *held = &b->held;
     bool outdated = held->lost_term || held->mass_version != m->mass_version ||
-                    (held->springs && m->contacts.spring == 0) ||
+                    (held->springs ? m->contacts.spring == 0 : contacts_have_springs(m)) ||
                     fabs(m->weight - held->weight) > STEP_JITTER * held->weight;
     for (int v = 0, end = basis_repinned(b) ? m->ctx->vertex_count : 0; v < end; v++) {
         outdated |= (held->fixed[v] & ~m->fixed[v]) != 0;

@@ -87,8 +87,8 @@ void basis_note_factor(basis *b);
 bool basis_is_whole(const basis *b);
 // Whether the fixed axes are other than those it was built with.
 bool basis_repinned(const basis *b);
-// Whether the masses, the time step, a removed term, springs that have gone or a released pin have
-// outdated it.
+// Whether the masses, the time step, a removed term, springs that have come or gone or a released
+// pin have outdated it.
 bool basis_outdated(const basis *b);
 
 // Fits each vertex's rotation from the pose to x, if the plan co-rotates.

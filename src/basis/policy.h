@@ -46,7 +46,7 @@ bool policy_adapt(policy *p, const vec4 *x, double progress, double step, bool *
 void policy_restart_measure(policy *p);
 // Goes over to doubles, if it may. Sets `changed` if it has.
 bool policy_widen(policy *p, const vec4 *x, bool *changed);
-// The contacts have gone over to springs.
+// The contacts have gone over to springs, or back.
 bool policy_take_springs(policy *p, const vec4 *x, bool *changed);
 // After a direction has failed. Sets `changed` if there was anything left to try.
 bool policy_recover(policy *p, const vec4 *x, bool *changed);

@@ -39,10 +39,6 @@ static contact *chosen_contact(const job *j, int k) {
     return &j->m->contacts.all.at[j->c->chosen.at[k].index];
 }
 
-static int rows_of(const model *m, const contact *c) {
-    return c->friction > 0 ? m->ctx->dimension : 1;
-}
-
 // ---- Choosing the contacts ----
 
 static int deepest_first(const void *a, const void *b) {
@@ -59,7 +55,7 @@ static void choose_loaded(job *j) {
     EACH_CONTACT(j->m, c) {
         if (contact_load(c) > 0) {
             j->c->chosen.at[j->count++] = (contact_choice){0, (int)(c - j->m->contacts.all.at)};
-            j->rows += rows_of(j->m, c);
+            j->rows += contact_rows(j->m, c);
         }
     }
 }
@@ -81,7 +77,7 @@ static bool choose_deepest(job *j, const vec4 *direction, double least_depth) {
     }
     qsort(others, found, sizeof *others, deepest_first);
     for (int left = MIN(found, MAX(LEAST_BATCH, j->count / 2)); left > 0; left--) {
-        j->rows += rows_of(m, chosen_contact(j, j->count++));
+        j->rows += contact_rows(m, chosen_contact(j, j->count++));
     }
     qsort(chosen, j->count, sizeof *chosen, by_index);
     return found > 0;
@@ -167,7 +163,7 @@ static bool lay_out_rows(job *j) {
     memset(p->u, 0, p->stride * sizeof *p->u);
     for (int k = 0, first = 0; k < j->count; k++) {
         const contact *own = chosen_contact(j, k);
-        const int rows = rows_of(j->m, own);
+        const int rows = contact_rows(j->m, own);
         const vec4 move = contact_move(j->m, own, j->request->now->it->x) +
                           contact_gather(own, c->free_direction);
         p->contacts[k] = (coulomb_contact){first, rows, own->friction, own->stiffness};

@@ -14,4 +14,11 @@ bool contacts_block(const engine *e);
 // Between iterations. It may change the energy, and then evaluates `now` again.
 bool contacts_review(engine *e);
 
+// course.c: after each direction that has new forces, which it may shorten.
+void course_follow(engine *e);
+
+// springs.c. The caller then evaluates `now` again.
+bool springs_are_due(const engine *e);
+void springs_run_round(engine *e);
+
 #endif

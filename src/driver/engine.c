@@ -19,7 +19,7 @@ bool engine_init(engine *e, model *m, const engine_settings *settings) {
     TAKE_VERTICES(ctx, &e->memory, e->spare);
     TAKE_VERTICES(ctx, &e->memory, e->stress);
     TAKE_VERTICES(ctx, &e->memory, e->supported_axes);
-    return iterate_allocate(ctx, &e->memory, &e->now) &&
+    return LIST_RESERVE(ctx, e->bodies, 1) && iterate_allocate(ctx, &e->memory, &e->now) &&
            iterate_allocate(ctx, &e->memory, &e->trial) &&
            iterate_allocate(ctx, &e->memory, &e->best);
 }
@@ -50,7 +50,10 @@ static bool check_support(engine *e) {
     if (m->weight > 0 || known) {
         return true;
     }
-    if (!hessian_check_support(m, e->now.x)) {
+    m->contacts.presumed = true;
+    const bool held = hessian_check_support(m, e->now.x);
+    m->contacts.presumed = false;
+    if (!held) {
         return false;
     }
     e->supported_version = m->contacts.all.count == 0 ? m->term_version + 1 : 0;

@@ -86,6 +86,8 @@ typedef struct {
     double size, least_size; // of the latest move, and of any
     double damping;          // halvings of each move
     double wandering;        // counts those that have not shrunk
+    bool lost;               // too many have not
+    int returns;             // from springs to loads
 } contact_course;
 
 // How the rounds of the contacts' springs are going.
@@ -93,7 +95,6 @@ typedef struct {
     double least_pending;
     int idle;       // rounds in a row that have not lowered that
     int strictness; // halvings of the residual that a round waits for
-    bool stiffens;
 } round_course;
 
 // All zero when a solve begins. Each group belongs to the file that it names.

@@ -7,6 +7,7 @@
 
 // Of the body's extent. A start this deep is round-off, also of single precision.
 static const double TOUCHING = 1e-7;
+static const double HOLDING = 1e-3;       // a static body this near may come to rest on it
 static const double LEAST_FREEDOM = 1e-6; // that pins must leave a vertex along the normal
 // In statics, a sphere's tangent plane follows its vertex to within this angle.
 static const double SETTLED_ANGLE = 1e-4;
@@ -128,7 +129,8 @@ static solver_error begin(const visit *job) {
         }
     }
     double deepest = 0;
-    const solver_error error = list_arrivals(job, job->touching, &deepest);
+    const solver_error error = list_arrivals(
+        job, (job->update->time_step > 0 ? 1 : HOLDING / TOUCHING) * job->touching, &deepest);
     for (int k = 0; k < obstacle->count && !error; k++) {
         const solver_contact *c = &obstacle->contacts[k];
         if (c->gap < -job->touching) {

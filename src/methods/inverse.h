@@ -52,7 +52,7 @@ typedef enum {
     INVERSE_ITERATION_BEGINS,
     INVERSE_MEASURE_CHANGED, // `progress` has jumped, because a stricter test has taken over
     INVERSE_NEEDS_PRECISION, // its small errors would strain a stiff body that turns
-    INVERSE_SPRINGS_ADDED,   // the contacts have gone over to them
+    INVERSE_SPRINGS_CHANGED, // the contacts have gone over to them, or back to loads
     INVERSE_DIRECTION_FAILED,
     INVERSE_SOLVE_ENDS
 } inverse_reason;

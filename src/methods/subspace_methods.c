@@ -158,7 +158,7 @@ static bool refresh(inverse *inv, inverse_reason reason, const inverse_moment *n
         return true;
     case INVERSE_NEEDS_PRECISION:
         return policy_widen(p, x, changed);
-    case INVERSE_SPRINGS_ADDED:
+    case INVERSE_SPRINGS_CHANGED:
         return policy_take_springs(p, x, changed);
     case INVERSE_DIRECTION_FAILED:
         return policy_recover(p, x, changed);

@@ -5,9 +5,10 @@
 
 // Pins that leave less than this share of a contact's freedom to open have overruled it.
 static const double LEAST_FREEDOM = 1e-6;
-// A contact's bounds are this many times the tolerance, as a vertex's are, within these limits.
-static const double BOUND_OVER_TOLERANCE = 100, TIGHTEST_BOUND = 1e-9, LOOSEST_BOUND = 0.05;
-static const double STATIC_BOUND = 20;    // an equilibrium is asked for more digits than a step
+// A contact's bounds are this many times the tolerance, within the limits below. A step on springs
+// pays for each digit with rounds, so it has a vertex's own bound.
+static const double BOUND = 20, SPRINGS_BOUND = 100;
+static const double TIGHTEST_BOUND = 1e-9, LOOSEST_BOUND = 0.05;
 static const double THICKEST_SKIN = 1e-4; // of the extent
 // The skin has to outlast rounding to the host's doubles, by this many last digits.
 static const double SKIN_DIGITS = 32;
@@ -92,8 +93,8 @@ void contacts_weigh(model *m) {
             c->multiplier = load * c->normal;
         }
         // In statics, friction may be all that holds the body, before any load is known.
-        const bool touches = contact_opening(m, c, -c->shift) < set->least_skin;
-        if (m->weight == 0 && set->rounds == 0 && load == 0 && c->friction > 0 && touches) {
+        const bool touches = contact_opening(m, c, -c->shift) < THICKEST_SKIN * m->extent;
+        if (m->weight == 0 && !set->loads_known && load == 0 && c->friction > 0 && touches) {
             c->limit = INFINITY;
         }
     }
@@ -129,7 +130,7 @@ void contacts_choose_skin(model *m) {
     const double share =
         set->force_tolerance > 0
             ? set->force_tolerance / set->mean_load
-            : (m->weight > 0 ? BOUND_OVER_TOLERANCE : STATIC_BOUND) * set->tolerance;
+            : (m->weight > 0 && set->spring > 0 ? SPRINGS_BOUND : BOUND) * set->tolerance;
     set->bound = fmax(TIGHTEST_BOUND, fmin(share, LOOSEST_BOUND));
     const double least = set->least_skin + SKIN_DIGITS * DBL_EPSILON * farthest;
     const double skin =

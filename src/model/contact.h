@@ -33,6 +33,15 @@ static inline bool contacts_have_springs(const model *m) {
 
 static inline double contact_load(const contact *c) { return vec4_dot(c->multiplier, c->normal); }
 
+static inline vec4 contact_across(const contact *c, vec4 vector) {
+    return vector - vec4_dot(vector, c->normal) * c->normal;
+}
+
+// The axes along which it can give a force.
+static inline int contact_rows(const model *m, const contact *c) {
+    return c->friction > 0 ? m->ctx->dimension : 1;
+}
+
 // The weighted sum of a vector over its vertices.
 static inline vec4 contact_gather(const contact *c, const vec4 *vector) {
     vec4 sum = {0};

@@ -3,10 +3,9 @@
 // However light its own load, a contact's friction may be off by its bound on this share of the
 // mean one.
 static const double LEAST_LOAD_SHARE = 0.1;
-
-static vec4 across_normal(const contact *c, vec4 vector) {
-    return vector - vec4_dot(vector, c->normal) * c->normal;
-}
+// A static body that only contact holds would have no factor. So while the forces are loads, the
+// Hessian ties their vertices down by this share of their stiffness.
+static const double TETHER = 1e-8;
 
 contact_state contact_state_at(const model *m, const contact *c, const vec4 *x) {
     contact_state s = {.move = contact_move(m, c, x)};
@@ -16,12 +15,17 @@ contact_state contact_state_at(const model *m, const contact *c, const vec4 *x) 
         s.energy = -vec4_dot(s.force, s.move);
         return s;
     }
+    if (m->contacts.presumed) {
+        s.pushes = true;
+        s.across = c->friction > 0 ? k : 0;
+        return s;
+    }
     const double load = fmax(0, contact_load(c) - k * contact_opening(m, c, s.move));
     s.pushes = load > 0;
     s.force = load * c->normal;
     s.energy = 0.5 * load * (load / k);
     if (c->limit > 0) {
-        const vec4 sticking = across_normal(c, c->multiplier - k * s.move);
+        const vec4 sticking = contact_across(c, c->multiplier - k * s.move);
         const double size = vec4_length(sticking), friction = fmin(size, c->limit);
         s.slips = size > c->limit;
         s.across = s.slips ? k * (friction / size) : k;
@@ -35,7 +39,7 @@ contact_state contact_state_at(const model *m, const contact *c, const vec4 *x) 
 static double friction_error(const model *m, const contact *c, const contact_state *s,
                              double leeway) {
     const contact_set *set = &m->contacts;
-    const vec4 friction = across_normal(c, s->force), slip = across_normal(c, s->move);
+    const vec4 friction = contact_across(c, s->force), slip = contact_across(c, s->move);
     const double load = vec4_dot(s->force, c->normal), size = vec4_length(friction);
     const double roundoff = set->spring * c->stiffness * set->least_skin;
     const double allowed =
@@ -87,7 +91,7 @@ static mat3 outer_product(vec4 a) {
 static mat3 spring_block(const model *m, const contact *c, const contact_state *s) {
     const double along = s->pushes ? m->contacts.spring * c->stiffness : 0;
     const mat3 K = mat3_add(mat3_diagonal(s->across), along - s->across, outer_product(c->normal));
-    const vec4 friction = across_normal(c, s->force);
+    const vec4 friction = contact_across(c, s->force);
     if (!s->slips || vec4_length(friction) == 0) {
         return K;
     }
@@ -103,7 +107,22 @@ static void add_pair(const graph *g, int v, int u, double weight, const mat3 *K,
     }
 }
 
+static void add_tethers(const model *m, double *values) {
+    EACH_CONTACT(m, c) {
+        for (const int *v = c->vertices; v < c->vertices + c->count; v++) {
+            const mat3 K = mat3_diagonal(TETHER);
+            add_pair(&m->pattern, *v, *v, m->stiffness[*v], &K, values);
+        }
+    }
+}
+
 void contacts_add_stiffness(const model *m, const vec4 *x, double *values, mat3 *diagonal) {
+    if (m->contacts.spring == 0) {
+        if (m->contacts.tethered && values) {
+            add_tethers(m, values);
+        }
+        return;
+    }
     EACH_CONTACT(m, c) {
         const contact_state s = contact_state_at(m, c, x);
         if (!s.pushes && s.across == 0) {

@@ -91,9 +91,7 @@ static bool assemble(assembly *a) {
         return energy_blame(m, x, true);
     }
     m->stiffness_total = total;
-    if (contacts_have_springs(m)) {
-        contacts_add_stiffness(m, x, a->values, a->diagonal);
-    }
+    contacts_add_stiffness(m, x, a->values, a->diagonal);
     return true;
 }
 

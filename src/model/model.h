@@ -13,9 +13,11 @@ enum { VERTEX_SLACK = 16 };
 // See model/contact.h.
 typedef struct {
     LIST(struct contact) all;
-    bool unweighed; // they have no stiffness yet
-    double spring;  // over a contact's own stiffness; 0 while the forces are loads
-    int rounds;     // in this solve
+    bool unweighed;   // they have no stiffness yet
+    double spring;    // over a contact's own stiffness; 0 while the forces are loads
+    bool tethered;    // the forces are loads, and nothing else holds some body
+    bool presumed;    // all to be closed and to stick, while asking whether they could hold a body
+    bool loads_known; // this solve has found some forces
     // A loaded contact aims for the gap `skin`, and may miss it by as much, so it never ends below
     // zero. A force may be off by the share `bound`.
     double skin, least_skin, bound, mean_load;

@@ -244,6 +244,35 @@ static void allocations_of_islands_edits_and_the_hessian_may_fail(void) {
     ledger.failing = 0;
 }
 
+// A square lands on a floor and then rests on it in statics.
+static void allocations_of_contacts_may_fail(void) {
+    problem *p = problem_cube(2, 2, rubber(1e6));
+    const double *answer = NULL;
+    p->host = &counting_host;
+    p->gravity[1] = -9.81;
+    for (long failing = 0; failing == 0 || ledger.requests >= failing - 1; failing++) {
+        describe("allocation %ld", failing);
+        ledger.requests = 0;
+        ledger.failing = failing;
+        DESPITE_FAILURE(p, problem_try_open(p, (solver_options){.threads = 1}));
+        for (int solve = 0; solve < 2; solve++) {
+            solver_contact floor[3];
+            for (int v = 0; v < COUNT(floor); v++) {
+                floor[v] = (solver_contact){sizeof *floor, 1, {v}, {1}, {0, 1}, p->x[2 * v + 1],
+                                            .friction = 1};
+            }
+            DESPITE_FAILURE(p, solver_set_contacts(p->solver, COUNT(floor), floor));
+            solve_despite_failure(p, solve == 0 ? 0.1 : 0);
+        }
+        answer = answer ? answer : copy_of(p->size, p->x);
+        expect_at_most(distance(p->size, p->x, answer), 1e-5);
+        problem_close(p);
+        expect_equal(ledger.live, 0);
+    }
+    expect_at_least(ledger.failing, 100);
+    ledger.failing = 0;
+}
+
 // Returns the step in which the solver first used a hot spot.
 static int pluck_despite_failure(problem *p, int failing_step, long failing) {
     int step = 0;
@@ -277,6 +306,7 @@ int run_memory_tests(void) {
         TEST(step_without_a_rebuild_allocates_nothing),
         TEST(ten_thousand_steps_have_flat_memory),
         TEST(allocations_of_islands_edits_and_the_hessian_may_fail),
+        TEST(allocations_of_contacts_may_fail),
         TEST(allocations_of_a_hot_spot_may_fail),
         TEST(each_allocation_may_fail_in_turn),
     };

@@ -102,8 +102,8 @@ static void block_slides_with_coulombs_acceleration(void **state) {
         body b = block_on_slope(state, angle, frictions[k]);
         run(&b, 100, 0);
         const double speed = GRAVITY * (sin(angle) - frictions[k] * cos(angle)) * 100 * STEP;
-        assert_near(body_mean(&b, b.v, 0), 0.6 * speed, 0.02 * 0.6 * speed);
-        assert_near(body_mean(&b, b.v, 2), 0.8 * speed, 0.02 * 0.8 * speed);
+        assert_near(body_mean(&b, b.v, 0), 0.6 * speed, 0.01 * 0.6 * speed);
+        assert_near(body_mean(&b, b.v, 2), 0.8 * speed, 0.01 * 0.8 * speed);
         body_destroy(&b);
     }
 }
@@ -145,8 +145,7 @@ static void fast_cubes_do_not_tunnel_through_a_sphere(void **state) {
         for (int step = 0; step < 3; step++) {
             solver_status status;
             assert_int_equal(solver_step(b.solver, STEP, b.x, b.v, &status), SOLVER_OK);
-            // Friction need not settle in such a blow.
-            assert_true(status == SOLVER_CONVERGED || (k & 2 && status == SOLVER_STALLED));
+            assert_int_equal(status, SOLVER_CONVERGED);
             assert_true(sphere_gap(&b, &plan.obstacles[0]) >= 0);
             assert_true(step > 0 || body_mean(&b, b.x, UP) > -0.15); // later it may slide off
         }
@@ -234,8 +233,8 @@ static double excess_friction(const body *b, const body *unobstructed, const dou
     return excess / (friction * load);
 }
 
-static void a_crash_obeys_coulombs_law_or_is_not_called_converged(void **state) {
-    int converged = 0;
+static void a_crash_obeys_coulombs_law(void **state) {
+    int whole = 0;
     for (int k = 0; k < 8; k++) {
         const double friction = k & 1 ? 1.5 : 0.5, speed = k & 2 ? 30 : 5;
         body_plan plan = cube_plan(state, 1e6, 0.02, friction);
@@ -252,16 +251,17 @@ static void a_crash_obeys_coulombs_law_or_is_not_called_converged(void **state) 
         solver_status status;
         assert_int_equal(solver_step(b.solver, STEP, b.x, b.v, &status), SOLVER_OK);
         assert_true(body_lowest(&b) >= -0.02);
-        if (status == SOLVER_CONVERGED) {
-            assert_near(excess_friction(&b, &unobstructed, predicted, friction), 0, 0.021);
-            converged++;
-        } else {
-            assert_int_equal(status, SOLVER_STALLED);
+        assert_int_equal(status, SOLVER_CONVERGED);
+        solver_stats stats = {.size = sizeof stats};
+        assert_int_equal(solver_get_stats(b.solver, &stats), SOLVER_OK);
+        if (stats.parts == 1) {
+            assert_near(excess_friction(&b, &unobstructed, predicted, friction), 0, 1e-3);
+            whole++;
         }
         body_destroy(&b);
         body_destroy(&unobstructed);
     }
-    assert_true(converged >= 4);
+    assert_true(whole >= 4);
 }
 
 static void a_load_that_friction_cannot_hold_is_refused(void **state) {
@@ -351,7 +351,44 @@ static void resting_body_stays_still_with_short_steps(void **state) {
     body_destroy(&b);
 }
 
-// The obstacle knows only the solid's stiffness, which is a millionth of the other term's.
+// The share of its load that a static beam puts on a rough ball, which may have a handle of its
+// own.
+static double share_on_ball(void **state, double density, bool apart) {
+    const condense_fem_obstacle ball = {
+        sizeof ball, CONDENSE_FEM_SPHERE, {40, -10.3, 3}, .radius = 10, .friction = 0.5};
+    body b =
+        body_create((body_plan){.cells = {10, 2, 2},
+                                .lengths = {50, 8, 6},
+                                .material = {.young = 2000, .poisson = 0.3, .density = density},
+                                .obstacles = {ball},
+                                .obstacle_count = !apart,
+                                .gravity[UP] = -400 / (density * 50 * 8 * 6),
+                                .options.method = body_method(state)});
+    condense_fem *other = NULL;
+    assert_false(apart && (condense_fem_create(3, b.count, b.rest, &other) ||
+                           condense_fem_add_masses(other, b.masses) ||
+                           condense_fem_add_obstacle(other, &ball) ||
+                           solver_add_term(b.solver, condense_fem_term(other, 0), NULL)));
+    body_pin(&b, "xmin", SOLVER_AXIS_X | SOLVER_AXIS_Y | SOLVER_AXIS_Z, 0, 0);
+    body_equilibrate(&b);
+    assert_near(sphere_gap(&b, &ball), 0.5e-4, 0.5e-4);
+    double reactions[3 * 99], share = 1;
+    assert_int_equal(solver_get_reactions(b.solver, reactions), SOLVER_OK);
+    for (int v = 0; v < b.count; v++) {
+        share -= reactions[3 * v + UP] / 400;
+    }
+    body_destroy(&b);
+    condense_fem_destroy(other);
+    return share;
+}
+
+static void statics_depends_on_neither_density_nor_handles(void **state) {
+    const double share = share_on_ball(state, 1, false);
+    assert_near(share, 0.52, 0.05); // as for a slender beam on a prop
+    assert_near(share_on_ball(state, 1.07e-9, true), share, 1e-4);
+    assert_near(share_on_ball(state, 1e6, true), share, 1e-4);
+}
+
 static void terms_that_the_obstacle_does_not_know_are_held_too(void **state) {
     body_plan plan = cube_plan(state, 1e5, 0, 0.3);
     body b = body_create(plan);
@@ -484,13 +521,14 @@ int main(void) {
         cmocka_unit_test(bead_leaves_a_sphere_where_theory_says),
         cmocka_unit_test(cube_rests_in_a_wedge),
         cmocka_unit_test(steps_that_stop_on_a_budget_end_outside),
-        cmocka_unit_test(a_crash_obeys_coulombs_law_or_is_not_called_converged),
+        cmocka_unit_test(a_crash_obeys_coulombs_law),
         cmocka_unit_test(a_load_that_friction_cannot_hold_is_refused),
         cmocka_unit_test(pins_win_over_obstacles),
         cmocka_unit_test(steel_pressed_on_a_smooth_floor_obeys_hookes_law),
         cmocka_unit_test(friction_alone_holds_a_body_in_statics),
         cmocka_unit_test(statics_ends_with_loaded_vertices_on_the_sphere),
         cmocka_unit_test(resting_body_stays_still_with_short_steps),
+        cmocka_unit_test(statics_depends_on_neither_density_nor_handles),
         cmocka_unit_test(terms_that_the_obstacle_does_not_know_are_held_too),
         cmocka_unit_test(loose_tolerances_still_keep_vertices_outside),
         cmocka_unit_test(units_and_mass_scale_change_nothing),

@@ -258,34 +258,6 @@ static void bars_and_springs_follow_hookes_law(void **state) {
     }
 }
 
-// Rounds at a point below the floor and off to the side load both springs.
-static void contact_derivatives_match_finite_differences(void **state) {
-    (void)state;
-    uint64_t seed = 6;
-    for (int d = 1; d <= 3; d++) {
-        const condense_fem_obstacle floor = {sizeof floor, .normal = {1, 2, 3}, .friction = 0.5};
-        double x[3] = {0};
-        condense_fem *fem = NULL;
-        assert_false(condense_fem_create(d, 1, x, &fem) ||
-                     condense_fem_add_masses(fem, (double[]){1}) ||
-                     condense_fem_add_obstacle(fem, &floor));
-        const solver_term *term = condense_fem_term(fem, 0);
-        solver_update update = {sizeof update,  SOLVER_PHASE_BEGIN,           x,
-                                .time_step = 1, .pins = (unsigned char[]){0}, .bodies = (int[]){0},
-                                .body_count = 1};
-        assert_int_equal(term->update(term->user, &update), 0);
-        update.phase = SOLVER_PHASE_CONVERGED;
-        x[0] = -2;
-        assert_int_equal(term->update(term->user, &update), 0);
-        assert_int_equal(update.count, 1);
-        for (int trial = 0; trial < 200; trial++) { // apart, sticking and slipping
-            perturb(d, (double[3]){0}, 1.5, &seed, x);
-            probe_check_derivatives(&(probe){term, .dimension = d}, x);
-        }
-        condense_fem_destroy(fem);
-    }
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(energy_and_stress_match_principal_stretch_formulas),
@@ -297,7 +269,6 @@ int main(void) {
         cmocka_unit_test(winding_and_mixing_materials_change_nothing),
         cmocka_unit_test(damping_is_stiffness_times_rate_and_ignores_rigid_motion),
         cmocka_unit_test(bars_and_springs_follow_hookes_law),
-        cmocka_unit_test(contact_derivatives_match_finite_differences),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

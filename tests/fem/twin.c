@@ -146,7 +146,7 @@ void twin_compare(twin *t) {
 }
 
 // Starts a solve with every vertex on the first floor, which makes a contact for each.
-static void read_floor(const twin *t, const condense_fem *fem, double *stiffnesses) {
+static void read_floor(const twin *t, const condense_fem *fem, double *met) {
     static const unsigned char pins[TWIN_ROOM];
     static const int bodies[TWIN_ROOM];
     double x[3 * TWIN_ROOM] = {0};
@@ -163,11 +163,12 @@ static void read_floor(const twin *t, const condense_fem *fem, double *stiffness
                             .time_step = TIME_STEP,
                             .pins = pins,
                             .bodies = bodies,
-                            .body_count = 1};
+                            .body_count = 1,
+                            .start = x};
     assert_false(floor->update(floor->user, &update));
-    assert_true(update.count > 0);
-    for (int k = 0; k < update.count; k++) {
-        stiffnesses[update.stencils[k]] = update.parameters[k * floor->parameter_count];
+    assert_true(update.contact_count > 0);
+    for (size_t k = 0; k < update.contact_count; k++) {
+        met[update.contacts[k].vertices[0]] = 1;
     }
 }
 

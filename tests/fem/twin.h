@@ -39,7 +39,7 @@ solver_error twin_edit(twin *t, int kind);
 
 // Fails unless masses, stresses, the energy and its derivatives are those of a fresh handle.
 void twin_compare(twin *t);
-// The same for the stiffness that the first floor gives each vertex.
+// The same for the vertices that the first floor meets.
 void twin_compare_floors(twin *t);
 // Takes a step. Unless that is an error, it must end where Newton's does with a fresh handle.
 solver_error twin_step(twin *t);

@@ -1,0 +1,41 @@
+// Nothing that is minimised describes friction, so whole moves can go round in a circle. Moves that
+// do not shrink are then shortened, and in the end the step is given up. L-BFGS guards small moves
+// by itself.
+#include "driver/contacts.h"
+
+#include "linalg/vector.h"
+
+// A course is judged after its first few moves. A move shrinks if it falls to this share of
+// another, and goes straight on above this cosine. It is wide past this share of the extent.
+enum { FREE_MOVES = 4, LONG_COURSE = 40, MOST_DAMPING = 4, MOST_WANDERING = 3 };
+static const double SHRINKING = 0.65, STRAIGHT_ON = 0.3, WIDE_MOVE = 0.05;
+static const double NARROW_WANDERING = 0.3; // what a move counts for, if it is not wide
+
+void course_follow(engine *e) {
+    contact_course *course = &e->s.course;
+    vec4 *last = e->pressed.last;
+    const double size = sqrt(vector_dot(e->ctx, e->direction, e->direction));
+    const bool wide = vector_largest(e->ctx, e->direction) > WIDE_MOVE * e->m->extent;
+    const bool is_new = course->moves == 0 || course->iteration != e->s.stats.iterations;
+    course->moves += is_new;
+    if (is_new && course->moves > FREE_MOVES) {
+        const double cosine = vector_dot(e->ctx, e->direction, last) / (size * course->size);
+        const bool unguarded = wide || e->history.count == 0 || course->moves > LONG_COURSE;
+        const bool circles = unguarded && size > SHRINKING * course->size && cosine < STRAIGHT_ON;
+        course->damping =
+            circles ? fmin(course->damping + 1, MOST_DAMPING) : fmax(course->damping - 0.5, 0);
+        if (course->least_size == 0 || size < SHRINKING * course->least_size) {
+            course->least_size = size;
+            course->wandering /= 2;
+        } else {
+            course->wandering += wide ? 1 : unguarded ? NARROW_WANDERING : 0;
+        }
+    }
+    course->iteration = e->s.stats.iterations;
+    course->size = size;
+    vector_copy(e->ctx, e->direction, last);
+    if (course->damping > 0) {
+        vector_rescale(e->ctx, exp2(-course->damping), e->direction, e->direction);
+    }
+    course->lost = course->wandering >= MOST_WANDERING;
+}
