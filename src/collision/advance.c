@@ -96,11 +96,13 @@ static bool cut_at_deep_hits(condense_collision *c, bool *cut) {
     return !*cut || (forecast(c) && shares_apply(c) && trace_path(c, c->safe.at, c->trial.at, NULL));
 }
 
-// The least move of the pair's points that leaves it at its stand-off.
+// The least move of the pair's points that leaves it about as open as it was, within its stand-off.
 static bool push_apart(condense_collision *c, const pair *p, double time) {
     const impact hit = impact_of(c, p, time);
     const double mobility = pair_mobility(c, p, &hit.where);
-    const double push = greater(hit.depth, 0) + pair_stand_off(c, p);
+    const double depth = greater(hit.depth, 0), before = pair_closest(p, c->safe.at).distance;
+    const double gap = greater(greater(depth, before - pair_radius(c, p)), 4 * pair_least_stand_off(c, p));
+    const double push = depth + lesser(K("PG", 1) * gap, pair_stand_off(c, p));
     if (push > 2 * K("DENT", DENT) * pair_margin(c, p) * sqrt(mobility)) {
         return false;
     }
@@ -179,10 +181,18 @@ bool advance(condense_collision *c, advance_result *result) {
     const size_t bytes = c->points.count * sizeof(vec);
     *result = (advance_result){.distance = INFINITY};
     c->forecasts.count = 0;
-    for (int leg = 0; leg < MOST_LEGS && !result->held_back && result->distance > 0; leg++) {
+    for (int leg = 0; leg < MOST_LEGS && !result->held_back; leg++) {
+        if (!trace_path(c, c->safe.at, c->target.at, leg > 0 ? c->moved.at : NULL)) {
+            return false;
+        }
+        if (!any_hit(c)) {
+            memcpy(c->safe.at, c->target.at, bytes);
+            EACH(body, b, c->geometry.bodies) { b->lags = b->troubled = false; }
+            result->distance = 0;
+            break;
+        }
         memcpy(c->trial.at, c->target.at, bytes);
-        if (!trace_path(c, c->safe.at, c->trial.at, leg > 0 ? c->moved.at : NULL) ||
-            (any_hit(c) && !(cut_at_deep_hits(c, &result->held_back) && bend_path(c)))) {
+        if (!cut_at_deep_hits(c, &result->held_back) || !bend_path(c)) {
             return false;
         }
         const bool blocked = any_hit(c);

@@ -1,34 +1,12 @@
 // Refits the tree's bounds, and finds what overlaps.
-#include "collision/kernels.h"
-
-#include "simd/lanes.h"
+#include "collision/heights.h"
 
 #include <float.h>
-#if defined(__AVX2__)
-#include <immintrin.h>
-#endif
-
-typedef int32_t signs __attribute__((vector_size(sizeof(heights)), may_alias));
-
-#if defined(__AVX2__)
-KERNEL heights lower(heights a, heights b) { return _mm256_min_ps(a, b); }
-KERNEL heights higher(heights a, heights b) { return _mm256_max_ps(a, b); }
-KERNEL bool any_negative(signs a) { return _mm256_movemask_ps((heights)a) != 0; }
-#else
-KERNEL heights pick(signs where, heights yes, heights no) {
-    return (heights)((where & (signs)yes) | (~where & (signs)no));
-}
-KERNEL heights lower(heights a, heights b) { return pick((signs)(a - b) >> 31, a, b); }
-KERNEL heights higher(heights a, heights b) { return pick((signs)(a - b) >> 31, b, a); }
-KERNEL bool any_negative(signs a) {
-    return (a[0] | a[1] | a[2] | a[3] | a[4] | a[5] | a[6] | a[7]) < 0;
-}
-#endif
 
 KERNEL bool overlap(const bounds *a, const bounds *b) {
     const signs above = (signs)(b->high[0] - a->low[0]) & (signs)(b->high[1] - a->low[1]);
     const signs below = (signs)(a->high[0] - b->low[0]) & (signs)(a->high[1] - b->low[1]);
-    return !any_negative(above | below);
+    return negatives(above | below) == 0;
 }
 
 KERNEL bounds join(const bounds *a, const bounds *b) {
@@ -61,23 +39,25 @@ static void bound_points(const tree_view *t, const vec *from, const vec *to, ran
     }
 }
 
+KERNEL bounds bound_edge(const tree_view *t, const int *ends) {
+    return join(&t->of_points[t->slots[ends[0]]], &t->of_points[t->slots[ends[1]]]);
+}
+
+KERNEL bounds bound_face(const tree_view *t, int f) {
+    const bounds two = bound_edge(t, t->faces[f].at);
+    return join(&two, &t->of_points[t->slots[t->faces[f].at[2]]]);
+}
+
 static void bound_leaves(const tree_view *t, range nodes) {
-    const bounds *points = t->of_points;
     for (int k = nodes.first; k < nodes.end; k++) {
-        const node *leaf = &t->nodes[k];
-        if (leaf->second_child) {
+        const range faces = t->nodes[k].faces;
+        if (t->nodes[k].second_child) {
             continue;
         }
-        bounds all = points[t->slots[t->faces[leaf->faces.first].at[0]]];
-        for (int f = leaf->faces.first; f < leaf->faces.end; f++) {
-            const int *corners = t->faces[f].at;
-            const bounds two = join(&points[t->slots[corners[0]]], &points[t->slots[corners[1]]]);
-            t->of_faces[f] = join(&two, &points[t->slots[corners[2]]]);
-            all = join(&all, &t->of_faces[f]);
-        }
-        for (int e = leaf->edges.first; e < leaf->edges.end; e++) {
-            const int *ends = t->edges[e].at;
-            t->of_edges[e] = join(&points[t->slots[ends[0]]], &points[t->slots[ends[1]]]);
+        bounds all = bound_face(t, faces.first);
+        for (int f = faces.first + 1; f < faces.end; f++) {
+            const bounds own = bound_face(t, f);
+            all = join(&all, &own);
         }
         t->of_nodes[k] = all;
     }
@@ -91,7 +71,7 @@ static void bound_branches(const tree_view *t, int node_count) {
     }
 }
 
-static size_t find_leaves(const tree_view *t, couple roots, couple *found, size_t count,
+static size_t find_nodes(const tree_view *t, couple roots, int faces, couple *found, size_t count,
                           size_t room) {
     couple stack[256]; // two balanced trees of at most 32 levels, and 2 entries a level
     stack[0] = roots;
@@ -99,7 +79,8 @@ static size_t find_leaves(const tree_view *t, couple roots, couple *found, size_
     while (depth > 0) {
         const couple both = stack[--depth];
         const node *a = &t->nodes[both.at[0]], *b = &t->nodes[both.at[1]];
-        if (!a->second_child && !b->second_child) {
+        const int a_faces = a->faces.end - a->faces.first, b_faces = b->faces.end - b->faces.first;
+        if (a_faces <= faces && b_faces <= faces) {
             if (count < room) {
                 found[count] = both;
             }
@@ -111,9 +92,7 @@ static size_t find_leaves(const tree_view *t, couple roots, couple *found, size_
             depth += overlap(&t->of_nodes[left], &t->of_nodes[right]);
             stack[depth++] = (couple){{left, left}};
         } else {
-            const bool second = !a->second_child ||
-                                (b->second_child &&
-                                 b->faces.end - b->faces.first > a->faces.end - a->faces.first);
+            const bool second = b_faces > a_faces;
             const int opened = both.at[second], other = both.at[!second];
             const int children[2] = {t->nodes[opened].second_child, opened + 1};
             UNROLLED for (int k = 0; k < 2; k++) {
@@ -125,54 +104,73 @@ static size_t find_leaves(const tree_view *t, couple roots, couple *found, size_
     return count;
 }
 
-typedef struct {
-    int count, at[LEAF_PARTS];
-} shortlist;
-
-// The loops below write every item and count only the wanted ones, since a branch would be a guess.
-KERNEL void reaching(const bounds *all, range items, const bounds *other, shortlist *list) {
-    int count = 0;
-    for (int k = items.first; k < items.end; k++) {
-        list->at[count] = k;
-        count += overlap(&all[k], other);
+// Sets of a leaf's parts are masks, since a branch on each part would be a guess.
+KERNEL uint32_t reaching(const bounds *all, int count, const bounds *other) {
+    const bounds own = *other;
+    uint32_t mask = 0;
+    for (int k = count - 1; k >= 0; k--) {
+        mask = 2 * mask + overlap(&all[k], &own);
     }
-    list->count = count;
+    return mask;
 }
 
+#define EACH_BIT(k, mask) \
+    for (uint32_t k##_left = (mask), k; k##_left && (k = __builtin_ctz(k##_left), true); k##_left &= k##_left - 1)
+
 KERNEL int match_points(const tree_view *t, int of_points, int of_faces, pair *found) {
-    shortlist points, faces;
-    reaching(t->of_points, t->nodes[of_points].points, &t->of_nodes[of_faces], &points);
-    if (points.count == 0) {
+    const range own = t->nodes[of_points].points, other = t->nodes[of_faces].faces;
+    const uint32_t points = reaching(t->of_points + own.first, own.end - own.first, &t->of_nodes[of_faces]);
+    if (!points) {
         return 0;
     }
-    reaching(t->of_faces, t->nodes[of_faces].faces, &t->of_nodes[of_points], &faces);
+    bounds extents[LEAF_FACES];
+    for (int f = other.first; f < other.end; f++) {
+        extents[f - other.first] = bound_face(t, f);
+    }
+    const uint32_t faces = reaching(extents, other.end - other.first, &t->of_nodes[of_points]);
     int count = 0;
-    for (int i = 0; i < points.count; i++) {
-        const bounds own = t->of_points[points.at[i]];
-        const int p = t->points[points.at[i]];
-        for (int j = 0; j < faces.count; j++) {
-            const int *c = t->faces[faces.at[j]].at;
-            found[count] = (pair){{p, c[0], c[1], c[2]}, 1};
-            count +=
-                overlap(&own, &t->of_faces[faces.at[j]]) & (p != c[0]) & (p != c[1]) & (p != c[2]);
+    EACH_BIT(i, points) {
+        const int p = t->points[own.first + i];
+        const int *corners = t->corners + other.first;
+        const uint32_t skipped = matching(corners, p, p) | matching(corners + t->stride, p, p) |
+                                 matching(corners + 2 * t->stride, p, p);
+        EACH_BIT(j, faces & ~skipped) {
+            if (overlap(&t->of_points[own.first + i], &extents[j])) {
+                const int *c = t->faces[other.first + j].at;
+                found[count++] = (pair){{p, c[0], c[1], c[2]}, 1};
+            }
         }
     }
     return count;
 }
 
+KERNEL uint32_t edges_reaching(const tree_view *t, int leaf, int other, bounds *extents) {
+    const range edges = t->nodes[leaf].edges;
+    for (int e = edges.first; e < edges.end; e++) {
+        extents[e - edges.first] = bound_edge(t, t->edges[e].at);
+    }
+    return reaching(extents, edges.end - edges.first, &t->of_nodes[other]);
+}
+
 KERNEL int match_edges(const tree_view *t, int a, int b, pair *found) {
-    shortlist first, second;
-    reaching(t->of_edges, t->nodes[a].edges, &t->of_nodes[b], &first);
-    reaching(t->of_edges, t->nodes[b].edges, &t->of_nodes[a], &second);
+    const range own = t->nodes[a].edges, other = t->nodes[b].edges;
+    bounds extents[2][LEAF_PARTS];
+    const uint32_t first = edges_reaching(t, a, b, extents[0]);
+    const uint32_t second = first ? edges_reaching(t, b, a, extents[1]) : 0;
     int count = 0;
-    for (int i = 0; i < first.count; i++) {
-        const bounds own = t->of_edges[first.at[i]];
-        const int p = t->edges[first.at[i]].at[0], q = t->edges[first.at[i]].at[1];
-        for (int j = a == b ? i + 1 : 0; j < second.count; j++) {
-            const int r = t->edges[second.at[j]].at[0], s = t->edges[second.at[j]].at[1];
-            found[count] = (pair){{p, q, r, s}, 2};
-            count += overlap(&own, &t->of_edges[second.at[j]]) & (p != r) & (p != s) & (q != r) &
-                     (q != s);
+    EACH_BIT(i, second ? first : 0) {
+        const bounds extent = extents[0][i];
+        const int p = t->edges[own.first + i].at[0], q = t->edges[own.first + i].at[1];
+        uint32_t skipped = a == b ? (2U << i) - 1 : 0;
+        UNROLLED for (int k = 0; k < LEAF_PARTS; k += 8) {
+            const int *ends = t->corners + 3 * t->stride + other.first + k;
+            skipped |= (matching(ends, p, q) | matching(ends + t->stride, p, q)) << k;
+        }
+        EACH_BIT(j, second & ~skipped) {
+            if (overlap(&extent, &extents[1][j])) {
+                const int *ends = t->edges[other.first + j].at;
+                found[count++] = (pair){{p, q, ends[0], ends[1]}, 2};
+            }
         }
     }
     return count;
@@ -188,4 +186,4 @@ static int match_leaves(const tree_view *t, couple leaves, pair *found) {
 }
 
 const bounds_kernels ISA_NAME(collision_bounds_kernels) = {bound_points, bound_leaves,
-                                                           bound_branches, find_leaves, match_leaves};
+                                                           bound_branches, find_nodes, match_leaves};

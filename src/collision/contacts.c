@@ -29,6 +29,10 @@ static bool is_troubled(const condense_collision *c, const pair *p) {
     return (a->troubled && a->obstacle < 0) || (b->troubled && b->obstacle < 0);
 }
 
+static bool lags(const condense_collision *c, const pair *p) {
+    return body_at(c, p->points[0])->lags || body_at(c, p->points[3])->lags;
+}
+
 static void trouble(const condense_collision *c, const pair *p) {
     body_at(c, p->points[0])->troubled = body_at(c, p->points[3])->troubled = true;
 }
@@ -48,7 +52,7 @@ static void revise_chunk(void *data, int chunk, int worker) {
         const contact *old = &c->contacts.at[k];
         const pair *p = &old->pair;
         // What holds the solver's pose far ahead cannot be judged from here.
-        const bool ahead = (body_at(c, p->points[0])->lags || body_at(c, p->points[3])->lags) &&
+        const bool ahead = lags(c, p) &&
                            is_loaded(old) &&
                            pair_closest(p, c->safe.at).distance > linear_reach(c, p);
         c->revisions.at[k] =
@@ -56,15 +60,22 @@ static void revise_chunk(void *data, int chunk, int worker) {
     }
 }
 
+// An anchored contact is right wherever it is taken, and does most good where the solver is.
+static bool find_contact(const condense_collision *c, const pair *p, contact *made) {
+    const bool usable = c->update->phase != SOLVER_PHASE_BEGIN && linear_is_anchored(c, p) &&
+                        !lags(c, p);
+    const vec *pose = usable ? c->target.at : c->safe.at;
+    return linear_find(c, p, (moment){pose, pose, 0}, made);
+}
+
 static void sift_chunk(void *data, int chunk, int worker) {
     (void)worker;
     const condense_collision *c = data;
-    const moment now = {c->safe.at, c->safe.at, 0};
     for (int j = chunk * CHUNK; j < (chunk + 1) * CHUNK && j < c->search.candidates.count; j++) {
         candidate *k = &c->search.candidates.at[j];
         contact made;
         k->listed = (k->blocked && c->course.futile_looks >= PATIENT_LOOKS) ||
-                    (k->distance < linear_reach(c, &k->pair) && linear_find(c, &k->pair, now, &made));
+                    (k->distance < linear_reach(c, &k->pair) && find_contact(c, &k->pair, &made));
         k->blocked = false;
     }
 }
@@ -89,8 +100,7 @@ static bool does_for(const condense_collision *c, const revision *a, const revis
     }
     if (anchored) {
         return memcmp(&a->place, &b->place, sizeof(pair)) == 0 &&
-               fabs(b->now.where.distance - a->now.where.distance) < K("AB", 0.25) * a->now.band &&
-               linear_distance(&b->now, pose) > linear_distance(&a->now, pose) - a->now.band / 2;
+               fabs(linear_distance(&b->now, pose) - linear_distance(&a->now, pose)) < a->now.band / 4;
     }
     const vec turn = a->sign * a->now.where.normal - b->sign * b->now.where.normal;
     const double apart = vec_length(pair_point(&a->now.pair, a->now.where.weights, c->safe.at) -
@@ -168,7 +178,7 @@ static bool admit_all(condense_collision *c, bool afresh) {
         EACH(const candidate, k, c->search.candidates) {
             if (k->listed && k->pair.split == split) {
                 contact made;
-                linear_find(c, &k->pair, (moment){c->safe.at, c->safe.at, 0}, &made);
+                find_contact(c, &k->pair, &made);
                 admit(c, &made, pose);
             }
         }

@@ -35,6 +35,7 @@ solver_error condense_collision_create(int dimension, int vertex_count, const do
     c->dimension = dimension;
     c->vertex_count = vertex_count;
     c->bounds_kernels = ISA_SELECT(collision_bounds_kernels, isa);
+    c->patch_kernels = ISA_SELECT(collision_patch_kernels, isa);
     c->path_kernels = ISA_SELECT(collision_path_kernels, isa);
     if (!RESIZE(&c->pool, c->points, vertex_count)) {
         condense_collision_destroy(c);

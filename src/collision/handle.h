@@ -63,7 +63,7 @@ typedef struct {
     LIST(face) faces; // these three are in the leaves' order
     LIST(couple) edges;
     LIST(int) points;
-    LIST(int) slots;
+    LIST(int) slots, corners; // as in tree_view
     double size;    // of the largest body
     bool has_pairs; // anything can meet anything but a plane
 } geometry;
@@ -90,11 +90,13 @@ typedef struct {
 // The pairs that can touch on a straight path between any poses within the margins of its `ends`.
 typedef struct {
     bool valid;
-    vec_list ends[2];
+    vec_list ends[2]; // in the leaves' order
     LIST(bounds) bounds;
     LIST(sweep_entry) sweep;
     LIST(couple) neighbours; // bodies that could meet, if each went at its own pace
-    LIST(couple) leaves;
+    tree_view tree;
+    LIST(patch) patches;
+    LIST(couple) twigs; // that overlap
     LIST(pair) found[SEARCH_CHUNKS];
     LIST(candidate) candidates;
 } search;
@@ -131,7 +133,7 @@ typedef struct {
 
 // Of one solve.
 typedef struct {
-    bool finished;
+    bool under_way, finished;
     double span_end;
     int moves;         // since the last look
     double peak;       // of the solver's `progress`, since the last look
@@ -147,6 +149,7 @@ struct condense_collision {
     pool pool;
     int dimension, vertex_count;
     const bounds_kernels *bounds_kernels;
+    const patch_kernels *patch_kernels;
     const path_kernels *path_kernels;
     solver_error error;
     char message[228];

@@ -10,6 +10,7 @@
 #include "collision/planes.h"
 #include "collision/start.h"
 
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,15 +26,16 @@ enum { MOST_HELD_LOOKS = 30, MOST_JAMMED_LOOKS = 3, MOST_CONVERGED_LOOKS = 200 }
 
 static bool load_target(condense_collision *c, const double *dx) {
     const solver_update *u = c->update;
-    vec sum = {0};
+    const int d = c->dimension;
+    bool finite = true;
     for (int v = 0; v < c->vertex_count; v++) {
-        c->target.at[v] = vec_load(u->x, c->dimension, v);
-        if (dx) {
-            c->target.at[v] += vec_load(dx, c->dimension, v);
+        double *target = (double *)&c->target.at[v];
+        for (int i = 0; i < d; i++) {
+            target[i] = dx ? u->x[v * d + i] + dx[v * d + i] : u->x[v * d + i];
+            finite &= fabs(target[i]) <= DBL_MAX;
         }
-        sum += c->target.at[v];
     }
-    return vec_is_finite(sum);
+    return finite;
 }
 
 static void lift_target(condense_collision *c) {
@@ -125,7 +127,7 @@ static bool look(condense_collision *c, bool *changed) {
         int loaded = 0, troubled = 0, lags = 0;
         EACH(const contact, k, c->contacts) { loaded += vec_largest(k->force) > 0; }
         EACH(const body, b, c->geometry.bodies) { troubled += b->troubled; lags += b->lags; }
-        fprintf(stderr, "  look %s progress %.3g distance %.3g leaves %d cand %d contacts %d loaded %d troubled %d lags %d changed %d futile %d viol %.2g %.2g blocker %d %d %d %d /%d\n", c->update->dx ? "move" : "CONV", c->update->progress, distance, c->search.leaves.count, c->search.candidates.count, c->contacts.count, loaded, troubled, lags, *changed, so_far->futile_looks, v0, v1, so_far->blocker.points[0], so_far->blocker.points[1], so_far->blocker.points[2], so_far->blocker.points[3], so_far->blocker.split);
+        fprintf(stderr, "  look %s progress %.3g distance %.3g leaves %d cand %d contacts %d loaded %d troubled %d lags %d changed %d futile %d viol %.2g %.2g blocker %d %d %d %d /%d\n", c->update->dx ? "move" : "CONV", c->update->progress, distance, c->search.twigs.count, c->search.candidates.count, c->contacts.count, loaded, troubled, lags, *changed, so_far->futile_looks, v0, v1, so_far->blocker.points[0], so_far->blocker.points[1], so_far->blocker.points[2], so_far->blocker.points[3], so_far->blocker.split);
     }
 #endif
     return ok;
@@ -158,7 +160,6 @@ static bool is_look_due(const condense_collision *c) {
 }
 
 static bool move(condense_collision *c, bool *changed) {
-    c->course.finished = false;
     c->course.moves++;
     c->course.peak = greater(c->course.peak, c->update->progress);
     const bool due = c->geometry.has_pairs && is_look_due(c);
@@ -189,7 +190,6 @@ static void finish(condense_collision *c) {
 }
 
 static bool converge(condense_collision *c, bool *changed) {
-    c->course.finished = false;
     load_target(c, NULL);
     if (!planes_admit(c, changed)) {
         return false;
@@ -231,6 +231,10 @@ static bool stop(condense_collision *c, solver_update *update, bool *changed) {
 
 static bool run_phase(condense_collision *c, solver_update *update, bool *changed) {
     exchange_read_forces(c);
+    if (update->phase != SOLVER_PHASE_BEGIN) {
+        c->course.under_way = true;
+        c->course.finished = false;
+    }
     switch (update->phase) {
     case SOLVER_PHASE_BEGIN:
         return begin(c, changed);
@@ -252,7 +256,7 @@ int phases_update(void *user, solver_update *update) {
         outcome(c, run_phase(c, update, &changed) && (!changed || exchange_publish(c, update)));
     c->update = NULL;
     if (error) {
-        c->course.finished = false;
+        c->course.finished = c->resumes = false;
         update->failure->error = error;
         (void)snprintf(update->failure->message, sizeof update->failure->message, "%s", c->message);
     }

@@ -3,22 +3,21 @@
 #include "collision/search.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { LEAST_CHUNK = 64 }; // leaves, or couples of them, that are worth a thread
 
 typedef struct {
     condense_collision *c;
-    tree_view tree;
     const vec *from, *to;
     int chunks;
     size_t counts[SEARCH_CHUNKS]; // of the pairs found, which may be more than there was room for
 } search_job;
 
 static bool is_near(const condense_collision *c, const vec *pose, const vec *end) {
-    EACH(const int, p, c->geometry.points) {
-        const double margin = c->geometry.margins.at[*p];
-        if (!(vec_square(pose[*p] - end[*p]) <= margin * margin)) {
+    const geometry *g = &c->geometry;
+    for (int slot = 0; slot < g->points.count; slot++) {
+        const double margin = g->margins.at[g->points.at[slot]];
+        if (!(vec_square(pose[g->points.at[slot]] - end[slot]) <= margin * margin)) {
             return false;
         }
     }
@@ -29,8 +28,7 @@ static bool covers(const condense_collision *c, const vec *pose) {
     return is_near(c, pose, c->search.ends[1].at) || is_near(c, pose, c->search.ends[0].at);
 }
 
-static int chunks_for(int items) {
-    return items >= SEARCH_CHUNKS * LEAST_CHUNK ? SEARCH_CHUNKS : items / LEAST_CHUNK + 1;
+static int chunks_for(size_t items) { return (int)lesser(SEARCH_CHUNKS, 1 + (double)items / LEAST_CHUNK);
 }
 
 // ---- Bounds ----
@@ -38,37 +36,46 @@ static int chunks_for(int items) {
 static void bound_points(void *data, int chunk, int worker) {
     (void)worker;
     const search_job *job = data;
-    job->c->bounds_kernels->bound_points(
-        &job->tree, job->from, job->to, chunk_of(job->c->geometry.points.count, chunk, job->chunks));
+    const search *s = &job->c->search;
+    const range slots = chunk_of(job->c->geometry.points.count, chunk, job->chunks);
+    job->c->bounds_kernels->bound_points(&s->tree, job->from, job->to, slots);
+    for (int slot = slots.first; slot < slots.end; slot++) {
+        s->ends[0].at[slot] = job->from[s->tree.points[slot]];
+        s->ends[1].at[slot] = job->to[s->tree.points[slot]];
+    }
+    const range patches = chunk_of(s->patches.count, chunk, job->chunks);
+    for (int k = patches.first; k < patches.end; k++) {
+        job->c->patch_kernels->fit(&s->patches.at[k], job->from, job->to, s->tree.size);
+    }
 }
 
 static void bound_leaves(void *data, int chunk, int worker) {
     (void)worker;
     const search_job *job = data;
     job->c->bounds_kernels->bound_leaves(
-        &job->tree, chunk_of(job->c->geometry.nodes.count, chunk, job->chunks));
+        &job->c->search.tree, chunk_of(job->c->geometry.nodes.count, chunk, job->chunks));
 }
 
-static bool refit(condense_collision *c, search_job *job) {
+static bool refit(condense_collision *c, search_job *job, const double *pads) {
     const geometry *g = &c->geometry;
     if (!RESERVE(&c->pool, c->search.bounds,
-                 (size_t)g->nodes.count + g->faces.count + g->edges.count + g->points.count)) {
+                 (size_t)g->nodes.count + g->points.count)) {
         return false;
     }
-    tree_view *t = &job->tree;
+    tree_view *t = &c->search.tree;
     *t = (tree_view){.dimension = c->dimension,
                      .nodes = g->nodes.at,
                      .faces = g->faces.at,
                      .edges = g->edges.at,
                      .points = g->points.at,
                      .slots = g->slots.at,
-                     .pads = g->pads.at,
+                     .corners = g->corners.at,
+.stride = g->corners.count / 5,
+.pads = pads,
                      .of_nodes = c->search.bounds.at,
                      .origin = job->from[g->points.at[0]],
                      .size = g->size};
-    t->of_faces = t->of_nodes + g->nodes.count;
-    t->of_edges = t->of_faces + g->faces.count;
-    t->of_points = t->of_edges + g->edges.count;
+    t->of_points = t->of_nodes + g->nodes.count;
     job->chunks = chunks_for(g->nodes.count / 4);
     run_chunks(c, job->chunks, bound_points, job);
     run_chunks(c, job->chunks, bound_leaves, job);
@@ -126,32 +133,40 @@ static bool find_neighbours(condense_collision *c, const tree_view *t) {
     return true;
 }
 
-static bool find_leaves(condense_collision *c, const tree_view *t) {
+static bool find_twigs(condense_collision *c, const tree_view *t) {
     search *s = &c->search;
     const body *bodies = c->geometry.bodies.at;
     for (;;) {
         size_t count = 0;
         EACH(const couple, both, s->neighbours) {
             const couple roots = {{bodies[both->at[0]].root, bodies[both->at[1]].root}};
-            count = c->bounds_kernels->find_leaves(t, roots, s->leaves.at, count, s->leaves.room);
+            count = c->bounds_kernels->find_nodes(t, roots, TWIG_LEAVES * LEAF_FACES, s->twigs.at, count, s->twigs.room);
         }
-        if (count <= (size_t)s->leaves.room) {
-            s->leaves.count = (int)count;
+        if (count <= (size_t)s->twigs.room) {
+            s->twigs.count = (int)count;
             return true;
         }
-        if (!RESERVE(&c->pool, s->leaves, count)) {
+        if (!RESERVE(&c->pool, s->twigs, count)) {
             return false;
         }
     }
 }
 
-// ---- Pairs ----
-
-static double reach_of(const pair *p, const double *pads) {
-    const int *k = p->points;
-    return greater(pads[k[0]], pads[k[p->split - 1]]) +
-           greater(pads[k[p->split]], greater(pads[k[2]], pads[k[3]]));
+bool search_twigs(condense_collision *c, const vec *from, const vec *to, const double *pads) {
+    search *s = &c->search;
+    search_job job = {.c = c, .from = from, .to = to};
+    s->valid = false;
+    return RESIZE(&c->pool, s->ends[0], c->geometry.points.count) &&
+           RESIZE(&c->pool, s->ends[1], c->geometry.points.count) && refit(c, &job, pads) &&
+           find_neighbours(c, &s->tree) && find_twigs(c, &s->tree);
 }
+
+int search_leaves(const condense_collision *c, couple twigs, couple *leaves) {
+    return (int)c->bounds_kernels->find_nodes(&c->search.tree, twigs, LEAF_FACES, leaves, 0,
+                                              MOST_TWIG_MATCHES);
+}
+
+// ---- Pairs ----
 
 static void keep_near(search_job *job, int chunk, const pair *pairs, int count) {
     double kept[PATH_BATCH], last[PATH_BATCH];
@@ -159,7 +174,7 @@ static void keep_near(search_job *job, int chunk, const pair *pairs, int count) 
     size_t total = job->counts[chunk];
     job->c->path_kernels->measure(pairs, count, job->from, job->to, kept, last);
     for (int k = 0; k < count; k++) {
-        if (!(kept[k] > reach_of(&pairs[k], job->tree.pads)) && total++ < room) {
+        if (!(kept[k] > search_reach(&pairs[k], job->c->search.tree.pads)) && total++ < room) {
             job->c->search.found[chunk].at[total - 1] = pairs[k];
         }
     }
@@ -170,14 +185,22 @@ static void match_chunk(void *data, int chunk, int worker) {
     (void)worker;
     search_job *job = data;
     const search *s = &job->c->search;
-    const range part = chunk_of(s->leaves.count, chunk, job->chunks);
+    const range part = chunk_of(s->twigs.count, chunk, job->chunks);
     pair waiting[PATH_BATCH + MOST_LEAF_MATCHES];
     int count = 0;
     job->counts[chunk] = 0;
     for (int k = part.first; k < part.end; k++) {
-        count += job->c->bounds_kernels->match_leaves(&job->tree, s->leaves.at[k], waiting + count);
-        for (; count >= PATH_BATCH; count -= PATH_BATCH) {
-            keep_near(job, chunk, waiting + count - PATH_BATCH, PATH_BATCH);
+        couple leaves[MOST_TWIG_MATCHES];
+        const int matches = search_leaves(job->c, s->twigs.at[k], leaves);
+        for (int j = 0; j < matches; j++) {
+            if (job->c->patch_kernels->are_clear(s->patches.at, s->tree.nodes[leaves[j].at[0]].patch,
+                                                 s->tree.nodes[leaves[j].at[1]].patch)) {
+                continue;
+            }
+            count += job->c->bounds_kernels->match_leaves(&s->tree, leaves[j], waiting + count);
+            for (; count >= PATH_BATCH; count -= PATH_BATCH) {
+                keep_near(job, chunk, waiting + count - PATH_BATCH, PATH_BATCH);
+            }
         }
     }
     if (count > 0) {
@@ -188,7 +211,7 @@ static void match_chunk(void *data, int chunk, int worker) {
 // Threads allocate nothing: a chunk that finds more than it has room for is run again.
 static bool find_pairs(condense_collision *c, search_job *job) {
     search *s = &c->search;
-    job->chunks = chunks_for(s->leaves.count);
+    job->chunks = chunks_for(TWIG_LEAVES * (size_t)s->twigs.count);
     run_chunks(c, job->chunks, match_chunk, job);
     s->candidates.count = 0;
     for (int chunk = 0; chunk < job->chunks; chunk++) {
@@ -215,15 +238,10 @@ bool search_cover(condense_collision *c, const vec *from, const vec *to, bool *r
     if (!*renewed) {
         return true;
     }
-    s->valid = false;
     search_job job = {.c = c, .from = from, .to = to};
-    if (!RESIZE(&c->pool, s->ends[0], c->points.count) ||
-        !RESIZE(&c->pool, s->ends[1], c->points.count) || !refit(c, &job) ||
-        !find_neighbours(c, &job.tree) || !find_leaves(c, &job.tree) || !find_pairs(c, &job)) {
+    if (!search_twigs(c, from, to, c->geometry.pads.at) || !find_pairs(c, &job)) {
         return false;
     }
-    memcpy(s->ends[0].at, from, c->points.count * sizeof *from);
-    memcpy(s->ends[1].at, to, c->points.count * sizeof *to);
     s->valid = true;
     return true;
 }

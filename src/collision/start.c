@@ -16,7 +16,7 @@ static const double INSET = 4;
 static bool make_room(condense_collision *c) {
     const int known = c->start.count, count = c->points.count;
     pool *memory = &c->pool;
-    if (!geometry_build(c) || !RESIZE(memory, c->safe, count) || !RESIZE(memory, c->target, count) ||
+    if (!geometry_build(c) || (c->geometry.has_pairs && !patches_build(c)) || !RESIZE(memory, c->safe, count) || !RESIZE(memory, c->target, count) ||
         !RESIZE(memory, c->trial, count) || !RESIZE(memory, c->moved, count) ||
         !RESIZE(memory, c->tangles, count) || !RESIZE(memory, c->origin, count) ||
         !RESIZE(memory, c->start, count)) {
@@ -171,7 +171,10 @@ bool start_solve(condense_collision *c) {
     if (!c->geometry.built && !make_room(c)) {
         return false;
     }
-    c->resumes &= c->course.finished;
+    // The forces of a step that has failed are no guess.
+    if (c->course.under_way && !c->course.finished && !c->update->same_step) {
+        c->contacts.count = c->plane_contacts.count = 0;
+    }
     EACH(barrier, o, c->obstacles) {
         if (!c->update->same_step) {
             c->resumes &= !o->jumps;

@@ -29,37 +29,37 @@ static bool note(condense_collision *c, const int *a, int a_count, const int *b,
 }
 
 // Cases on the border are those of pairs that touch.
-static bool pierces(const condense_collision *c, const int *edge, const int *f, vec *position) {
+static bool cross_face(condense_collision *c, const node *leaf, const int *f) {
+    const geometry *g = &c->geometry;
     const vec *x = c->safe.at;
-    for (int k = 0; k < 3; k++) {
-        if (f[k] == edge[0] || f[k] == edge[1]) {
+    const vec u = x[f[1]] - x[f[0]], v = c->dimension == 2 ? (vec){0, 0, 1, 0} : x[f[2]] - x[f[0]];
+    const vec normal = vec_cross(u, v);
+    const range edges = c->dimension == 2 ? leaf->faces : leaf->edges;
+    for (int e = edges.first; e < edges.end; e++) {
+        const int *edge = c->dimension == 2 ? g->faces.at[e].at : g->edges.at[e].at;
+        const double first = vec_dot(normal, x[edge[0]] - x[f[0]]);
+        const double last = vec_dot(normal, x[edge[1]] - x[f[0]]);
+        bool misses = (first > 0) == (last > 0);
+        for (int k = 0; k < 3; k++) {
+            misses |= (f[k] == edge[0]) | (f[k] == edge[1]);
+        }
+        if (misses) {
+            continue;
+        }
+        const vec position = vec_between(x[edge[0]], x[edge[1]], first / (first - last));
+        const double s = vec_dot(vec_cross(position - x[f[0]], v), normal);
+        const double t = vec_dot(vec_cross(u, position - x[f[0]]), normal);
+        if (s >= 0 && t >= 0 && s + t <= vec_square(normal) && !note(c, edge, 2, f, position)) {
             return false;
         }
     }
-    const vec u = x[f[1]] - x[f[0]], v = c->dimension == 2 ? (vec){0, 0, 1, 0} : x[f[2]] - x[f[0]];
-    const vec normal = vec_cross(u, v);
-    const double first = vec_dot(normal, x[edge[0]] - x[f[0]]);
-    const double last = vec_dot(normal, x[edge[1]] - x[f[0]]);
-    if ((first > 0) == (last > 0)) {
-        return false;
-    }
-    *position = vec_between(x[edge[0]], x[edge[1]], first / (first - last));
-    const vec offset = *position - x[f[0]];
-    const double s = vec_dot(vec_cross(offset, v), normal), t = vec_dot(vec_cross(u, offset), normal);
-    return s >= 0 && t >= 0 && s + t <= vec_square(normal);
+    return true;
 }
 
 static bool cross_leaves(condense_collision *c, const node *of_edges, const node *of_faces) {
-    const geometry *g = &c->geometry;
-    const range edges = c->dimension == 2 ? of_edges->faces : of_edges->edges;
-    for (int e = edges.first; e < edges.end; e++) {
-        const int *edge = c->dimension == 2 ? g->faces.at[e].at : g->edges.at[e].at;
-        for (int f = of_faces->faces.first; f < of_faces->faces.end; f++) {
-            const int *corners = g->faces.at[f].at;
-            vec position;
-            if (pierces(c, edge, corners, &position) && !note(c, edge, 2, corners, position)) {
-                return false;
-            }
+    for (int f = of_faces->faces.first; f < of_faces->faces.end; f++) {
+        if (!cross_face(c, of_edges, c->geometry.faces.at[f].at)) {
+            return false;
         }
     }
     return true;
@@ -79,14 +79,21 @@ static bool find_piercings(condense_collision *c, bool everywhere) {
         return false;
     }
     int *suspect = c->table.at;
-    for (int k = 0; k < g->nodes.count; k++) {
-        suspect[k] = !g->nodes.at[k].second_child && (everywhere || was_tangled(c, &g->nodes.at[k]));
+    for (int k = g->nodes.count - 1; k >= 0; k--) {
+        const int second = g->nodes.at[k].second_child;
+        suspect[k] = everywhere ||
+                     (second ? suspect[k + 1] || suspect[second] : was_tangled(c, &g->nodes.at[k]));
     }
-    EACH(const couple, both, c->search.leaves) {
-        const node *a = &g->nodes.at[both->at[0]], *b = &g->nodes.at[both->at[1]];
-        if (suspect[both->at[0]] && suspect[both->at[1]] &&
-            !(cross_leaves(c, a, b) && (a == b || cross_leaves(c, b, a)))) {
-            return false;
+    EACH(const couple, twigs, c->search.twigs) {
+        couple leaves[MOST_TWIG_MATCHES];
+        const int count =
+            suspect[twigs->at[0]] && suspect[twigs->at[1]] ? search_leaves(c, *twigs, leaves) : 0;
+        for (int k = 0; k < count; k++) {
+            const node *a = &g->nodes.at[leaves[k].at[0]], *b = &g->nodes.at[leaves[k].at[1]];
+            if (suspect[leaves[k].at[0]] && suspect[leaves[k].at[1]] &&
+                !(cross_leaves(c, a, b) && (a == b || cross_leaves(c, b, a)))) {
+                return false;
+            }
         }
     }
     return true;

@@ -98,6 +98,21 @@ static void sort_by_body(condense_collision *c) {
     EACH(const face, f, c->faces) { g->faces.at[body_at(c, f->at[0])->root++] = *f; }
 }
 
+static bool lay_out_corners(condense_collision *c) {
+    geometry *g = &c->geometry;
+    const size_t stride = (size_t)greater(g->faces.count, g->edges.count) + LEAF_PARTS;
+    if (!RESIZE(&c->pool, g->corners, 5 * stride)) {
+        return false;
+    }
+    for (int k = 0; k < 3 * g->faces.count; k++) {
+        g->corners.at[k % 3 * stride + k / 3] = g->faces.at[k / 3].at[k % 3];
+    }
+    for (int k = 0; k < 2 * g->edges.count; k++) {
+        g->corners.at[(3 + k % 2) * stride + k / 2] = g->edges.at[k / 2].at[k % 2];
+    }
+    return true;
+}
+
 bool tree_build(condense_collision *c) {
     geometry *g = &c->geometry;
     pool *memory = &c->pool;
@@ -119,5 +134,5 @@ bool tree_build(condense_collision *c) {
         b->root = grow(c, (range){first, end});
         first = end;
     }
-    return true;
+    return lay_out_corners(c);
 }

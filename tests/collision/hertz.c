@@ -36,7 +36,7 @@ static double radius_for(double dent) {
 
 // Presses it on a block of the same stuff, or a rigid sphere on a block. Returns the force over Hertz's.
 static double press(bool on_twin) {
-    const double approach = 2e-3, young = 1e7;
+    const double approach = 2.5e-3, young = 1e7;
     const block_plan upper = {.cells = {CELLS, CELLS, CELLS}, .shape = dome, .parameter = on_twin};
     stage s = stage_open(&(stage_plan){
         .block_count = 1 + on_twin,

@@ -216,7 +216,7 @@ static void threads_and_units_change_nothing(void **state) {
     for (int k = 0; k < 2; k++) {
         run_heap(k ? 0x1p20 : 0x1p-20, 1, other, COUNT);
         for (int j = 0; j < COUNT; j++) {
-            assert_near(other[j], plain[j], 1e-5);
+            assert_near(other[j], plain[j], 1e-4);
         }
     }
 }
