@@ -6,13 +6,14 @@
 #ifndef DRIVER_CONDENSED_H
 #define DRIVER_CONDENSED_H
 
+#include "driver/compliance.h"
 #include "driver/coulomb.h"
 #include "driver/lbfgs.h"
 #include "methods/inverse.h"
 
 typedef struct {
     double depth;
-    int index;
+    contact *own;
 } contact_choice;
 
 // All zero is empty.
@@ -23,16 +24,11 @@ typedef struct {
     // The gradient that the latest direction began from, and P of it, while `chained`.
     vec4 *gradient, *answer;
     bool chained;
-    int *place_of; // each vertex's place among the touched ones, from 1; 0 for none
+    unsigned version; // of the inverse, then
 
-    // The inverse among the vertices that contacts have touched, while it stays as it is.
-    LIST(int) touched;
-    arena matrix_memory;
-    double *G;
-    int room, known; // in vertices
-    unsigned version;
-
-    LIST(contact_choice) chosen; // the contacts of the small problem first, and then those to add
+    LIST(contact *) chosen; // for the small problem, in the model's order
+    LIST(contact_choice) candidates;
+    compliance responses;
     buffer row_memory;
     coulomb_problem problem;
 } condensed;

@@ -14,7 +14,7 @@ static const double STIFFENING = 10, SOFTENING = 4;
 static const double CHANGE_SHARE = 0.02, BOUND_SHARE = 0.1;
 static const double STAGE_SHARE = 0.05;     // the same for a stage
 static const double LEAST_LOAD_SHARE = 0.1; // of the mean, by which a light contact is judged
-enum { STAGE_STEPS = 7, MOST_STEPS = 120 };
+enum { STAGE_STEPS = 10, MOST_STEPS = 120 };
 
 bool coulomb_reserve(context *ctx, coulomb_problem *p) {
     const size_t length = p->stride = dense_stride(p->rows);
@@ -23,12 +23,15 @@ bool coulomb_reserve(context *ctx, coulomb_problem *p) {
                         PART(p->A, p->rows * length), PART(p->system, p->rows * length),
                         PART(p->f, length), PART(p->u, length), PART(p->first_f, length),
                         PART(p->kept_f, length), PART(p->kept_u, length), PART(p->change, length),
-                        PART(p->side, length), PART(p->unknowns, length));
+                        PART(p->side, length), PART(p->unknowns, length),
+                        PART(p->released, length));
 }
 
 static vec4 part_of(const coulomb_contact *c, const double *vector) {
     return vec4_load(c->rows, vector + c->first);
 }
+
+static double slip_of(vec4 a) { return sqrt(a[1] * a[1] + a[2] * a[2]); }
 
 static double diagonal_of(const coulomb_problem *p, const coulomb_contact *c) {
     double sum = 0;
@@ -42,8 +45,9 @@ static double diagonal_of(const coulomb_problem *p, const coulomb_contact *c) {
 static bool choose_springs(const coulomb_problem *p, double range) {
     const double widest = p->exact ? DOUBLE_RANGE : SINGLE_RANGE;
     bool stiffest = true;
+    const double KNOB_STIFFEST = KNOB("STIFFEST", STIFFEST);
     for (int k = 0; k < p->count; k++) {
-        const double own = STIFFEST * p->contacts[k].stiffness;
+        const double own = KNOB_STIFFEST * p->contacts[k].stiffness;
         const double allowed = fmin(range, widest) / fabs(diagonal_of(p, &p->contacts[k]));
         p->springs[k] = fmin(own, allowed);
         stiffest &= own <= allowed || range >= widest;
@@ -58,7 +62,7 @@ static vec4 move_of(const coulomb_problem *p, int k) {
 }
 
 static vec4 into_cone(const coulomb_contact *c, vec4 force) {
-    const double load = fmax(0, force[0]), size = hypot(force[1], force[2]);
+    const double load = fmax(0, force[0]), size = slip_of(force);
     const double share = size > c->friction * load ? c->friction * load / size : 1;
     return (vec4){load, share * force[1], share * force[2]};
 }
@@ -96,7 +100,7 @@ typedef struct {
 // f_t = friction f_n z / |z|, with z = f_t - rho u_t, to first order.
 static void let_slip(const coulomb_contact *c, vec4 f, vec4 trial, double rho, double give,
                      equations *q) {
-    const double size = hypot(trial[1], trial[2]), turning = c->friction * trial[0] / size;
+    const double size = slip_of(trial), turning = c->friction * trial[0] / size;
     for (int i = 1; i < c->rows; i++) {
         const double along = trial[i] / size;
         q->side[i] = c->friction * f[0] * along - f[i];
@@ -117,53 +121,69 @@ static equations equations_of(const coulomb_problem *p, int k) {
     equations q = {-rho * u, mat3_diagonal(give), mat3_diagonal(rho), trial[0] <= 0};
     // A slip that has reversed has passed through sticking.
     const bool reverses = f[0] > 0 && trial[1] * f[1] + trial[2] * f[2] < 0;
-    if (!q.open && !reverses && hypot(trial[1], trial[2]) > c->friction * trial[0]) {
+    if (!q.open && !reverses && slip_of(trial) > c->friction * trial[0]) {
         let_slip(c, f, trial, rho, give, &q);
     }
     return q;
 }
 
-// Sets the `change` of those that open, and lists the rows of the others. Returns their count.
-static int sort_contacts(coulomb_problem *p) {
-    int count = 0;
+static void apply_change(const context *ctx, coulomb_problem *p, int count, const int *rows) {
+    dense_add_rows(ctx, count, rows, p->side, p->A, p->stride, p->rows, p->u);
+    for (int s = 0; s < count; s++) {
+        p->f[rows[s]] += p->side[s];
+    }
+}
+
+// Lists the rows of those that stay closed, and returns their count. The others are released, which
+// moves the rest by `change`.
+static int sort_contacts(const context *ctx, coulomb_problem *p) {
+    int count = 0, released = 0;
     for (int k = 0; k < p->count; k++) {
         const coulomb_contact *c = &p->contacts[k];
         const bool open = equations_of(p, k).open;
         for (int i = c->first; i < c->first + c->rows; i++) {
-            p->change[i] = open ? -p->f[i] : 0;
-            p->unknowns[count] = i;
-            count += !open;
+            if (!open) {
+                p->unknowns[count++] = i;
+            } else if (p->f[i] != 0) {
+                p->released[released] = i;
+                p->side[released++] = -p->f[i];
+                p->f[i] = 0;
+            }
         }
     }
+    memset(p->change, 0, p->stride * sizeof *p->change);
+    dense_add_rows(ctx, released, p->released, p->side, p->A, p->stride, p->rows, p->change);
     return count;
 }
 
 static void write_rows(coulomb_problem *p, int k, int first, int count) {
     const coulomb_contact *c = &p->contacts[k];
     const equations q = equations_of(p, k);
-    const double *A = p->A + c->first * p->stride;
-    vec4 released = {0};
-    for (int r = 0; r < p->rows; r++) {
-        for (int j = 0; p->change[r] != 0 && j < c->rows; j++) {
-            released[j] += A[j * p->stride + r] * p->change[r];
-        }
-    }
-    const vec4 side = q.side - mat3_apply(&q.by_move, released);
+    const vec4 side = q.side - mat3_apply(&q.by_move, part_of(c, p->change));
+    const int *unknowns = p->unknowns;
     for (int i = 0; i < c->rows; i++) {
-        double *row = memset(p->system + (first + i) * p->stride, 0, p->stride * sizeof *row);
-        for (int j = 0; j < c->rows; j++) {
-            const double weight = q.by_move.m[i][j], *from = A + j * p->stride;
-            for (int s = 0; weight != 0 && s < count; s++) {
-                row[s] += weight * from[p->unknowns[s]];
-            }
-            row[first + j] += q.by_force.m[i][j];
+        // Only a slip mixes rows, and only the two across the normal.
+        const int j = i == 0 || c->rows == 2 ? i : 3 - i;
+        const double own = q.by_move.m[i][i], other = j == i ? 0 : q.by_move.m[i][j];
+        const double *A_i = p->A + (c->first + i) * p->stride,
+                     *A_j = p->A + (c->first + j) * p->stride;
+        double *restrict row = p->system + (first + i) * p->stride;
+        for (int s = 0; other == 0 && s < count; s++) {
+            row[s] = own * A_i[unknowns[s]];
+        }
+        for (int s = 0; other != 0 && s < count; s++) {
+            row[s] = own * A_i[unknowns[s]] + other * A_j[unknowns[s]];
+        }
+        memset(row + count, 0, (dense_stride(count) - count) * sizeof *row);
+        for (int column = 0; column < c->rows; column++) {
+            row[first + column] += q.by_force.m[i][column];
         }
         p->side[first + i] = side[i];
     }
 }
 
 static bool take_step(const context *ctx, coulomb_problem *p) {
-    const int count = sort_contacts(p);
+    const int count = sort_contacts(ctx, p);
     for (int k = 0, first = 0; first < count; k++) {
         if (p->contacts[k].first == p->unknowns[first]) {
             write_rows(p, k, first, count);
@@ -173,12 +193,9 @@ static bool take_step(const context *ctx, coulomb_problem *p) {
     if (count > 0 && !dense_solve(ctx, count, p->system, p->stride, p->side)) {
         return false;
     }
-    for (int s = 0; s < count; s++) {
-        p->change[p->unknowns[s]] = p->side[s];
-    }
-    dense_add_rows(ctx, p->rows, NULL, p->change, p->A, p->stride, p->rows, p->u);
+    apply_change(ctx, p, count, p->unknowns);
     for (int r = 0; r < p->rows; r++) {
-        p->f[r] += p->change[r];
+        p->u[r] += p->change[r];
     }
     return true;
 }
@@ -190,7 +207,7 @@ static void copy_rows(const coulomb_problem *p, const double *from, double *to) 
 // Keeps its answer if it finds one, and otherwise goes back to the one that was kept.
 static bool run_stage(const context *ctx, coulomb_problem *p, int *steps) {
     bool solved = false;
-    for (int step = 0; step < STAGE_STEPS && !solved; step++) {
+    for (int step = 0; step < KNOB("STAGE", STAGE_STEPS) && !solved; step++) {
         ++*steps;
         if (!take_step(ctx, p)) {
             break;
@@ -211,7 +228,7 @@ int coulomb_solve(const context *ctx, coulomb_problem *p) {
     for (double range = INFINITY; steps < MOST_STEPS;) {
         const bool stiffest = choose_springs(p, range);
         if (!run_stage(ctx, p, &steps)) {
-            range = isinf(range) ? 1 : range / SOFTENING;
+            range = isinf(range) ? KNOB("SOFT", 1) : range / SOFTENING;
             continue;
         }
         choose_springs(p, INFINITY);
@@ -219,7 +236,7 @@ int coulomb_solve(const context *ctx, coulomb_problem *p) {
         if (now.error <= fmax(CHANGE_SHARE * now.change, BOUND_SHARE * p->bound)) {
             break;
         }
-        range *= stiffest ? 1 : STIFFENING;
+        range *= stiffest ? 1 : KNOB("STIFFENING", STIFFENING);
     }
     return steps;
 }

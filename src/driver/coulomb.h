@@ -26,7 +26,7 @@ typedef struct {
 
     // Scratch.
     double *first_f, *kept_f, *kept_u, *change, *system, *side, *springs;
-    int *unknowns;
+    int *unknowns, *released;
 } coulomb_problem;
 
 // Makes room for the counts that it has been given.

@@ -13,9 +13,11 @@
 typedef struct contact {
     vec4 normal, shift;
     vec4 multiplier;
+    vec4 tried; // the next one, while it is being sought
     double weights[SOLVER_CONTACT_ARITY];
     int vertices[SOLVER_CONTACT_ARITY];
     int count;
+    int known_as; // a hint, for whoever keeps its compliance
     double gap, friction, slack;
     double stiffness; // of its vertices along the normal; 0 for a contact that is ignored
     double limit;
