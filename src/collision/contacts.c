@@ -103,8 +103,8 @@ static bool does_for(const condense_collision *c, const revision *a, const revis
                fabs(linear_distance(&b->now, pose) - linear_distance(&a->now, pose)) < a->now.band / 4;
     }
     const vec turn = a->sign * a->now.where.normal - b->sign * b->now.where.normal;
-    const double apart = vec_length(pair_point(&a->now.pair, a->now.where.weights, c->safe.at) -
-                                    pair_point(&b->now.pair, b->now.where.weights, c->safe.at));
+    const double apart = vec_length(pair_point(&a->now.pair, a->now.where.weights, c->safe.at, false) -
+                                    pair_point(&b->now.pair, b->now.where.weights, c->safe.at, false));
     return memcmp(&a->place, &b->place, sizeof(pair)) == 0 && vec_length(turn) < LITTLE_TURN &&
            apart < linear_reach(c, &a->now.pair) &&
            linear_distance(&b->now, pose) > linear_distance(&a->now, pose) - a->now.band / 2;

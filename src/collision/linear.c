@@ -154,9 +154,8 @@ static revision revise_anchored(const condense_collision *c, const contact *old)
     const pair *p = &old->pair;
     const bool first = p->points[0] >= c->vertex_count; // the obstacle's side
     const range core = first ? (range){0, p->split} : (range){p->split, 4};
-    const vec own = pair_point(p, old->where.weights, c->safe.at);
     const int other_end = first ? p->split - 1 : p->split + 1;
-    const vec points[3] = {first ? own - pair_offset(p, old->where.weights, c->safe.at) : own,
+    const vec points[3] = {pair_point(p, old->where.weights, c->safe.at, first),
                            c->safe.at[p->points[core.first]], c->safe.at[p->points[other_end]]};
     const closest to_core = pair_closest(&(pair){{0, 1, 2, 2}, 1}, points);
     const double sign = first ? -1 : 1;

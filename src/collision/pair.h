@@ -52,9 +52,10 @@ static inline vec pair_offset(const pair *p, const double weights[4], const vec 
            weights[3] * (pose[p->points[3]] - origin);
 }
 
-// The first side's weighted point.
-static inline vec pair_point(const pair *p, const double weights[4], const vec *pose) {
-    return vec_between(pose[p->points[p->split - 1]], pose[p->points[0]], weights[0]);
+// The weighted point of the first side, or of the second.
+static inline vec pair_point(const pair *p, const double weights[4], const vec *pose, bool second) {
+    const vec first = vec_between(pose[p->points[p->split - 1]], pose[p->points[0]], weights[0]);
+    return second ? first - pair_offset(p, weights, pose) : first;
 }
 
 // Drops the points that have no weight and sorts the rest, so that every pair whose closest points

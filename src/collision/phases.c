@@ -24,6 +24,8 @@ enum { LOOK_MOVES = 10 };
 static const double HEADWAY = 0.9;
 enum { MOST_HELD_LOOKS = 30, MOST_JAMMED_LOOKS = 3, MOST_CONVERGED_LOOKS = 200 };
 
+static const char FORCED[] = "pins or obstacles force surfaces to cross";
+
 static bool load_target(condense_collision *c, const double *dx) {
     const solver_update *u = c->update;
     const int d = c->dimension;
@@ -59,10 +61,7 @@ static bool refuse(condense_collision *c, const char *cause) {
         (void)snprintf(names[side], sizeof names[side], "%s %d", obstacle < 0 ? "vertex" : "obstacle",
                        obstacle < 0 ? v : obstacle);
     }
-    vec place = {0};
-    for (int k = swap ? p->split : 0; k < (swap ? 4 : p->split); k++) {
-        place += fabs(where.weights[k]) * c->safe.at[p->points[k]];
-    }
+    const vec place = pair_point(p, where.weights, c->safe.at, swap);
     char height[32] = "";
     if (c->dimension == 3) {
         (void)snprintf(height, sizeof height, ", %g", place[2]);
@@ -102,7 +101,7 @@ static bool judge_headway(condense_collision *c, advance_result result) {
     }
     if (so_far->jammed_looks > MOST_JAMMED_LOOKS ||
         (so_far->held_looks > MOST_HELD_LOOKS && is_driven(c))) {
-        return refuse(c, "pins or obstacles force surfaces to cross");
+        return refuse(c, FORCED);
     }
     return so_far->converged_looks <= MOST_CONVERGED_LOOKS || result.distance == 0 ||
            refuse(c, "no contact forces were found that keep surfaces from crossing");
@@ -159,6 +158,14 @@ static bool is_look_due(const condense_collision *c) {
            (loaded && progress < K("LP", LOOK_PROGRESS) * c->course.peak && progress > K("LE", LAST_LOOK));
 }
 
+static bool is_wild(const condense_collision *c) {
+    double largest = 0;
+    for (int k = 0; k < c->vertex_count * c->dimension; k++) {
+        largest = greater(largest, fabs(c->update->dx[k]));
+    }
+    return largest > c->geometry.size;
+}
+
 static bool move(condense_collision *c, bool *changed) {
     c->course.moves++;
     c->course.peak = greater(c->course.peak, c->update->progress);
@@ -173,8 +180,8 @@ static bool move(condense_collision *c, bool *changed) {
     if (!due || *changed) {
         return true;
     }
-    // A solver that makes no headway takes only a part of its moves.
-    if (c->course.moves >= K("LM", LOOK_MOVES)) {
+    // A solver that makes no headway takes only a part of its moves, and so may any of a wild one.
+    if (c->course.moves >= K("LM", LOOK_MOVES) || is_wild(c)) {
         load_target(c, NULL);
     }
     lift_target(c);
@@ -209,7 +216,7 @@ static bool converge(condense_collision *c, bool *changed) {
 }
 
 static bool stop(condense_collision *c, solver_update *update, bool *changed) {
-    advance_result result;
+    advance_result result = {0};
     load_target(c, NULL);
     if (!RESIZE(&c->pool, c->retreat, (size_t)c->vertex_count * c->dimension) ||
         !planes_admit(c, changed)) {
@@ -218,6 +225,10 @@ static bool stop(condense_collision *c, solver_update *update, bool *changed) {
     lift_target(c);
     if (c->geometry.has_pairs && !advance(c, &result)) {
         return false;
+    }
+    // The solver may well give up on a forced crossing before the looks do.
+    if (result.held_back && c->course.held_looks > MOST_HELD_LOOKS / 4 && is_driven(c)) {
+        return refuse(c, FORCED);
     }
     finish(c);
     for (int v = 0; v < c->vertex_count; v++) {

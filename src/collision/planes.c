@@ -18,6 +18,11 @@ static plane plane_of(const barrier *o) {
 
 static double height_of(plane p, vec x) { return vec_dot(p.normal, x - p.point); }
 
+// Of a sheet's face, where `height_of` is that of its middle.
+static double clearance_of(const condense_collision *c, plane p, const vec *pose, int vertex) {
+    return height_of(p, pose[vertex]) - c->points.at[vertex].skin;
+}
+
 static bool can_leave(const condense_collision *c, plane p, int vertex) {
     return vec_square(vec_without(p.normal, held_axes(c, vertex))) > IMMOBILE;
 }
@@ -32,7 +37,7 @@ static bool list_near(condense_collision *c, int obstacle, const vec *pose) {
         c->marks.at[k->vertex] |= k->obstacle == obstacle;
     }
     EACH(const int, v, c->geometry.points) {
-        if (height_of(p, pose[*v]) <= REACH * c->geometry.margins.at[*v] && !c->marks.at[*v] &&
+        if (clearance_of(c, p, pose, *v) <= REACH * c->geometry.margins.at[*v] && !c->marks.at[*v] &&
             can_leave(c, p, *v) &&
             !APPEND(&c->pool, c->plane_contacts, (plane_contact){*v, obstacle, {0}})) {
             return false;
@@ -64,10 +69,10 @@ bool planes_admit(condense_collision *c, bool *changed) {
         const plane p = plane_of(&c->obstacles.at[*obstacle]);
         int unlisted = 0;
         EACH(const int, v, c->geometry.points) {
-            unlisted += height_of(p, pose[*v]) < 0 && can_leave(c, p, *v);
+            unlisted += clearance_of(c, p, pose, *v) < 0 && can_leave(c, p, *v);
         }
         EACH(const plane_contact, k, c->plane_contacts) {
-            unlisted -= k->obstacle == *obstacle && height_of(p, pose[k->vertex]) < 0;
+            unlisted -= k->obstacle == *obstacle && clearance_of(c, p, pose, k->vertex) < 0;
         }
         *changed |= unlisted > 0;
         if (unlisted > 0 && !list_near(c, *obstacle, pose)) {
@@ -98,14 +103,17 @@ solver_contact planes_express(const condense_collision *c, const plane_contact *
     const barrier *o = &c->obstacles.at[k->obstacle];
     const plane p = plane_of(o);
     const vec x = c->start.at[k->vertex];
+    const double height = plane_height(o, &o->began, x);
+    // A sheet that starts nearer than its thickness allows is not thrown off.
+    const double aim = lesser(c->points.at[k->vertex].skin, greater(height, 0));
     // The move of the plane's own point that starts under the vertex.
-    const vec own = placement_undo(&o->began, x) - plane_height(o, &o->began, x) * o->normal;
+    const vec own = placement_undo(&o->began, x) - height * o->normal;
     const vec shift = placement_apply(&o->goal, own) - placement_apply(&o->began, own);
     solver_contact made = {.size = sizeof made,
                            .count = 1,
                            .vertices = {k->vertex},
                            .weights = {1},
-                           .gap = height_of(p, x) + vec_dot(p.normal, shift),
+                           .gap = height_of(p, x) + vec_dot(p.normal, shift) - aim,
                            .friction = o->friction};
     vec_store(p.normal, 3, made.normal);
     vec_store(shift, 3, made.shift);

@@ -193,6 +193,7 @@ bool start_solve(condense_collision *c) {
     if (has_pairs && restarts) {
         inset_solids(c);
     }
+    c->crossings.count = 0;
     if (has_pairs && (restarts || c->tangled)) {
         if (!tangles_find(c, restarts)) {
             return false;

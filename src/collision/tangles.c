@@ -10,16 +10,22 @@
 // While crossings are sought, `marks` holds these for each point, and `sets` joins them.
 enum { CLEAR, CROSSED, REPORTED };
 
+// A face that is pinned on or in an obstacle is meant to be there, and is not reported.
+static bool any_pinned(const condense_collision *c, const int *points, int count) {
+    bool pinned = false;
+    for (int k = 0; k < count; k++) {
+        pinned |= points[k] < c->vertex_count && held_axes(c, points[k]);
+    }
+    return pinned;
+}
+
 static bool note(condense_collision *c, const int *a, int a_count, const int *b, vec position) {
     const int all[5] = {a[0], a[a_count - 1], b[0], b[1], b[2]};
-    bool pinned = false;
     for (int k = 0; k < 5; k++) {
         set_join(c->sets.at, all[0], all[k]);
         c->marks.at[all[k]] = CROSSED;
-        pinned |= all[k] < c->vertex_count && held_axes(c, all[k]);
     }
-    // A face that is pinned on or in an obstacle is meant to be there.
-    if (pinned && (a[0] >= c->vertex_count || b[0] >= c->vertex_count)) {
+    if (any_pinned(c, all, 5) && (a[0] >= c->vertex_count || b[0] >= c->vertex_count)) {
         return true;
     }
     condense_collision_crossing made = {
@@ -110,8 +116,32 @@ static bool find_touches(condense_collision *c) {
             continue;
         }
         const closest where = pair_closest(p, x);
-        const vec position = pair_point(p, where.weights, x);
+        const vec position = pair_point(p, where.weights, x, false);
         if (where.distance <= c->roundoff && !note(c, p->points, p->split, second, position)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// A round obstacle that starts through a face is only reported. It still holds the face, at that depth.
+static bool report_overlaps(condense_collision *c) {
+    if (!RESIZE(&c->pool, c->table, c->obstacles.count + 1)) {
+        return false;
+    }
+    int *reported = memset(c->table.at, 0, c->table.count * sizeof *reported);
+    EACH(const candidate, k, c->search.candidates) {
+        const pair *p = &k->pair;
+        if (!(k->distance < pair_radius(c, p) - pair_stand_off(c, p))) {
+            continue;
+        }
+        const int own = p->points[0] < c->vertex_count ? 0 : 3;
+        const int obstacle = c->points.at[p->points[3 - own]].obstacle;
+        const closest where = pair_closest(p, c->safe.at);
+        condense_collision_crossing made = {.size = sizeof made,
+                                            .vertices = {p->points[own], -1 - obstacle}};
+        vec_store(pair_point(p, where.weights, c->safe.at, own > 0), 3, made.position);
+        if (!any_pinned(c, p->points, 4) && !reported[obstacle]++ && !APPEND(&c->pool, c->crossings, made)) {
             return false;
         }
     }
@@ -170,7 +200,6 @@ static bool enclose(condense_collision *c) {
 bool tangles_find(condense_collision *c, bool everywhere) {
     const int count = c->points.count;
     bool renewed;
-    c->crossings.count = 0;
     if (!search_cover(c, c->safe.at, c->safe.at, &renewed) || !RESIZE(&c->pool, c->sets, count) ||
         !RESIZE(&c->pool, c->marks, count)) {
         return false;
@@ -186,5 +215,5 @@ bool tangles_find(condense_collision *c, bool everywhere) {
         c->tangles.at[p] = c->marks.at[p] ? set_find(c->sets.at, p) : -1;
         c->tangled |= c->marks.at[p] != CLEAR;
     }
-    return !c->tangled || enclose(c);
+    return report_overlaps(c) && (!c->tangled || enclose(c));
 }

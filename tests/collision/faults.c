@@ -57,6 +57,23 @@ static void a_crossed_start_is_named_and_ignored_until_it_parts(void **state) {
     }
 }
 
+static void a_sphere_that_starts_through_a_face_is_named(void **state) {
+    (void)state;
+    stage s = stage_open(&(stage_plan){
+        .block_count = 1,
+        .obstacle_count = 2,
+        .obstacles = {stage_floor(0),
+                      {.shape = CONDENSE_COLLISION_SPHERE, .points = {{0.3, 1.05, 0.6}}, .radius = 0.1}}});
+    stage_run(&s, 0.01, 1);
+    condense_collision_crossing crossing = {.size = sizeof crossing};
+    assert_int_equal(condense_collision_crossing_count(s.collision), 1);
+    assert_false(condense_collision_get_crossing(s.collision, 0, &crossing));
+    assert_int_equal(crossing.vertices[1], -2);
+    assert_near(crossing.position[0], 0.3, 1e-5);
+    assert_near(stage_top_speed(&s), 0, 1e-3);
+    stage_close(&s);
+}
+
 // Pins the first `count` vertices, at this far above their rest positions.
 static void drive(const stage *s, int count, int moving, double height) {
     int *pins = test_calloc(count, sizeof *pins);
@@ -246,7 +263,8 @@ static void each_allocation_may_fail(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_crossed_start_is_named_and_ignored_until_it_parts),
-                                       cmocka_unit_test(pins_that_force_a_crossing_are_refused),
+                                       cmocka_unit_test(a_sphere_that_starts_through_a_face_is_named),
+cmocka_unit_test(pins_that_force_a_crossing_are_refused),
                                        cmocka_unit_test(obstacles_that_force_a_crossing_are_refused),
                                        cmocka_unit_test(bad_handles_and_surfaces_are_refused),
                                        cmocka_unit_test(bad_obstacles_are_refused),

@@ -184,6 +184,16 @@ static void a_start_inside_is_refused_unless_pinned(void **state) {
     }
 }
 
+static void a_box_may_stand_for_a_half_space(void **state) {
+    (void)state;
+    stage_plan plan = support(3, CONDENSE_COLLISION_BOX, 0.5);
+    memcpy(plan.obstacles[0].points, (double[]){-1e30, -1e30, -1e30, 1e30, -0.01, 1e30}, sizeof(double[6]));
+    stage s = stage_open(&plan);
+    stage_run(&s, 0.05, 10);
+    assert_near(stage_least(&s, 0, s.x, UP), -0.01, 2e-4);
+    stage_close(&s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_shape_stops_a_block_and_bears_its_weight),
                                        cmocka_unit_test(each_shape_holds_a_block_in_statics),
@@ -191,7 +201,8 @@ int main(void) {
                                        cmocka_unit_test(rollers_that_spin_drive_a_block),
                                        cmocka_unit_test(a_tray_that_tilts_keeps_a_block_until_it_slips),
                                        cmocka_unit_test(an_obstacle_sweeps_unless_it_jumps),
-                                       cmocka_unit_test(a_start_inside_is_refused_unless_pinned)};
+                                       cmocka_unit_test(a_box_may_stand_for_a_half_space),
+cmocka_unit_test(a_start_inside_is_refused_unless_pinned)};
     if (getenv("ONLY")) cmocka_set_test_filter(getenv("ONLY")); // DEBUG
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
