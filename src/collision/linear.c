@@ -9,7 +9,7 @@ static const double STRICT_SLOPE = 2e-3, LOOSE_SLOPE = 0.1, ROUND_SLOPE = 0.3;
 // A pair that is nearer than its stand-off may open by this share of its motion in the step. So gaps
 // that errors have worn down recover, and the energy that this takes is lost in the motion's own.
 static const double RECOVERY = 0.01;
-// Edges of solids aim lower, so that where faces lie flat their vertices bear the load.
+// Edges aim lower, so that where faces lie flat their vertices bear the load.
 static const double EDGE_AIM = 0.7;
 // The band, as shares of the stand-off and of the sheets' thickness.
 static const double BAND = 0.5, SKIN_BAND = 0.1;
@@ -107,8 +107,9 @@ void linear_aim(const condense_collision *c, contact *k) {
     start = vec_largest(k->force) > 0 ? greater(lesser(start, k->aim), lesser(start, radius + least)) : start;
     // Statics has no energy to gain or lose, and may press far less than the stand-off.
     start = c->update->time_step == 0 ? lesser(start, radius + skin + least) : start;
-    const double aim = lesser(radius + skin + most, start + RECOVERY * motion);
-    k->aim = greater(k->aim, p->split == 2 && radius + skin == 0 ? K("EA", EDGE_AIM) * aim : aim);
+    const double share = p->split == 2 && radius == 0 ? EDGE_AIM : 1;
+    const double own = (start + RECOVERY * motion) * (skin > 0 ? 1 : share);
+    k->aim = greater(k->aim, lesser(radius + share * (skin + most), own));
     const double gap = overlaps ? k->aim : k->aim - radius;
     k->band = lesser(BAND * gap, BAND * most + SKIN_BAND * skin);
 }
