@@ -8,7 +8,9 @@
 // this many, or half as many as there are.
 enum { LEAST_BATCH = 16, MOST_PASSES = 8 };
 // A depth under this share of the move can wait for the next iteration.
-static const double SHALLOW = 0.02;
+static const double SHALLOW = 0.1;
+static const double STICKING = 0.99; // of the limit
+static const double EXCUSED_SLACK = 0.5;
 
 void condensed_release(context *ctx, condensed *c) {
     arena_clear(ctx, &c->memory);
@@ -192,6 +194,25 @@ static bool follow_forces(const job *j) {
     return true;
 }
 
+// Contacts that nearly repeat each other can disagree by a hair, and their forces would grow
+// without end in trying to mend that.
+static void excuse(const job *j, int k) {
+    const coulomb_problem *p = &j->c->problem;
+    const coulomb_contact *small = &p->contacts[k];
+    contact *own = j->c->chosen.at[k];
+    const double load = p->f[small->first];
+    const bool sticks =
+        vec4_length(contact_across(own, own->tried)) < STICKING * own->friction * load;
+    vec4 excused = own->excused;
+    for (int i = 0; load > 0 && i < (sticks ? small->rows : 1); i++) {
+        excused += p->u[small->first + i] * axes_of(j, k)[i];
+    }
+    if (vec4_length(excused) <= EXCUSED_SLACK * own->slack) {
+        j->request->it->energy += vec4_dot(own->multiplier, excused - own->excused);
+        own->excused = excused;
+    }
+}
+
 static void take_forces(const job *j) {
     context *ctx = j->m->ctx;
     condensed *c = j->c;
@@ -200,6 +221,9 @@ static void take_forces(const job *j) {
         contact *own = c->chosen.at[k];
         it->energy -= vec4_dot(own->tried - own->multiplier, contact_move(j->m, own, it->x));
         own->multiplier = own->tried;
+        if (j->request->excuses) {
+            excuse(j, k);
+        }
     }
     vector_add(ctx, it->g, 1, c->push, it->g);
     it->norm = sqrt(vector_dot(ctx, it->g, it->g));
@@ -288,7 +312,7 @@ bool condensed_direct(condensed *c, const condensed_request *request, vec4 *dire
         if (!find_forces(&j) || !follow_forces(&j)) {
             return false;
         }
-        const double shallow = KNOB("SHALLOW", SHALLOW) * vector_largest(m->ctx, direction);
+        const double shallow = SHALLOW * vector_largest(m->ctx, direction);
         // With no room for more, the next iteration has what this one has released.
         const bool full = j.rows + LEAST_BATCH * m->ctx->dimension > request->most_rows;
         if (pass == MOST_PASSES || full ||

@@ -42,6 +42,7 @@ typedef struct {
     const inverse_moment *now;
     iterate *it; // the same, which gets the new forces in its gradient and its energy
     int most_rows;
+    bool excuses; // errors within the contacts' slack that the small problem has left
 } condensed_request;
 
 typedef enum {

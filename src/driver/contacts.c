@@ -12,6 +12,7 @@ static const double DYNAMIC_SPRING = 1, STATIC_SPRING = 30, SMOOTHED_SPRING = 1;
 // at most this often.
 static const double DISTURBED = 100;
 enum { MOST_RETURNS = 20 };
+enum { STRICT_MOVES = 4 }; // of a solve, before it makes use of the contacts' slack
 // A solve that has not had to iterate may not carry on a slip of more than this share of the bound.
 static const double UNTRIED_SLIP = 1e-3;
 // No equilibrium lies this many extents away.
@@ -78,8 +79,13 @@ bool contacts_direct(engine *e, bool *found) {
     if (m->contacts.all.count == 0 || m->contacts.spring > 0) {
         return lbfgs_direct(e->ctx, &e->history, e->inverse, &now, e->now.g, e->direction);
     }
-    const condensed_request request = {m,    e->inverse, &e->history,
-                                       &now, &e->now,    KNOB("ROWS", MOST_ROWS)};
+    const condensed_request request = {m,
+                                       e->inverse,
+                                       &e->history,
+                                       &now,
+                                       &e->now,
+                                       KNOB("ROWS", MOST_ROWS),
+                                       e->s.course.moves >= KNOB("EXC", STRICT_MOVES)};
     condensed_outcome outcome;
     if (!condensed_direct(&e->pressed, &request, e->direction, &outcome)) {
         return false;

@@ -8,6 +8,7 @@
 // A course is judged after its first few moves. A move shrinks if it falls to this share of
 // another, and goes straight on above this cosine. It is wide past this share of the extent.
 enum { FREE_MOVES = 4, LONG_COURSE = 40, MOST_DAMPING = 4, MOST_WANDERING = 3 };
+enum { LONG_CHASE = 60, MOST_CHANGES = 20 };
 static const double SHRINKING = 0.65, STRAIGHT_ON = 0.3, WIDE_MOVE = 0.05;
 static const double NARROW_WANDERING = 0.3; // what a move counts for, if it is not wide
 
@@ -37,5 +38,8 @@ void course_follow(engine *e) {
     if (course->damping > 0) {
         vector_rescale(e->ctx, exp2(-course->damping), e->direction, e->direction);
     }
+    // A term that is still changing its contacts after so long is chasing a violent move.
+    e->s.gave_up |= e->s.may_give_up && course->moves > KNOB("CHASE", LONG_CHASE) &&
+                    course->changes > MOST_CHANGES;
     course->lost = course->wandering >= MOST_WANDERING;
 }

@@ -70,6 +70,7 @@ bool engine_weigh_contacts(engine *e, const vec4 *x) {
         return false;
     }
     contacts_weigh(m);
+    e->s.course.changes++;
     e->s.course.least_size = e->s.rounds.least_pending =
         0; // new contacts call for a move of their own
     return true;

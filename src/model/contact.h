@@ -12,6 +12,7 @@
 
 typedef struct contact {
     vec4 normal, shift;
+    vec4 excused; // of its move, within its slack
     vec4 multiplier;
     vec4 tried; // the next one, while it is being sought
     double weights[SOLVER_CONTACT_ARITY];
@@ -60,7 +61,7 @@ static inline void contact_scatter(const contact *c, vec4 force, vec4 *vector) {
 }
 
 static inline vec4 contact_move(const model *m, const contact *c, const vec4 *x) {
-    vec4 sum = -c->shift;
+    vec4 sum = -c->shift - c->excused;
     for (int a = 0; a < c->count; a++) {
         sum += c->weights[a] * (x[c->vertices[a]] - m->start[c->vertices[a]]);
     }

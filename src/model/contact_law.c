@@ -54,8 +54,10 @@ static double friction_error(const model *m, const contact *c, const contact_sta
 // Forces that are found exactly have no use for the slack, which would let a body drift.
 static double law_error(const model *m, const contact *c, const contact_state *s) {
     const contact_set *set = &m->contacts;
-    const double slack = c->slack > set->least_skin ? c->slack : set->skin;
-    const double leeway = set->spring > 0 ? slack : fmin(slack, set->skin);
+    const double slack = c->slack - vec4_length(c->excused);
+    const double leeway = c->slack <= set->least_skin ? set->skin
+                          : set->spring > 0           ? slack
+                                                      : fmin(slack, set->skin);
     const double opening = contact_opening(m, c, s->move) / leeway;
     const bool acts = vec4_dot(s->force, s->force) > 0;
     const double error = vec4_dot(s->force, c->normal) > 0 ? fabs(opening) : -opening;
