@@ -14,6 +14,10 @@ static const double LOCAL_BLOCKS = 20;    // computing them, over assembling the
 // jgs2 is slow even with an exact basis, so a rebuild gains it this many times less.
 static const double JGS2_HANDICAP = 100;
 
+// Under contact a new basis must be condensed again, and saves fewer iterations, so a rebuild
+// counts this many times over. One that needs repair takes several tries, and saves fewer still.
+static const double PRESSED = 2, PRESSED_REPAIRED = 4;
+
 // ---- Within a solve ----
 
 // The contraction is trusted once this share of a rebuild has been spent, and this many iterations,
@@ -66,7 +70,7 @@ double policy_rebuild_cost(const policy *p) {
         iteration += LOCAL_BLOCKS * hessian;
     }
     if (m->contacts.mean_load > 0 && m->contacts.spring == 0) {
-        rebuild *= b->repair > 0 ? KNOB("RCOST", 4) : KNOB("CCOST", 2);
+        rebuild *= b->repair > 0 ? PRESSED_REPAIRED : PRESSED;
     }
     if (p->options->method == SOLVER_JGS2) {
         rebuild *= JGS2_HANDICAP;

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     arena memory;
     vec4 *free_direction, *push, *response; // -B g, then -W df, and P of that
-    vec4 *last;
+    vec4 *last;                             // the direction before
     // The gradient that the latest direction began from, and P of it, while `chained`.
     vec4 *gradient, *answer;
     bool chained;

@@ -32,8 +32,7 @@ static double spring_for(const engine *e) {
 }
 
 static bool may_be_loads(const engine *e) {
-    const int most_rows =
-        e->m->contacts.spring > 0 ? KNOB("ROWS", MOST_ROWS) * 2 / 3 : KNOB("ROWS", MOST_ROWS);
+    const int most_rows = e->m->contacts.spring > 0 ? MOST_ROWS * 2 / 3 : MOST_ROWS;
     return inverse_traits_of(e->inverse).condenses && !engine_options(e)->no_line_search &&
            loaded_rows(e->m) <= most_rows;
 }
@@ -79,13 +78,8 @@ bool contacts_direct(engine *e, bool *found) {
     if (m->contacts.all.count == 0 || m->contacts.spring > 0) {
         return lbfgs_direct(e->ctx, &e->history, e->inverse, &now, e->now.g, e->direction);
     }
-    const condensed_request request = {m,
-                                       e->inverse,
-                                       &e->history,
-                                       &now,
-                                       &e->now,
-                                       KNOB("ROWS", MOST_ROWS),
-                                       e->s.course.moves >= KNOB("EXC", STRICT_MOVES)};
+    const condensed_request request = {
+        m, e->inverse, &e->history, &now, &e->now, MOST_ROWS, e->s.course.moves >= STRICT_MOVES};
     condensed_outcome outcome;
     if (!condensed_direct(&e->pressed, &request, e->direction, &outcome)) {
         return false;
@@ -145,7 +139,7 @@ static bool review_statics(engine *e) {
         return engine_progress(e) > 1 || !e->s.tried || change_springs(e, spring_for(e), false);
     }
     const bool disturbed = engine_imbalance(e) > DISTURBED;
-    if (disturbed && e->s.course.returns < KNOB("RET", MOST_RETURNS) && may_be_loads(e)) {
+    if (disturbed && e->s.course.returns < MOST_RETURNS && may_be_loads(e)) {
         e->s.course.returns++;
         return change_springs(e, 0, true);
     }

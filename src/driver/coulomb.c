@@ -45,9 +45,8 @@ static double diagonal_of(const coulomb_problem *p, const coulomb_contact *c) {
 static bool choose_springs(const coulomb_problem *p, double range) {
     const double widest = p->exact ? DOUBLE_RANGE : SINGLE_RANGE;
     bool stiffest = true;
-    const double KNOB_STIFFEST = KNOB("STIFFEST", STIFFEST);
     for (int k = 0; k < p->count; k++) {
-        const double own = KNOB_STIFFEST * p->contacts[k].stiffness;
+        const double own = STIFFEST * p->contacts[k].stiffness;
         const double allowed = fmin(range, widest) / fabs(diagonal_of(p, &p->contacts[k]));
         p->springs[k] = fmin(own, allowed);
         stiffest &= own <= allowed || range >= widest;
@@ -207,7 +206,7 @@ static void copy_rows(const coulomb_problem *p, const double *from, double *to) 
 // Keeps its answer if it finds one, and otherwise goes back to the one that was kept.
 static bool run_stage(const context *ctx, coulomb_problem *p, int *steps) {
     bool solved = false;
-    for (int step = 0; step < KNOB("STAGE", STAGE_STEPS) && !solved; step++) {
+    for (int step = 0; step < STAGE_STEPS && !solved; step++) {
         ++*steps;
         if (!take_step(ctx, p)) {
             break;
@@ -228,7 +227,7 @@ int coulomb_solve(const context *ctx, coulomb_problem *p) {
     for (double range = INFINITY; steps < MOST_STEPS;) {
         const bool stiffest = choose_springs(p, range);
         if (!run_stage(ctx, p, &steps)) {
-            range = isinf(range) ? KNOB("SOFT", 1) : range / SOFTENING;
+            range = isinf(range) ? 1 : range / SOFTENING;
             continue;
         }
         choose_springs(p, INFINITY);
@@ -236,7 +235,7 @@ int coulomb_solve(const context *ctx, coulomb_problem *p) {
         if (now.error <= fmax(CHANGE_SHARE * now.change, BOUND_SHARE * p->bound)) {
             break;
         }
-        range *= stiffest ? 1 : KNOB("STIFFENING", STIFFENING);
+        range *= stiffest ? 1 : STIFFENING;
     }
     return steps;
 }

@@ -39,7 +39,7 @@ void course_follow(engine *e) {
         vector_rescale(e->ctx, exp2(-course->damping), e->direction, e->direction);
     }
     // A term that is still changing its contacts after so long is chasing a violent move.
-    e->s.gave_up |= e->s.may_give_up && course->moves > KNOB("CHASE", LONG_CHASE) &&
-                    course->changes > MOST_CHANGES;
+    e->s.gave_up |=
+        e->s.may_give_up && course->moves > LONG_CHASE && course->changes > MOST_CHANGES;
     course->lost = course->wandering >= MOST_WANDERING;
 }

@@ -63,14 +63,14 @@ static bool begin_iteration(engine *e) {
     if (!engine_refresh(e, INVERSE_ITERATION_BEGINS, &changed)) {
         return false;
     }
-    const int pairs = e->history.count;
-    const bool keeps = KNOB("KEEP", 1) && e->s.age > 0 && e->now.contact.load > 0 &&
-                       e->m->contacts.spring == 0 && inverse_is_repaired(e->inverse);
+    // A body that contact keeps stable has a repaired factor, whose error only the history knows.
+    const bool pressed = e->now.contact.load > 0 && e->m->contacts.spring == 0;
+    const int kept =
+        pressed && e->s.age > 0 && inverse_is_repaired(e->inverse) ? e->history.count : 0;
     if (changed || e->s.age == 0) {
         forget_past(e);
+        e->history.count = kept;
     }
-    if (keeps)
-        e->history.count = pairs;
     return true;
 }
 

@@ -68,8 +68,8 @@ double inverse_rebuild_cost(const inverse *inv);
 
 // Changes whenever the matrix does.
 unsigned inverse_version(const inverse *inv);
-bool inverse_is_repaired(const inverse *inv);
-bool inverse_is_exact(const inverse *inv); // to the round-off of doubles
+bool inverse_is_repaired(const inverse *inv); // because the Hessian was indefinite
+bool inverse_is_exact(const inverse *inv);    // to the round-off of doubles
 // Its blocks among a few vertices, laid out as by factor_condense.
 bool inverse_condense(inverse *inv, const inverse_moment *now, int known, int count,
                       const int *vertices, double *G, size_t stride);

@@ -17,7 +17,8 @@ static const double LEAST_PIVOT = 1e-14;
 // this share of cd's too.
 static const double DESCENT_SHARE = 0.5;
 // The starting guess has most of a step's rotation, so rotations are fitted again only in a long
-// solve: at this age, and each time that it has doubled.
+// solve: at this age, and each time that it has doubled. Contacts make that dearer, so they skip
+// one.
 enum { FIRST_REFIT = 8 };
 
 typedef struct {
@@ -128,7 +129,7 @@ static bool begin_iteration(inverse *inv, policy *p, const inverse_moment *now, 
     basis *b = &inv->basis;
     const solver_block_refresh blocks = inv->given.options->block_refresh;
     const bool renews_blocks = now->age == 0 || blocks == SOLVER_BLOCKS_EACH_ITERATION;
-    const int first = now->it->contact.load > 0 ? KNOB("REFIT", 2 * FIRST_REFIT) : FIRST_REFIT;
+    const int first = now->it->contact.load > 0 ? 2 * FIRST_REFIT : FIRST_REFIT;
     const bool doubled = now->age >= first && (now->age & (now->age - 1)) == 0;
     if (renews_blocks || doubled) {
         basis_follow(b, now->it->x);

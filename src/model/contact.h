@@ -76,8 +76,8 @@ static inline double contact_opening(const model *m, const contact *c, vec4 move
 
 // ---- contact.c: keeping them ----
 
-// Makes these the model's. Unless they are `fresh` in a new solve, those that it has stay as they
-// are if they are the same, and `changed` says whether they were not.
+// Makes these the model's. If they are the same as those that it has, it keeps its own multipliers,
+// unless they are `fresh` in a new solve. Otherwise it sets `changed`.
 bool contacts_take(model *m, int count, solver_contact *const *sources, bool fresh, bool *changed);
 // Once the model has settled, and knows its stiffness.
 void contacts_weigh(model *m);
