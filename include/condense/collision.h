@@ -1,5 +1,5 @@
 // Collision detection for the solver: surfaces that never cross, and obstacles. See
-// docs/contact.md.
+// docs/collisions.md.
 //
 // The conventions are those of solver.h: any consistent units, arrays are copied, structs start
 // with `size`, and a field left zero takes its default. After an error the handle is as it was.
@@ -91,7 +91,7 @@ CONDENSE_API solver_error condense_collision_obstacle_force(condense_collision *
 // A place where surfaces were crossed when a solve started. It is ignored until they part.
 typedef struct {
     size_t size;
-    int vertices[2]; // one from each side
+    int vertices[2]; // one from each side; for an obstacle, the second is -1 - its index
     double position[3];
 } condense_collision_crossing;
 

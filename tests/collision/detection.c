@@ -1,25 +1,15 @@
 // Closest points and continuous detection, for one pair at a time.
 #include "collision/crossing.h"
 #include "collision/kernels.h"
+#include "fem/probe.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <stdio.h>
-
-#include <cmocka.h>
-
-static double random_number(uint64_t *seed) {
-    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
-    return (double)(*seed >> 11) / 0x1p52 - 1;
-}
 
 static void scatter(uint64_t *seed, vec points[4]) {
     for (int k = 0; k < 4; k++) {
         points[k] = (vec){0};
         for (int i = 0; i < 3; i++) {
-            points[k][i] = random_number(seed);
+            points[k][i] = probe_random(seed);
         }
     }
 }

@@ -210,11 +210,13 @@ static void bad_obstacles_are_refused(void **state) {
 
 typedef struct {
     long requests, failing, live;
+    size_t bytes; // ever given
 } ledger;
 
 static void *allocate(void *user, size_t bytes, size_t alignment) {
     ledger *books = user;
     void *memory = ++books->requests == books->failing ? NULL : aligned_alloc(alignment, bytes);
+    books->bytes += bytes;
     books->live += memory != NULL;
     return memory ? memset(memory, 0xFF, bytes) : NULL;
 }
@@ -261,6 +263,31 @@ static void each_allocation_may_fail(void **state) {
     } while (books.failing > 0);
 }
 
+static void a_thousand_spheres_take_little_memory(void **state) {
+    (void)state;
+    ledger books = {0};
+    const solver_host host = {sizeof host, &books, allocate, .release = release};
+    stage s = stage_open(&(stage_plan){
+        .host = &host,
+        .gravity = {0, -GRAVITY},
+        .block_count = 1,
+        .blocks = {{.cells = {40, 1, 40}, .size = {1, 0.025, 1}, .young = 1e9}}});
+    // Only the corners are high enough to touch.
+    for (int k = 0; k < 1024; k++) {
+        const int i = k % 32, j = k / 32;
+        const condense_collision_obstacle sphere = {
+            sizeof sphere, CONDENSE_COLLISION_SPHERE,
+            {{(i + 0.5) / 32, i % 31 == 0 && j % 31 == 0 ? -0.01 : -0.0115, (j + 0.5) / 32}},
+            .radius = 0.01, .friction = 0.5};
+        assert_false(condense_collision_add_obstacle(s.collision, &sphere));
+    }
+    stage_run(&s, 0.005, 2);
+    assert_true(stage_obstacle_force(&s, 0, UP) > 0);
+    assert_true(books.bytes < 20 << 20);
+
+    stage_close(&s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_crossed_start_is_named_and_ignored_until_it_parts),
                                        cmocka_unit_test(a_sphere_that_starts_through_a_face_is_named),
@@ -268,7 +295,7 @@ cmocka_unit_test(pins_that_force_a_crossing_are_refused),
                                        cmocka_unit_test(obstacles_that_force_a_crossing_are_refused),
                                        cmocka_unit_test(bad_handles_and_surfaces_are_refused),
                                        cmocka_unit_test(bad_obstacles_are_refused),
-                                       cmocka_unit_test(each_allocation_may_fail)};
+                                       cmocka_unit_test(each_allocation_may_fail), cmocka_unit_test(a_thousand_spheres_take_little_memory)};
     if (getenv("ONLY")) cmocka_set_test_filter(getenv("ONLY")); // DEBUG
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

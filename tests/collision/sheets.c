@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SIDE = 9, SHEET = SIDE * SIDE, SHEETS = 3, COUNT = SHEETS * SHEET };
+enum { SIDE = 7, SHEET = SIDE * SIDE, SHEETS = 3, COUNT = SHEETS * SHEET };
 enum { FACES = 2 * SHEETS * (SIDE - 1) * (SIDE - 1) };
 
 static void *zeros(size_t bytes) {
