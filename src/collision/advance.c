@@ -1,8 +1,8 @@
 // The safe pose is only a witness that the surfaces can get from the start to the answer without
 // crossing, so its path may bend. Where the straight path grazes or dents a surface, the few points
 // at fault are pushed aside, and the rest go all the way. That costs the solver nothing, and leaves
-// the safe pose so near the solver's that contacts taken from it hardly change again. Only a deep hit
-// holds whole bodies back.
+// the safe pose so near the solver's that contacts taken from it hardly change again. Only a deep
+// hit holds whole bodies back.
 #include "collision/advance.h"
 
 #include "collision/geometry.h"
@@ -12,8 +12,9 @@
 
 #include <string.h>
 
-static const double DENT = 2; // margins. A deeper one would tilt the normals too far.
-static const double LAG = 3 * DENT;
+static const double DENT = 2;        // margins. A deeper one would tilt the normals too far.
+static const double LAST_DENT = 0.2; // of a solve that stops, whose body is left with the strain
+static const double LAG = 6;         // margins: further than pushes take a point
 enum { MOST_LEGS = 3, MOST_SWEEPS = 12 };
 
 typedef struct {
@@ -85,7 +86,8 @@ static bool cut_at_deep_hits(condense_collision *c, bool *cut) {
     EACH(const candidate, k, c->search.candidates) {
         if (k->hit <= 1) {
             const double depth = impact_of(c, &k->pair, k->hit).depth;
-            const double dent = K("DENT", DENT) * pair_margin(c, &k->pair);
+            const double dent = (c->update->phase == SOLVER_PHASE_STOPPED ? LAST_DENT : DENT) *
+                                pair_margin(c, &k->pair);
             if (depth > dent) {
                 c->course.blocker = k->pair;
                 hold_back(c, &k->pair, k->hit + (1 - k->hit) * dent / depth / 2);
@@ -93,7 +95,8 @@ static bool cut_at_deep_hits(condense_collision *c, bool *cut) {
             }
         }
     }
-    return !*cut || (forecast(c) && shares_apply(c) && trace_path(c, c->safe.at, c->trial.at, NULL));
+    return !*cut ||
+           (forecast(c) && shares_apply(c) && trace_path(c, c->safe.at, c->trial.at, NULL));
 }
 
 // The least move of the pair's points that leaves it about as open as it was, within its stand-off.
@@ -101,9 +104,10 @@ static bool push_apart(condense_collision *c, const pair *p, double time) {
     const impact hit = impact_of(c, p, time);
     const double mobility = pair_mobility(c, p, &hit.where);
     const double depth = greater(hit.depth, 0), before = pair_closest(p, c->safe.at).distance;
-    const double gap = greater(greater(depth, before - pair_radius(c, p)), 4 * pair_least_stand_off(c, p));
-    const double push = depth + lesser(K("PG", 1) * gap, pair_stand_off(c, p));
-    if (push > 2 * K("DENT", DENT) * pair_margin(c, p) * sqrt(mobility)) {
+    const double gap =
+        greater(greater(depth, before - pair_radius(c, p)), 4 * pair_least_stand_off(c, p));
+    const double push = depth + lesser(gap, pair_stand_off(c, p));
+    if (push > 2 * DENT * pair_margin(c, p) * sqrt(mobility)) {
         return false;
     }
     c->course.blocker = *p;
@@ -149,7 +153,9 @@ static bool stop_before_hits(condense_collision *c, bool *jammed) {
             const impact hit = impact_of(c, &k->pair, k->hit);
             const double early = hit.speed > 0 ? pair_stand_off(c, &k->pair) / hit.speed : 1;
             const bool held = pair_mobility(c, &k->pair, &hit.where) <= IMMOBILE;
-            hold_back(c, &k->pair, greater(k->hit - early, k->hit / 2));
+            const double gap = hit.where.distance - pair_radius(c, &k->pair);
+            const bool spent = fabs(gap) <= TINY_GAP * c->roundoff;
+            hold_back(c, &k->pair, greater(k->hit - early, spent ? 0 : k->hit / 2));
             if (k->hit < earliest) {
                 earliest = k->hit;
                 c->course.blocker = k->pair;

@@ -14,6 +14,9 @@ typedef struct {
 // stopped short of. A body that has not arrived is `troubled`.
 bool advance(condense_collision *c, advance_result *result);
 
+// Fails, naming the place, if the safe pose is not going to get there.
+bool headway_judge(condense_collision *c, advance_result result);
+
 // Gives every body the least `share` of those that it could meet, and shortens the trial's moves to
 // that.
 bool shares_apply(condense_collision *c);

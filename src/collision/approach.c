@@ -1,6 +1,7 @@
-// Continuous detection by separating planes. For any direction n of length at most 1, the distance is
-// at least the least n . corner. So no error in a direction can hide a collision: it only shortens
-// the stretch of time that is proved free. No root is sought, and parallel edges are nothing special.
+// Continuous detection by separating planes. For any direction n of length at most 1, the distance
+// is at least the least n . corner. So no error in a direction can hide a collision: it only
+// shortens the stretch of time that is proved free. No root is sought, and parallel edges are
+// nothing special.
 #include "collision/pair.h"
 
 #include <float.h>
@@ -56,7 +57,7 @@ double polygon_first_approach(const polygon *from, const polygon *to, int split,
     for (int k = 0; k < 4; k++) {
         size = greater(size, greater(vec_largest(from->corners[k]), vec_largest(to->corners[k])));
     }
-    least += 16 * DBL_EPSILON * size; // the round-off of a height
+    least = greater(least, 16 * DBL_EPSILON * size); // the round-off of a height
     instant now = instant_at(from, to, split, 0);
     double stretch = 1;
     for (int k = 0; k < MOST_STRETCHES && now.where.distance > near; k++) {

@@ -15,13 +15,12 @@ KERNEL bounds join(const bounds *a, const bounds *b) {
 }
 
 // The x, y and z of the directions, in two and three dimensions. None is longer than 1.
-static const heights AXES[2][3] = {
-    {{1, 0, 0.707F, 0.707F, 0.923F, 0.923F, 0.382F, 0.382F},
-     {0, 1, 0.707F, -0.707F, 0.382F, -0.382F, 0.923F, -0.923F},
-     {0}},
-    {{1, 0, 0, 0.577F, 0.577F, 0.577F, 0.577F, 0.707F},
-     {0, 1, 0, 0.577F, 0.577F, -0.577F, -0.577F, 0},
-     {0, 0, 1, 0.577F, -0.577F, 0.577F, -0.577F, -0.707F}}};
+static const heights AXES[2][3] = {{{1, 0, 0.707F, 0.707F, 0.923F, 0.923F, 0.382F, 0.382F},
+                                    {0, 1, 0.707F, -0.707F, 0.382F, -0.382F, 0.923F, -0.923F},
+                                    {0}},
+                                   {{1, 0, 0, 0.577F, 0.577F, 0.577F, 0.577F, 0.707F},
+                                    {0, 1, 0, 0.577F, 0.577F, -0.577F, -0.577F, 0},
+                                    {0, 0, 1, 0.577F, -0.577F, 0.577F, -0.577F, -0.707F}}};
 
 static void bound_points(const tree_view *t, const vec *from, const vec *to, range slots) {
     const heights *axes = AXES[t->dimension - 2];
@@ -72,7 +71,7 @@ static void bound_branches(const tree_view *t, int node_count) {
 }
 
 static size_t find_nodes(const tree_view *t, couple roots, int faces, couple *found, size_t count,
-                          size_t room) {
+                         size_t room) {
     couple stack[256]; // two balanced trees of at most 32 levels, and 2 entries a level
     stack[0] = roots;
     int depth = overlap(&t->of_nodes[roots.at[0]], &t->of_nodes[roots.at[1]]);
@@ -114,12 +113,14 @@ KERNEL uint32_t reaching(const bounds *all, int count, const bounds *other) {
     return mask;
 }
 
-#define EACH_BIT(k, mask) \
-    for (uint32_t k##_left = (mask), k; k##_left && (k = __builtin_ctz(k##_left), true); k##_left &= k##_left - 1)
+#define EACH_BIT(k, mask)                                                                          \
+    for (uint32_t k##_left = (mask), k; k##_left && (k = __builtin_ctz(k##_left), true);           \
+         k##_left &= k##_left - 1)
 
 KERNEL int match_points(const tree_view *t, int of_points, int of_faces, pair *found) {
     const range own = t->nodes[of_points].points, other = t->nodes[of_faces].faces;
-    const uint32_t points = reaching(t->of_points + own.first, own.end - own.first, &t->of_nodes[of_faces]);
+    const uint32_t points =
+        reaching(t->of_points + own.first, own.end - own.first, &t->of_nodes[of_faces]);
     if (!points) {
         return 0;
     }
@@ -185,5 +186,5 @@ static int match_leaves(const tree_view *t, couple leaves, pair *found) {
     return count + match_edges(t, a, b, found + count);
 }
 
-const bounds_kernels ISA_NAME(collision_bounds_kernels) = {bound_points, bound_leaves,
-                                                           bound_branches, find_nodes, match_leaves};
+const bounds_kernels ISA_NAME(collision_bounds_kernels) = {
+    bound_points, bound_leaves, bound_branches, find_nodes, match_leaves};

@@ -21,7 +21,7 @@ enum { CHUNK = 256 };
 static double looseness_of(const condense_collision *c, const pair *p) {
     const double rounds =
         greater(body_at(c, p->points[0])->polishes, body_at(c, p->points[3])->polishes);
-    return rounds > K("SR", STRICT_ROUNDS) ? exp2(lesser(rounds - K("SR", STRICT_ROUNDS), 100)) : 1;
+    return rounds > STRICT_ROUNDS ? exp2(lesser(rounds - STRICT_ROUNDS, 100)) : 1;
 }
 
 static bool is_troubled(const condense_collision *c, const pair *p) {
@@ -37,8 +37,6 @@ static void trouble(const condense_collision *c, const pair *p) {
     body_at(c, p->points[0])->troubled = body_at(c, p->points[3])->troubled = true;
 }
 
-static bool is_loaded(const contact *k) { return vec_largest(k->force) > 0; }
-
 static bool is_too_near(const condense_collision *c, const contact *k, double aim, double band) {
     return k->where.distance < aim - band * looseness_of(c, &k->pair);
 }
@@ -52,8 +50,7 @@ static void revise_chunk(void *data, int chunk, int worker) {
         const contact *old = &c->contacts.at[k];
         const pair *p = &old->pair;
         // What holds the solver's pose far ahead cannot be judged from here.
-        const bool ahead = lags(c, p) &&
-                           is_loaded(old) &&
+        const bool ahead = lags(c, p) && contact_is_loaded(old) &&
                            pair_closest(p, c->safe.at).distance > linear_reach(c, p);
         c->revisions.at[k] =
             ahead ? (revision){.now = *old} : linear_revise(c, old, looseness_of(c, p));
@@ -62,8 +59,8 @@ static void revise_chunk(void *data, int chunk, int worker) {
 
 // An anchored contact is right wherever it is taken, and does most good where the solver is.
 static bool find_contact(const condense_collision *c, const pair *p, contact *made) {
-    const bool usable = c->update->phase != SOLVER_PHASE_BEGIN && linear_is_anchored(c, p) &&
-                        !lags(c, p);
+    const bool usable =
+        c->update->phase != SOLVER_PHASE_BEGIN && linear_is_anchored(c, p) && !lags(c, p);
     const vec *pose = usable ? c->target.at : c->safe.at;
     return linear_find(c, p, (moment){pose, pose, 0}, made);
 }
@@ -100,11 +97,13 @@ static bool does_for(const condense_collision *c, const revision *a, const revis
     }
     if (anchored) {
         return memcmp(&a->place, &b->place, sizeof(pair)) == 0 &&
-               fabs(linear_distance(&b->now, pose) - linear_distance(&a->now, pose)) < a->now.band / 4;
+               fabs(linear_distance(&b->now, pose) - linear_distance(&a->now, pose)) <
+                   a->now.band / 4;
     }
     const vec turn = a->sign * a->now.where.normal - b->sign * b->now.where.normal;
-    const double apart = vec_length(pair_point(&a->now.pair, a->now.where.weights, c->safe.at, false) -
-                                    pair_point(&b->now.pair, b->now.where.weights, c->safe.at, false));
+    const double apart =
+        vec_length(pair_point(&a->now.pair, a->now.where.weights, c->safe.at, false) -
+                   pair_point(&b->now.pair, b->now.where.weights, c->safe.at, false));
     return memcmp(&a->place, &b->place, sizeof(pair)) == 0 && vec_length(turn) < LITTLE_TURN &&
            apart < linear_reach(c, &a->now.pair) &&
            linear_distance(&b->now, pose) > linear_distance(&a->now, pose) - a->now.band / 2;
@@ -149,7 +148,7 @@ static void enter_old(condense_collision *c, bool afresh) {
     for (int k = 0; k < 2 * c->contacts.count; k++) {
         const int index = k % c->contacts.count;
         revision *r = &c->revisions.at[index];
-        if (r->gone || is_loaded(&c->contacts.at[index]) != (k == index)) {
+        if (r->gone || contact_is_loaded(&c->contacts.at[index]) != (k == index)) {
             continue;
         }
         revision *heir = enter(c, index, afresh ? c->safe.at : NULL);
@@ -206,7 +205,7 @@ static int heaviest_vertex(const condense_collision *c, const contact *k, double
 static bool hand_on_forces(condense_collision *c) {
     bool any = false;
     for (int k = 0; k < c->contacts.count; k++) {
-        any |= c->revisions.at[k].gone && is_loaded(&c->contacts.at[k]);
+        any |= c->revisions.at[k].gone && contact_is_loaded(&c->contacts.at[k]);
     }
     if (!any || !RESIZE(&c->pool, c->vectors, c->vertex_count)) {
         return !any;
@@ -231,8 +230,8 @@ static void find_trouble(const condense_collision *c) {
     for (int k = 0; k < c->contacts.count; k++) {
         const contact *old = &c->contacts.at[k];
         const revision *r = &c->revisions.at[k];
-        if (is_loaded(old) ? r->gone || r->error > looseness_of(c, &old->pair)
-                           : !r->gone && is_too_near(c, &r->now, old->aim, old->band)) {
+        if (contact_is_loaded(old) ? r->gone || r->error > looseness_of(c, &old->pair)
+                                   : !r->gone && is_too_near(c, &r->now, old->aim, old->band)) {
             trouble(c, &old->pair);
         }
     }
@@ -249,10 +248,11 @@ bool contacts_review(condense_collision *c, bool afresh, bool *changed) {
         revision *r = &c->revisions.at[k];
         const bool useless = linear_is_anchored(c, &r->now.pair) ||
                              r->now.where.distance > linear_reach(c, &r->now.pair);
-        r->gone |= r->buried || (useless && !is_loaded(&r->now));
+        r->gone |= r->buried || (useless && !contact_is_loaded(&r->now));
     }
     find_trouble(c);
-    if (!admit_all(c, afresh) || !hand_on_forces(c) || !RESERVE(&c->pool, c->contacts, c->revisions.count)) {
+    if (!admit_all(c, afresh) || !hand_on_forces(c) ||
+        !RESERVE(&c->pool, c->contacts, c->revisions.count)) {
         return false;
     }
     int count = 0;
@@ -260,7 +260,7 @@ bool contacts_review(condense_collision *c, bool afresh, bool *changed) {
         revision *r = &c->revisions.at[k];
         const bool is_old = k < old_count;
         const bool changes = afresh || (is_troubled(c, &r->now.pair) &&
-                                        (!is_old || r->gone || r->error > K("WR", WORTH_RENEWING)));
+                                        (!is_old || r->gone || r->error > WORTH_RENEWING));
         if (changes && is_old && !afresh) {
             linear_damp(c, &c->contacts.at[k], &r->now);
         }

@@ -36,7 +36,8 @@ static solver_contact express(const condense_collision *c, const contact *k) {
         const barrier *o = &c->obstacles.at[obstacle];
         made.friction = o->friction;
         if (o->radius > 0) {
-            shift += vec_cross(placement_spin(&o->began, &o->goal), sign * o->radius * k->where.normal);
+            shift +=
+                vec_cross(placement_spin(&o->began, &o->goal), sign * o->radius * k->where.normal);
         }
     }
     vec_store(sign * k->where.normal, 3, made.normal);
@@ -64,7 +65,9 @@ void exchange_read_forces(condense_collision *c) {
     if (c->update->contact_count != (size_t)c->plane_contacts.count + c->contacts.count) {
         return;
     }
-    EACH(plane_contact, k, c->plane_contacts) { k->force = vec_load(next++->force, c->dimension, 0); }
+    EACH(plane_contact, k, c->plane_contacts) {
+        k->force = vec_load(next++->force, c->dimension, 0);
+    }
     EACH(contact, k, c->contacts) {
         k->force = sign_of(c, k) * vec_load(next++->force, c->dimension, 0);
     }
@@ -72,7 +75,9 @@ void exchange_read_forces(condense_collision *c) {
 
 void exchange_total_forces(condense_collision *c) {
     EACH(barrier, o, c->obstacles) { o->force = (vec){0}; }
-    EACH(const plane_contact, k, c->plane_contacts) { c->obstacles.at[k->obstacle].force += k->force; }
+    EACH(const plane_contact, k, c->plane_contacts) {
+        c->obstacles.at[k->obstacle].force += k->force;
+    }
     EACH(const contact, k, c->contacts) {
         if (obstacle_of(c, k) >= 0) {
             c->obstacles.at[obstacle_of(c, k)].force += sign_of(c, k) * k->force;

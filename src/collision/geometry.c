@@ -3,8 +3,7 @@
 
 #include <string.h>
 
-// The stand-off leaves room for the error of a linear gap: a smaller one costs rounds, and a larger
-// one shows as a gap. These are shares of a body's longest side, and of its mean edge.
+// A body's largest stand-off, as shares of its longest side and of its mean edge.
 static const double STAND_OFF_OF_SIDE = 1e-4, STAND_OFF_OF_EDGE = 1e-2;
 // Surfaces that start touching are parted by this share of the side, which no strain notices.
 static const double LEAST_STAND_OFF = 1e-7;
@@ -100,7 +99,6 @@ static void measure_body(condense_collision *c, body *b) {
     if (b->obstacle < 0) {
         b->stand_off =
             lesser(STAND_OFF_OF_SIDE * side, STAND_OFF_OF_EDGE * edges / (slots.end - slots.first));
-        b->stand_off *= K("SO", 1); // DEBUG
         b->least_stand_off = lesser(LEAST_STAND_OFF * side, b->stand_off);
     }
     for (int slot = slots.first; slot < slots.end; slot++) {

@@ -8,6 +8,9 @@ bool geometry_build(condense_collision *c);
 // Gives each body its tree, and sorts the faces, edges and points into the leaves.
 bool tree_build(condense_collision *c);
 
+// In round-offs: a gap that is no longer worn down, lest it could not be told from none.
+static const double TINY_GAP = 128;
+
 // The distance at which a round obstacle touches.
 static inline double pair_radius(const condense_collision *c, const pair *p) {
     return c->points.at[p->points[0]].radius + c->points.at[p->points[3]].radius;
@@ -36,15 +39,16 @@ static inline double pair_stand_off(const condense_collision *c, const pair *p) 
 }
 
 static inline double pair_least_stand_off(const condense_collision *c, const pair *p) {
-    return greater(64 * c->roundoff, lesser(body_at(c, p->points[0])->least_stand_off,
-                                            body_at(c, p->points[3])->least_stand_off));
+    return greater(4 * TINY_GAP * c->roundoff, lesser(body_at(c, p->points[0])->least_stand_off,
+                                                      body_at(c, p->points[3])->least_stand_off));
 }
 
 // Below this, `pair_mobility` says that pins keep a pair from opening.
 static const double IMMOBILE = 1e-6;
 
 // How far a pair opens if each point moves along the normal by its weight, as far as it is free to.
-static inline double pair_mobility(const condense_collision *c, const pair *p, const closest *where) {
+static inline double pair_mobility(const condense_collision *c, const pair *p,
+                                   const closest *where) {
     double mobility = 0;
     for (int k = 0; k < 4; k++) {
         const vec move = vec_without(where->weights[k] * where->normal, held_axes(c, p->points[k]));

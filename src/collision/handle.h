@@ -1,5 +1,5 @@
-// The handle. Its *points* are the solver's vertices, and after them those of the obstacles. A *body*
-// is a connected surface, or an obstacle other than a plane.
+// The handle. Its *points* are the solver's vertices, and after them those of the obstacles. A
+// *body* is a connected surface, or an obstacle other than a plane.
 //
 // A function that returns false has run out of memory, or has recorded another cause with `fail`.
 #ifndef COLLISION_HANDLE_H
@@ -11,9 +11,6 @@
 
 #include <condense/collision.h>
 
-#include <stdlib.h> // DEBUG
-#define K(n, d) ({ static double v_; static int s_; if (!s_) { v_ = getenv(n) ? atof(getenv(n)) : (d); s_ = 1; } v_; }) // DEBUG
-#pragma GCC diagnostic ignored "-Wpedantic" // DEBUG
 // ---- What the host has given ----
 
 typedef struct {
@@ -46,7 +43,8 @@ typedef struct {
     double diagonal;
     double stand_off, least_stand_off;
     // Of the solve:
-    int polishes;  // rounds that have ended with the safe pose at the solver's, or nearly
+    int polishes;  // looks that have changed its contacts, with the safe pose at the solver's or
+                   // nearly
     bool lags;     // the safe pose is well short of the solver's
     bool troubled; // its contacts have to change
     double share;
@@ -64,8 +62,8 @@ typedef struct {
     LIST(couple) edges;
     LIST(int) points;
     LIST(int) slots, corners; // as in tree_view
-    double size;    // of the largest body
-    bool has_pairs; // anything can meet anything but a plane
+    double size;              // of the largest body
+    bool has_pairs;           // anything can meet anything but a plane
 } geometry;
 
 // ---- The search for pairs ----
@@ -109,10 +107,12 @@ typedef struct {
     closest where;
     double bias;
     int renewals; // in this solve
-    double aim;  // the distance at which it pushes
-    double band; // how far from that the true distance may end
+    double aim;   // the distance at which it pushes
+    double band;  // how far from that the true distance may end
     vec force;
 } contact;
+
+static inline bool contact_is_loaded(const contact *k) { return vec_largest(k->force) > 0; }
 
 typedef struct {
     int vertex, obstacle;
@@ -135,14 +135,14 @@ typedef struct {
 typedef struct {
     bool under_way, finished;
     double span_end;
-    int moves;         // since the last look
-    double peak;       // of the solver's `progress`, since the last look
-    double distance;   // the least that the safe pose has been from the solver's
-    int futile_looks;  // since that fell
-    int held_looks;    // of those, in a row, with whole bodies stopped short
+    int moves;        // since the last look
+    double peak;      // of the solver's `progress`, since the last look
+    double distance;  // the least that the safe pose has been from the solver's
+    int futile_looks; // since that fell
+    int held_looks;   // of those, in a row, with whole bodies stopped short
     int converged_looks;
     int jammed_looks; // in a row, with a pair in the way that nothing can open
-    pair blocker; // the latest that was in the way
+    pair blocker;     // the latest that was in the way
 } course;
 
 struct condense_collision {
@@ -162,13 +162,13 @@ struct condense_collision {
     search search;
 
     const solver_update *update; // during the callback
-    vec_list origin; // of the obstacles, in the host's step
-    vec_list start;  // of the solve
-    vec_list safe;   // has no crossing, and was reached without one
-    vec_list target; // the solver's pose, with the obstacles at their goals
-    vec_list trial;  // where the safe pose goes next
-    LIST(unsigned char) moved; // the points whose path has changed since it was traced
-    double roundoff; // of a position
+    vec_list origin;             // of the obstacles, in the host's step
+    vec_list start;              // of the solve
+    vec_list safe;               // has no crossing, and was reached without one
+    vec_list target;             // the solver's pose, with the obstacles at their goals
+    vec_list trial;              // where the safe pose goes next
+    LIST(unsigned char) moved;   // the points whose path has changed since it was traced
+    double roundoff;             // of a position
     course course;
     bool resumes; // nothing has outdated the safe pose, as far as is known
 
@@ -196,7 +196,8 @@ __attribute__((format(printf, 3, 4))) bool fail(condense_collision *c, solver_er
 solver_error outcome(condense_collision *c, bool ok);
 
 // Runs the chunks on the solver's threads.
-static inline void run_chunks(const condense_collision *c, int chunks, solver_job *job, void *data) {
+static inline void run_chunks(const condense_collision *c, int chunks, solver_job *job,
+                              void *data) {
     const solver_host *threads = c->update->threads;
     if (chunks > 1 && threads && threads->parallel_for && threads->workers > 1) {
         threads->parallel_for(threads->user, chunks, job, data);

@@ -11,7 +11,10 @@ enum { DIRECTIONS = 8, LEAF_FACES = 8 };
 // A twig is a node whose leaves one thread takes at a time.
 enum { TWIG_LEAVES = 8, MOST_TWIG_MATCHES = TWIG_LEAVES * TWIG_LEAVES };
 // A leaf owns at most three points and three edges for each face.
-enum { LEAF_PARTS = 3 * LEAF_FACES, MOST_LEAF_MATCHES = LEAF_PARTS * (LEAF_PARTS + 2 * LEAF_FACES) };
+enum {
+    LEAF_PARTS = 3 * LEAF_FACES,
+    MOST_LEAF_MATCHES = LEAF_PARTS * (LEAF_PARTS + 2 * LEAF_FACES)
+};
 
 typedef float heights __attribute__((vector_size(4 * DIRECTIONS), may_alias));
 
@@ -36,8 +39,8 @@ typedef struct {
 
 // A node's first child comes next after it.
 typedef struct {
-    int patch; // of a leaf
-    int second_child; // 0 in a leaf
+    int patch;                  // of a leaf
+    int second_child;           // 0 in a leaf
     range faces, edges, points; // each edge and point belongs to one leaf
 } node;
 
@@ -51,7 +54,7 @@ typedef struct {
     // the edges.
     const int *corners;
     size_t stride;
-    const double *pads;        // for each point
+    const double *pads; // for each point
     bounds *of_nodes, *of_points;
     vec origin; // heights are measured from here, in units of `size`
     double size;
@@ -72,9 +75,9 @@ ISA_DECLARE(bounds_kernels, collision_bounds_kernels);
 
 // ---- Patches ----
 
-// Most leaves that overlap are neighbours on a surface, whose pairs are well apart at rest. They still
-// are if the two have moved by nearly one affine map, which shortens nothing to under LEAST_STRETCH.
-// That is much quicker to see than that each pair is.
+// Most leaves that overlap are neighbours on a surface, whose pairs are well apart at rest. They
+// still are if the two have moved by nearly one affine map, which shortens nothing to under
+// LEAST_STRETCH. That is much quicker to see than that each pair is.
 enum { PATCH_POINTS = 16, PATCH_PARTNERS = 16 };
 static const double LEAST_STRETCH = 0.85;
 
@@ -106,7 +109,8 @@ ISA_DECLARE(patch_kernels, collision_patch_kernels);
 enum { PATH_BATCH = 32 };
 
 typedef struct {
-    // For up to PATH_BATCH pairs: a distance that each keeps all the way, and its distance at the end.
+    // For up to PATH_BATCH pairs: a distance that each keeps all the way, and its distance at the
+    // end.
     void (*measure)(const pair *pairs, int count, const vec *from, const vec *to, double *kept,
                     double *last);
 } path_kernels;

@@ -6,8 +6,9 @@
 // any slope tilts the normal by as much, and would snag what slides. Crossing edges and round
 // obstacles are in each other's way whatever their neighbours do, and are only thinned out.
 static const double STRICT_SLOPE = 2e-3, LOOSE_SLOPE = 0.1, ROUND_SLOPE = 0.3;
-// A pair that is nearer than its stand-off may open by this share of its motion in the step. So gaps
-// that errors have worn down recover, and the energy that this takes is lost in the motion's own.
+// A pair that is nearer than its stand-off may open by this share of its motion in the step. So
+// gaps that errors have worn down recover, and the energy that this takes is lost in the motion's
+// own.
 static const double RECOVERY = 0.01;
 // Edges aim lower, so that where faces lie flat their vertices bear the load.
 static const double EDGE_AIM = 0.7;
@@ -102,11 +103,15 @@ void linear_aim(const condense_collision *c, contact *k) {
     double start = radius + skin > 0 ? pair_closest(p, c->start.at).distance
                                      : vec_dot(k->where.normal, at_start);
     const bool overlaps = radius > 0 && start < radius - most;
-    start = overlaps ? greater(start, least) : greater(start, radius + least);
-    // The solver leaves a loaded contact a hair above its aim, which must not add up.
-    start = vec_largest(k->force) > 0 ? greater(lesser(start, k->aim), lesser(start, radius + least)) : start;
-    // Statics has no energy to gain or lose, and may press far less than the stand-off.
-    start = c->update->time_step == 0 ? lesser(start, radius + skin + least) : start;
+    // The solver may leave a loaded contact a hair above its aim, which must not add up.
+    if (contact_is_loaded(k)) {
+        start = lesser(start, k->aim);
+    }
+    // Statics has no energy to keep, and may press far less than the stand-off.
+    if (c->update->time_step == 0) {
+        start = lesser(start, radius + skin + least);
+    }
+    start = greater(start, overlaps ? least : radius + least);
     const double share = p->split == 2 && radius == 0 ? EDGE_AIM : 1;
     const double own = (start + RECOVERY * motion) * (skin > 0 ? 1 : share);
     k->aim = greater(k->aim, lesser(radius + share * (skin + most), own));
@@ -140,15 +145,15 @@ static double error_of(const condense_collision *c, const contact *old, const co
     const pair *p = &old->pair;
     const bool rigid = p->split == 1 && p->points[1] >= c->vertex_count && is_flat(c, p);
     error = greater(error, vec_length(now->where.normal - old->where.normal) /
-                               (rigid ? RIGID_NORMAL_ERROR : K("NE", NORMAL_ERROR)));
+                               (rigid ? RIGID_NORMAL_ERROR : NORMAL_ERROR));
     for (int k = 0; k < 4; k++) {
-        error = greater(error, fabs(now->where.weights[k] - old->where.weights[k]) / K("WE", WEIGHT_ERROR));
+        error = greater(error, fabs(now->where.weights[k] - old->where.weights[k]) / WEIGHT_ERROR);
     }
     return error;
 }
 
 bool linear_is_anchored(const condense_collision *c, const pair *p) {
-    return pair_radius(c, p) > K("AN", LARGE_BALL) * pair_margin(c, p);
+    return pair_radius(c, p) > LARGE_BALL * pair_margin(c, p);
 }
 
 static revision revise_anchored(const condense_collision *c, const contact *old) {
@@ -202,7 +207,8 @@ revision linear_revise(const condense_collision *c, const contact *old, double l
     // Past its rim, a plane is kept only while it is buried, as at a crease. There it saves a point
     // from going to and fro between two faces.
     const double overshoot = distance - where->distance;
-    const double allowed = 3 * looseness * (BAND * pair_stand_off(c, p) + SKIN_BAND * pair_skin(c, p));
+    const double allowed =
+        3 * looseness * (BAND * pair_stand_off(c, p) + SKIN_BAND * pair_skin(c, p));
     r.buried = overshoot > allowed && where->distance > old->aim + old->band;
     r.gone = (overshoot > allowed && !r.buried) || distance > 4 * linear_reach(c, p) ||
              pair_mobility(c, p, where) <= IMMOBILE;
@@ -213,15 +219,15 @@ revision linear_revise(const condense_collision *c, const contact *old, double l
 // The solver does not know that a normal turns as the features move, so under a heavy load it can
 // swing to and fro. Ever smaller shares of each change settle it. The distance stays exact.
 void linear_damp(const condense_collision *c, const contact *old, contact *now) {
-    now->renewals = old->renewals + (vec_largest(old->force) > 0);
-    if (now->renewals <= K("BOLD", BOLD_RENEWALS) || vec_dot(old->where.normal, now->where.normal) <= 0) {
+    now->renewals = old->renewals + contact_is_loaded(old);
+    if (now->renewals <= BOLD_RENEWALS || vec_dot(old->where.normal, now->where.normal) <= 0) {
         return;
     }
     if (now->renewals > PATIENT_RENEWALS) {
         const double sunk = linear_distance(old, c->safe.at) - now->where.distance;
         now->aim = lesser(now->aim + greater(sunk, 0), linear_reach(c, &now->pair));
     }
-    const double share = 1.0 / (now->renewals - K("BOLD", BOLD_RENEWALS) + 1);
+    const double share = 1.0 / (now->renewals - BOLD_RENEWALS + 1);
     now->where.normal = vec_unit(vec_between(old->where.normal, now->where.normal, share));
     for (int k = 0; k < 4; k++) {
         now->where.weights[k] += (1 - share) * (old->where.weights[k] - now->where.weights[k]);

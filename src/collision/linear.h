@@ -18,9 +18,9 @@ static inline double linear_distance(const contact *k, const vec *pose) {
 // Finds the pair's closest features. Returns whether they face each other, so that nothing next to
 // them is nearer. Leaves the aim for linear_aim.
 bool linear_find(const condense_collision *c, const pair *p, moment when, contact *made);
-// On a ball that is larger than the faces, a contact that followed the closest point would rock each
-// face to and fro. So it stays at its point of the surface, which has to keep out of the ball in any
-// case, and others join it where that is not enough.
+// On a ball that is larger than the faces, a contact that followed the closest point would rock
+// each face to and fro. So it stays at its point of the surface, which has to keep out of the ball
+// in any case, and others join it where that is not enough.
 bool linear_is_anchored(const condense_collision *c, const pair *p);
 // Never lowers the aim that it has.
 void linear_aim(const condense_collision *c, contact *k);

@@ -8,7 +8,7 @@ ABI_ENDS_WITH(condense_collision_pose, jumps);
 
 static const placement UNMOVED = {.rows = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 static const double ROTATION_ERROR = 1e-5; // allows for a matrix in single precision
-static const double ENDLESS = 1e6; // times the size of all the vertices together
+static const double ENDLESS = 1e6;         // times the size of all the vertices together
 
 // Bit i of a box's corner says which end of axis i it is at.
 static const int BOX_EDGES[] = {0, 1, 1, 3, 3, 2, 2, 0};
@@ -128,19 +128,20 @@ static bool add_obstacle(condense_collision *c, const condense_collision_obstacl
     const bool has_two =
         given.shape == CONDENSE_COLLISION_BOX || given.shape == CONDENSE_COLLISION_CAPSULE;
     barrier o = {.shape = given.shape,
-                  .ends = {vec_load(given.points[0], c->dimension, 0),
-                           vec_load(given.points[has_two], c->dimension, 0)},
-                  .normal = vec_load(given.normal, c->dimension, 0),
-                  .friction = given.friction,
-                  .points = {c->points.count, c->points.count},
-                  .first = UNMOVED,
-                  .last = UNMOVED,
-                  .goal = UNMOVED};
+                 .ends = {vec_load(given.points[0], c->dimension, 0),
+                          vec_load(given.points[has_two], c->dimension, 0)},
+                 .normal = vec_load(given.normal, c->dimension, 0),
+                 .friction = given.friction,
+                 .points = {c->points.count, c->points.count},
+                 .first = UNMOVED,
+                 .last = UNMOVED,
+                 .goal = UNMOVED};
     if (!vec_is_finite(o.ends[0]) || !vec_is_finite(o.ends[1])) {
         return fail(c, SOLVER_NOT_FINITE, "%s: its points are not finite", name);
     }
     if (!input_check_amount(c, name, "friction", o.friction) ||
-        !RESERVE(&c->pool, c->obstacles, c->obstacles.count + 1) || !add_shape(c, name, &o, &given)) {
+        !RESERVE(&c->pool, c->obstacles, c->obstacles.count + 1) ||
+        !add_shape(c, name, &o, &given)) {
         return false;
     }
     c->points.count = o.points.end;

@@ -4,8 +4,8 @@
 
 #include "collision/vector.h"
 
-// A point and a triangle if `split` is 1, and two edges if it is 2. A triangle that repeats its last
-// corner is an edge or a point, which is all that there is in two dimensions.
+// A point and a triangle if `split` is 1, and two edges if it is 2. A triangle that repeats its
+// last corner is an edge or a point, which is all that there is in two dimensions.
 typedef struct {
     int points[4];
     int split; // where the second side starts

@@ -11,8 +11,8 @@ KERNEL double distortion(const vec columns[3]) {
     return sqrt(sum);
 }
 
-// The squares of how far the points of `other` are from where the owner's maps take them: the larger
-// at the path's two ends, with two points to a lane.
+// The squares of how far the points of `other` are from where the owner's maps take them: the
+// larger at the path's two ends, with two points to a lane.
 KERNEL heights strays(const patch *owner, const patch *other) {
     const vec rest = other->origins[2] - owner->origins[2];
     heights most = {0};

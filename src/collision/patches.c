@@ -74,7 +74,8 @@ static double least_pad(const condense_collision *c, const patch *p) {
 
 static void introduce(const condense_collision *c, couple leaves, const vec *rest) {
     const int first = c->geometry.nodes.at[leaves.at[0]].patch;
-    const int second = c->geometry.nodes.at[leaves.at[1]].patch, later = (int)greater(first, second);
+    const int second = c->geometry.nodes.at[leaves.at[1]].patch,
+              later = (int)greater(first, second);
     patch *a = &c->search.patches.at[first + second - later], *b = &c->search.patches.at[later];
     if (a->count == 0 || b->count == 0 || a->partners[PATCH_PARTNERS - 1] >= 0) {
         return;

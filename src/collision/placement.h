@@ -49,7 +49,8 @@ static inline placement placement_between(const placement *a, const placement *b
     placement p;
     for (int i = 0; i < 3; i++) {
         const vec unit = {i == 0, i == 1, i == 2, 0};
-        const vec row = cosine * unit + sine * vec_cross(unit, axis) + (1 - cosine) * axis[i] * axis;
+        const vec row =
+            cosine * unit + sine * vec_cross(unit, axis) + (1 - cosine) * axis[i] * axis;
         p.rows[i] = placement_turn_back(a, row);
     }
     p.translation = vec_between(placement_apply(a, centre), placement_apply(b, centre), share) -

@@ -37,8 +37,8 @@ static bool list_near(condense_collision *c, int obstacle, const vec *pose) {
         c->marks.at[k->vertex] |= k->obstacle == obstacle;
     }
     EACH(const int, v, c->geometry.points) {
-        if (clearance_of(c, p, pose, *v) <= REACH * c->geometry.margins.at[*v] && !c->marks.at[*v] &&
-            can_leave(c, p, *v) &&
+        if (clearance_of(c, p, pose, *v) <= REACH * c->geometry.margins.at[*v] &&
+            !c->marks.at[*v] && can_leave(c, p, *v) &&
             !APPEND(&c->pool, c->plane_contacts, (plane_contact){*v, obstacle, {0}})) {
             return false;
         }

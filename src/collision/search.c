@@ -1,5 +1,5 @@
-// The broad phase: bodies by a sweep, leaves by their trees, and pairs by their bounds and then by the
-// distance that they keep.
+// The broad phase: bodies by a sweep, leaves by their trees, and pairs by their bounds and then by
+// the distance that they keep.
 #include "collision/search.h"
 
 #include <stdlib.h>
@@ -28,7 +28,8 @@ static bool covers(const condense_collision *c, const vec *pose) {
     return is_near(c, pose, c->search.ends[1].at) || is_near(c, pose, c->search.ends[0].at);
 }
 
-static int chunks_for(size_t items) { return (int)lesser(SEARCH_CHUNKS, 1 + (double)items / LEAST_CHUNK);
+static int chunks_for(size_t items) {
+    return (int)lesser(SEARCH_CHUNKS, 1 + (double)items / LEAST_CHUNK);
 }
 
 // ---- Bounds ----
@@ -58,8 +59,7 @@ static void bound_leaves(void *data, int chunk, int worker) {
 
 static bool refit(condense_collision *c, search_job *job, const double *pads) {
     const geometry *g = &c->geometry;
-    if (!RESERVE(&c->pool, c->search.bounds,
-                 (size_t)g->nodes.count + g->points.count)) {
+    if (!RESERVE(&c->pool, c->search.bounds, (size_t)g->nodes.count + g->points.count)) {
         return false;
     }
     tree_view *t = &c->search.tree;
@@ -70,8 +70,8 @@ static bool refit(condense_collision *c, search_job *job, const double *pads) {
                      .points = g->points.at,
                      .slots = g->slots.at,
                      .corners = g->corners.at,
-.stride = g->corners.count / 5,
-.pads = pads,
+                     .stride = g->corners.count / 5,
+                     .pads = pads,
                      .of_nodes = c->search.bounds.at,
                      .origin = job->from[g->points.at[0]],
                      .size = g->size};
@@ -86,7 +86,9 @@ static bool refit(condense_collision *c, search_job *job, const double *pads) {
 // ---- Bodies ----
 
 static float lowest(const bounds *b, int k) { return (float)lesser(b->low[0][k], b->low[1][k]); }
-static float highest(const bounds *b, int k) { return (float)greater(b->high[0][k], b->high[1][k]); }
+static float highest(const bounds *b, int k) {
+    return (float)greater(b->high[0][k], b->high[1][k]);
+}
 
 static bool sweeps_overlap(const bounds *a, const bounds *b) {
     for (int k = 0; k < DIRECTIONS; k++) {
@@ -140,7 +142,8 @@ static bool find_twigs(condense_collision *c, const tree_view *t) {
         size_t count = 0;
         EACH(const couple, both, s->neighbours) {
             const couple roots = {{bodies[both->at[0]].root, bodies[both->at[1]].root}};
-            count = c->bounds_kernels->find_nodes(t, roots, TWIG_LEAVES * LEAF_FACES, s->twigs.at, count, s->twigs.room);
+            count = c->bounds_kernels->find_nodes(t, roots, TWIG_LEAVES * LEAF_FACES, s->twigs.at,
+                                                  count, s->twigs.room);
         }
         if (count <= (size_t)s->twigs.room) {
             s->twigs.count = (int)count;
@@ -193,7 +196,8 @@ static void match_chunk(void *data, int chunk, int worker) {
         couple leaves[MOST_TWIG_MATCHES];
         const int matches = search_leaves(job->c, s->twigs.at[k], leaves);
         for (int j = 0; j < matches; j++) {
-            if (job->c->patch_kernels->are_clear(s->patches.at, s->tree.nodes[leaves[j].at[0]].patch,
+            if (job->c->patch_kernels->are_clear(s->patches.at,
+                                                 s->tree.nodes[leaves[j].at[0]].patch,
                                                  s->tree.nodes[leaves[j].at[1]].patch)) {
                 continue;
             }

@@ -19,11 +19,12 @@ bool patches_build(condense_collision *c);
 // Makes the candidates serve this path. Sets `renewed` if that took a new search.
 bool search_cover(condense_collision *c, const vec *from, const vec *to, bool *renewed);
 
-// Lists the leaves of two twigs that overlap in that search, and returns how many couples there are.
+// Lists the leaves of two twigs that overlap in that search, and returns how many couples there
+// are.
 int search_leaves(const condense_collision *c, couple twigs, couple *leaves);
 
-// Gives each candidate its `hit` and `distance`. If `moved` is not NULL, a pair none of whose points
-// is marked there may keep what it has.
+// Gives each candidate its `hit` and `distance`. If `moved` is not NULL, a pair none of whose
+// points is marked there may keep what it has.
 void trace_candidates(condense_collision *c, const vec *from, const vec *to,
                       const unsigned char *moved);
 // Both of the above.

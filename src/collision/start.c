@@ -16,7 +16,8 @@ static const double INSET = 4;
 static bool make_room(condense_collision *c) {
     const int known = c->start.count, count = c->points.count;
     pool *memory = &c->pool;
-    if (!geometry_build(c) || (c->geometry.has_pairs && !patches_build(c)) || !RESIZE(memory, c->safe, count) || !RESIZE(memory, c->target, count) ||
+    if (!geometry_build(c) || (c->geometry.has_pairs && !patches_build(c)) ||
+        !RESIZE(memory, c->safe, count) || !RESIZE(memory, c->target, count) ||
         !RESIZE(memory, c->trial, count) || !RESIZE(memory, c->moved, count) ||
         !RESIZE(memory, c->tangles, count) || !RESIZE(memory, c->origin, count) ||
         !RESIZE(memory, c->start, count)) {
@@ -116,9 +117,9 @@ static bool check_outside(condense_collision *c, const body *b, int obstacle) {
             its_depth = depth;
         }
     }
-    return vertex == c->vertex_count || fail(c, SOLVER_INFEASIBLE,
-                                             "vertex %d starts inside obstacle %d, by %g", vertex,
-                                             obstacle, its_depth);
+    return vertex == c->vertex_count ||
+           fail(c, SOLVER_INFEASIBLE, "vertex %d starts inside obstacle %d, by %g", vertex,
+                obstacle, its_depth);
 }
 
 static bool check_obstacles(condense_collision *c) {

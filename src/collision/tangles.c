@@ -124,7 +124,8 @@ static bool find_touches(condense_collision *c) {
     return true;
 }
 
-// A round obstacle that starts through a face is only reported. It still holds the face, at that depth.
+// A round obstacle that starts through a face is only reported. It still holds the face, at that
+// depth.
 static bool report_overlaps(condense_collision *c) {
     if (!RESIZE(&c->pool, c->table, c->obstacles.count + 1)) {
         return false;
@@ -141,7 +142,8 @@ static bool report_overlaps(condense_collision *c) {
         condense_collision_crossing made = {.size = sizeof made,
                                             .vertices = {p->points[own], -1 - obstacle}};
         vec_store(pair_point(p, where.weights, c->safe.at, own > 0), 3, made.position);
-        if (!any_pinned(c, p->points, 4) && !reported[obstacle]++ && !APPEND(&c->pool, c->crossings, made)) {
+        if (!any_pinned(c, p->points, 4) && !reported[obstacle]++ &&
+            !APPEND(&c->pool, c->crossings, made)) {
             return false;
         }
     }
@@ -162,7 +164,8 @@ static void report_each_once(condense_collision *c) {
     c->crossings.count = count;
 }
 
-// Without the crossings a body falls into pieces, of which all but the largest are inside something.
+// Without the crossings a body falls into pieces, of which all but the largest are inside
+// something.
 static bool enclose(condense_collision *c) {
     const geometry *g = &c->geometry;
     const int count = c->points.count;

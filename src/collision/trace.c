@@ -10,17 +10,17 @@ typedef struct {
     const unsigned char *moved;
 } trace_job;
 
-// A pair meets when its gap falls to half of the least stand-off, or of what it was if that is less.
-// So a gap never comes down to round-off at once, and a pair that is near can still slide.
+// A pair meets when its gap falls to half of the least stand-off, or of what it was if that is
+// less. So a gap never comes down to round-off at once, and a pair that is near can still slide.
 double trace_pair(const condense_collision *c, const pair *p, const vec *from, const vec *to) {
     const polygon first = pair_polygon(p, from), last = pair_polygon(p, to);
     const double distance = polygon_closest(&first, p->split).distance;
     // What a round obstacle already overlaps is only kept from its core.
     const double radius = distance > pair_radius(c, p) + c->roundoff ? pair_radius(c, p) : 0;
     const double gap = distance - radius;
-    const double near =
-        greater(lesser(gap, pair_least_stand_off(c, p)) / 2, lesser(8 * c->roundoff, 0.99 * gap));
-    const double least = greater(near / 2, lesser(4 * c->roundoff, 0.98 * gap));
+    const double near = greater(lesser(gap, pair_least_stand_off(c, p)) / 2,
+                                lesser(TINY_GAP * c->roundoff, 0.99 * gap));
+    const double least = greater(near / 2, lesser(TINY_GAP / 2 * c->roundoff, 0.98 * gap));
     return polygon_first_approach(&first, &last, p->split, radius + least, radius + near);
 }
 
@@ -36,7 +36,8 @@ static bool is_ignored(const condense_collision *c, const pair *p) {
     return false;
 }
 
-static void trace_batch(const trace_job *job, candidate *const *batch, const pair *pairs, int count) {
+static void trace_batch(const trace_job *job, candidate *const *batch, const pair *pairs,
+                        int count) {
     const condense_collision *c = job->c;
     double kept[PATH_BATCH], last[PATH_BATCH];
     c->path_kernels->measure(pairs, count, job->from, job->to, kept, last);

@@ -38,8 +38,8 @@ static int longest_axis(const condense_collision *c, range part) {
     return sides[0] == vec_largest(sides) ? 0 : sides[1] >= sides[2] ? 1 : 2;
 }
 
-// The edges so far are chained by their lower end: `table` holds each point's latest, and `sets` each
-// edge's one before.
+// The edges so far are chained by their lower end: `table` holds each point's latest, and `sets`
+// each edge's one before.
 static void claim_edge(condense_collision *c, int a, int b) {
     geometry *g = &c->geometry;
     const couple edge = {{a < b ? a : b, a < b ? b : a}};

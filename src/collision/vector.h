@@ -36,7 +36,8 @@ static inline double vec_largest(vec a) {
 }
 
 static inline vec vec_cross(vec a, vec b) {
-    return (vec){a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0], 0};
+    return (vec){a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0],
+                 0};
 }
 
 // Zero stays zero.

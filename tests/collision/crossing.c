@@ -69,7 +69,8 @@ static facet facet_of(int dimension, const double *x, const int *faces, int inde
         }
     }
     if (dimension == 2) {
-        f.corners[2][2] = hypot(f.corners[1][0] - f.corners[0][0], f.corners[1][1] - f.corners[0][1]);
+        f.corners[2][2] =
+            hypot(f.corners[1][0] - f.corners[0][0], f.corners[1][1] - f.corners[0][1]);
     }
     for (int i = 0; i < 3; i++) {
         f.low[i] = fmin(f.corners[0][i], fmin(f.corners[1][i], f.corners[2][i]));

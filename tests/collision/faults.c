@@ -8,7 +8,6 @@ static solver_error try_step(stage *s, double h) {
     solver_status status = SOLVER_CONVERGED;
     const solver_error error = h > 0 ? solver_step(s->solver, h, s->x, s->v, &status)
                                      : solver_equilibrate(s->solver, s->x, &status);
-    if (getenv("STEPS")) print_message("-> %d %s %s\n", error, solver_status_name(status), solver_message(s->solver)); // DEBUG
     assert_true(error || status == SOLVER_CONVERGED);
     return error;
 }
@@ -62,8 +61,9 @@ static void a_sphere_that_starts_through_a_face_is_named(void **state) {
     stage s = stage_open(&(stage_plan){
         .block_count = 1,
         .obstacle_count = 2,
-        .obstacles = {stage_floor(0),
-                      {.shape = CONDENSE_COLLISION_SPHERE, .points = {{0.3, 1.05, 0.6}}, .radius = 0.1}}});
+        .obstacles = {
+            stage_floor(0),
+            {.shape = CONDENSE_COLLISION_SPHERE, .points = {{0.3, 1.05, 0.6}}, .radius = 0.1}}});
     stage_run(&s, 0.01, 1);
     condense_collision_crossing crossing = {.size = sizeof crossing};
     assert_int_equal(condense_collision_crossing_count(s.collision), 1);
@@ -99,12 +99,13 @@ static void pins_that_force_a_crossing_are_refused(void **state) {
     for (int k = 0; k < 8; k++) {
         const double h = k & 2 ? 0 : 0.02;
         const bool crushes = k & 4; // a free block lies between the two
-        stage s = stage_open(&(stage_plan){.dimension = 2 + k % 2,
-                                           .friction = 0.5,
-                                           .block_count = 2 + crushes,
-                                           .blocks = {{.at = {0.1, 0.5, 0.2}},
-                                                      {.size = {2, 1, 2}, .at = {0, -1}},
-                                                      {.size = {0.5, 0.5, 0.5}, .at = {0.3, 0, 0.4}}}});
+        stage s =
+            stage_open(&(stage_plan){.dimension = 2 + k % 2,
+                                     .friction = 0.5,
+                                     .block_count = 2 + crushes,
+                                     .blocks = {{.at = {0.1, 0.5, 0.2}},
+                                                {.size = {2, 1, 2}, .at = {0, -1}},
+                                                {.size = {0.5, 0.5, 0.5}, .at = {0.3, 0, 0.4}}}});
         drive(&s, s.first[2], s.first[1], -0.8);
         expect_forced_crossing(&s, h, "vertex");
         drive(&s, s.first[2], s.first[1], -0.01);
@@ -122,11 +123,12 @@ static void obstacles_that_force_a_crossing_are_refused(void **state) {
             .block_count = 1,
             .blocks = {{.cells = {2, 2, 2}, .pinned = pinned}},
             .obstacle_count = 2,
-            .obstacles = {{.shape = round ? CONDENSE_COLLISION_SPHERE : CONDENSE_COLLISION_BOX,
-                           .points = {{round ? 0.5 : -9, round ? 10.1 : 1.1, round ? 0.5 : -9}, {9, 9, 9}},
-                           .radius = 9,
-                           .friction = 1},
-                          stage_floor(1)}});
+            .obstacles = {
+                {.shape = round ? CONDENSE_COLLISION_SPHERE : CONDENSE_COLLISION_BOX,
+                 .points = {{round ? 0.5 : -9, round ? 10.1 : 1.1, round ? 0.5 : -9}, {9, 9, 9}},
+                 .radius = 9,
+                 .friction = 1},
+                stage_floor(1)}});
         stage_place_obstacle(&s, 0, 0, -1.5);
         expect_forced_crossing(&s, 0.02, pinned ? "obstacle 0" : "vertex");
         stage_place_obstacle(&s, 0, 0, -0.05);
@@ -137,7 +139,8 @@ static void obstacles_that_force_a_crossing_are_refused(void **state) {
 
 static const double SQUARE[] = {0, 0, 1, 0, 1, 1, 0, 1};
 
-static void expect(condense_collision *c, solver_error error, solver_error wanted, const char *text) {
+static void expect(condense_collision *c, solver_error error, solver_error wanted,
+                   const char *text) {
     assert_int_equal(error, wanted);
     assert_has(condense_collision_message(c), text);
 }
@@ -145,9 +148,11 @@ static void expect(condense_collision *c, solver_error error, solver_error wante
 static void bad_handles_and_surfaces_are_refused(void **state) {
     (void)state;
     condense_collision *c;
-    expect(NULL, condense_collision_create(1, 4, SQUARE, NULL, &c), SOLVER_BAD_ARGUMENT, "dimension");
+    expect(NULL, condense_collision_create(1, 4, SQUARE, NULL, &c), SOLVER_BAD_ARGUMENT,
+           "dimension");
     assert_null(c);
-    assert_int_equal(condense_collision_create(2, 1, (double[]){0, NAN}, NULL, &c), SOLVER_NOT_FINITE);
+    assert_int_equal(condense_collision_create(2, 1, (double[]){0, NAN}, NULL, &c),
+                     SOLVER_NOT_FINITE);
     assert_int_equal(condense_collision_create(2, 4, NULL, NULL, &c), SOLVER_BAD_ARGUMENT);
     assert_int_equal(condense_collision_add_surface(NULL, NULL), SOLVER_BAD_ARGUMENT);
     condense_collision_destroy(NULL);
@@ -168,7 +173,8 @@ static void bad_handles_and_surfaces_are_refused(void **state) {
         expect(c, condense_collision_add_surface(c, &surface), SOLVER_BAD_ARGUMENT, cases[k].text);
     }
     condense_collision_crossing crossing = {.size = sizeof crossing};
-    expect(c, condense_collision_get_crossing(c, 0, &crossing), SOLVER_BAD_ARGUMENT, "no crossing 0");
+    expect(c, condense_collision_get_crossing(c, 0, &crossing), SOLVER_BAD_ARGUMENT,
+           "no crossing 0");
     assert_int_equal(condense_collision_install(c, NULL, NULL), SOLVER_BAD_ARGUMENT);
     condense_collision_destroy(c);
 }
@@ -186,14 +192,18 @@ static void bad_obstacles_are_refused(void **state) {
                  {{.shape = CONDENSE_COLLISION_CAPSULE, .radius = -1}, "radius"},
                  {{.shape = CONDENSE_COLLISION_BOX, .points = {{0, 1}, {1, 0}}}, "along y"},
                  {{.shape = CONDENSE_COLLISION_MESH}, "positions"},
-                 {{.shape = CONDENSE_COLLISION_MESH, 
-                   .vertex_count = 2, .face_count = 1, .positions = SQUARE, .faces = (int[]){0, 2}},
+                 {{.shape = CONDENSE_COLLISION_MESH,
+                   .vertex_count = 2,
+                   .face_count = 1,
+                   .positions = SQUARE,
+                   .faces = (int[]){0, 2}},
                   "face 0: vertex 2"},
                  {{.shape = 9}, "no shape 9"}};
     for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
         condense_collision_obstacle obstacle = cases[k].obstacle;
         obstacle.size = sizeof obstacle;
-        expect(c, condense_collision_add_obstacle(c, &obstacle), SOLVER_BAD_ARGUMENT, cases[k].text);
+        expect(c, condense_collision_add_obstacle(c, &obstacle), SOLVER_BAD_ARGUMENT,
+               cases[k].text);
         assert_has(condense_collision_message(c), "obstacle 0");
     }
     condense_collision_pose pose = {sizeof pose, .rotation = {{1, 0}, {0, -1}}};
@@ -256,7 +266,8 @@ static void each_allocation_may_fail(void **state) {
                 assert_near(stage_mean(&s, 1, s.x, UP), height, 5e-3);
             }
         }
-        assert_int_equal(error, books.failing > 0 && books.requests >= books.failing ? SOLVER_NO_MEMORY : 0);
+        assert_int_equal(
+            error, books.failing > 0 && books.requests >= books.failing ? SOLVER_NO_MEMORY : 0);
         stage_close(&s);
         assert_int_equal(books.live, 0);
         books = (ledger){.failing = books.requests >= books.failing ? books.failing + 1 : 0};
@@ -267,18 +278,20 @@ static void a_thousand_spheres_take_little_memory(void **state) {
     (void)state;
     ledger books = {0};
     const solver_host host = {sizeof host, &books, allocate, .release = release};
-    stage s = stage_open(&(stage_plan){
-        .host = &host,
-        .gravity = {0, -GRAVITY},
-        .block_count = 1,
-        .blocks = {{.cells = {40, 1, 40}, .size = {1, 0.025, 1}, .young = 1e9}}});
+    stage s = stage_open(
+        &(stage_plan){.host = &host,
+                      .gravity = {0, -GRAVITY},
+                      .block_count = 1,
+                      .blocks = {{.cells = {40, 1, 40}, .size = {1, 0.025, 1}, .young = 1e9}}});
     // Only the corners are high enough to touch.
     for (int k = 0; k < 1024; k++) {
         const int i = k % 32, j = k / 32;
         const condense_collision_obstacle sphere = {
-            sizeof sphere, CONDENSE_COLLISION_SPHERE,
+            sizeof sphere,
+            CONDENSE_COLLISION_SPHERE,
             {{(i + 0.5) / 32, i % 31 == 0 && j % 31 == 0 ? -0.01 : -0.0115, (j + 0.5) / 32}},
-            .radius = 0.01, .friction = 0.5};
+            .radius = 0.01,
+            .friction = 0.5};
         assert_false(condense_collision_add_obstacle(s.collision, &sphere));
     }
     stage_run(&s, 0.005, 2);
@@ -289,13 +302,14 @@ static void a_thousand_spheres_take_little_memory(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_crossed_start_is_named_and_ignored_until_it_parts),
-                                       cmocka_unit_test(a_sphere_that_starts_through_a_face_is_named),
-cmocka_unit_test(pins_that_force_a_crossing_are_refused),
-                                       cmocka_unit_test(obstacles_that_force_a_crossing_are_refused),
-                                       cmocka_unit_test(bad_handles_and_surfaces_are_refused),
-                                       cmocka_unit_test(bad_obstacles_are_refused),
-                                       cmocka_unit_test(each_allocation_may_fail), cmocka_unit_test(a_thousand_spheres_take_little_memory)};
-    if (getenv("ONLY")) cmocka_set_test_filter(getenv("ONLY")); // DEBUG
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_crossed_start_is_named_and_ignored_until_it_parts),
+        cmocka_unit_test(a_sphere_that_starts_through_a_face_is_named),
+        cmocka_unit_test(pins_that_force_a_crossing_are_refused),
+        cmocka_unit_test(obstacles_that_force_a_crossing_are_refused),
+        cmocka_unit_test(bad_handles_and_surfaces_are_refused),
+        cmocka_unit_test(bad_obstacles_are_refused),
+        cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(a_thousand_spheres_take_little_memory)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

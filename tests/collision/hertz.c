@@ -7,7 +7,8 @@ enum { CELLS = 17, CORE_CELLS = 12 };
 
 // A quarter of a block, whose lower face has the plan's parameter as its curvature.
 static void dome(const block_plan *plan, double point[3]) {
-    const double shell = fmax(point[0], fmax(point[1], point[2])), even = (double)CORE_CELLS / CELLS;
+    const double shell = fmax(point[0], fmax(point[1], point[2])),
+                 even = (double)CORE_CELLS / CELLS;
     const double scale =
         shell <= even ? CORE / even : CORE * pow(DEPTH / CORE, (shell - even) / (1 - even)) / shell;
     for (int i = 0; i < 3; i++) {
@@ -34,7 +35,8 @@ static double radius_for(double dent) {
     return a;
 }
 
-// Presses it on a block of the same stuff, or a rigid sphere on a block. Returns the force over Hertz's.
+// Presses it on a block of the same stuff, or a rigid sphere on a block. Returns the force over
+// Hertz's.
 static double press(bool on_twin) {
     const double approach = 2.5e-3, young = 1e7;
     const block_plan upper = {.cells = {CELLS, CELLS, CELLS}, .shape = dome, .parameter = on_twin};
@@ -65,7 +67,8 @@ static double press(bool on_twin) {
     double dent = 0;
     for (int v = 0; v < s.count; v++) {
         const double *p = s.rest + 3 * v;
-        if (p[2] == 0 && fabs(p[1]) < 0.6 * p[0] * p[0] + 1e-12 && (p[0] == 0 || fabs(p[0] - CORE) < 1e-9)) {
+        if (p[2] == 0 && fabs(p[1]) < 0.6 * p[0] * p[0] + 1e-12 &&
+            (p[0] == 0 || fabs(p[0] - CORE) < 1e-9)) {
             dent += (p[0] == 0 ? 1 : -1) * (v < s.first[1] ? 1 : -1) * (s.x[3 * v + UP] - p[UP]);
         }
     }
@@ -74,7 +77,6 @@ static double press(bool on_twin) {
     test_free(vector);
     stage_close(&s);
     const double modulus = young / (1 - 0.3 * 0.3) / (1 + on_twin);
-    print_message("%g\n", force / (4.0 / 3 * modulus * pow(radius_for(dent), 3))); // DEBUG
     return force / (4.0 / 3 * modulus * pow(radius_for(dent), 3));
 }
 

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The unit block narrows to a spike at the middle of its lower face, or upper if the parameter is 1.
+// The unit block narrows to a spike at the middle of its lower face, or upper if the parameter
+// is 1.
 static void spike(const block_plan *plan, double point[3]) {
     const double aside = fmax(fabs(point[0] - 0.5), plan->cells[2] > 1 ? fabs(point[2] - 0.5) : 0);
     const bool upwards = plan->parameter == 1;
@@ -22,7 +23,8 @@ static void notch(const block_plan *plan, double point[3]) {
     point[1] -= point[1] * plan->parameter * (0.5 - fabs(point[0] - 0.5));
 }
 
-// Throws the first block down on the second, which is pinned. Returns how low its first vertex gets.
+// Throws the first block down on the second, which is pinned. Returns how low its first vertex
+// gets.
 static double throw_down(int dimension, block_plan upper, block_plan lower, double friction) {
     upper.at[UP] = 1.05;
     upper.velocity[UP] = -5;
@@ -164,19 +166,18 @@ static void a_body_meets_itself(void **state) {
     (void)state;
     for (int k = 0; k < 4; k++) {
         const bool passes = k >= 2;
-        stage s = stage_open(&(stage_plan){
-            .dimension = 2 + k % 2,
-            .gravity = {0, -GRAVITY},
-            .block_count = 1,
-            .blocks = {{.cells = {30, 1, 2},
-                        .size = {2, 0.05, 0.2},
-                        .at = {0, 0.08},
-                        .shape = hairpin,
-                        .parameter = 1,
-                        .young = 1e5,
-                        .only_obstacles = passes}},
-            .obstacle_count = 1,
-            .obstacles = {stage_floor(0.5)}});
+        stage s = stage_open(&(stage_plan){.dimension = 2 + k % 2,
+                                           .gravity = {0, -GRAVITY},
+                                           .block_count = 1,
+                                           .blocks = {{.cells = {30, 1, 2},
+                                                       .size = {2, 0.05, 0.2},
+                                                       .at = {0, 0.08},
+                                                       .shape = hairpin,
+                                                       .parameter = 1,
+                                                       .young = 1e5,
+                                                       .only_obstacles = passes}},
+                                           .obstacle_count = 1,
+                                           .obstacles = {stage_floor(0.5)}});
         int crossings = 0;
         for (int step = 0; step < 20; step++) {
             solver_status status;
@@ -222,13 +223,13 @@ static void threads_and_units_change_nothing(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(spikes_meet_tip_to_tip),
-                                       cmocka_unit_test(wedges_meet_edge_on_edge),
-                                       cmocka_unit_test(spikes_and_wedges_stop_in_a_crack),
-                                       cmocka_unit_test(a_bullet_does_not_pass_a_thin_plate),
-                                       cmocka_unit_test(a_step_that_stops_on_a_budget_crosses_nothing),
-                                       cmocka_unit_test(a_body_meets_itself),
-                                       cmocka_unit_test(threads_and_units_change_nothing)};
-    if (getenv("ONLY")) cmocka_set_test_filter(getenv("ONLY")); // DEBUG
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(spikes_meet_tip_to_tip),
+        cmocka_unit_test(wedges_meet_edge_on_edge),
+        cmocka_unit_test(spikes_and_wedges_stop_in_a_crack),
+        cmocka_unit_test(a_bullet_does_not_pass_a_thin_plate),
+        cmocka_unit_test(a_step_that_stops_on_a_budget_crosses_nothing),
+        cmocka_unit_test(a_body_meets_itself),
+        cmocka_unit_test(threads_and_units_change_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,6 @@
 // Each shape of obstacle, at rest and moving.
 #include "collision/stage.h"
 
-#include <stdlib.h> // DEBUG
 #include <string.h>
 
 static const double TRAY[] = {-2, 0, -2, 3, 0, -2, 3, 0, 3, -2, 0, 3}, LINE[] = {-2, 0, 3, 0};
@@ -23,7 +22,8 @@ static stage_plan support(int dimension, condense_collision_shape shape, double 
         plan.obstacle_count = dimension;
         for (int k = 0; k < dimension; k++) {
             o[k] = (condense_collision_obstacle){
-                .points = {{k == 2 ? 0.5 : 0.2 + 0.6 * k, -0.01, k == 2 ? 0.9 : 0.3}}, .radius = 0.01};
+                .points = {{k == 2 ? 0.5 : 0.2 + 0.6 * k, -0.01, k == 2 ? 0.9 : 0.3}},
+                .radius = 0.01};
         }
         break;
     case CONDENSE_COLLISION_CAPSULE:
@@ -135,7 +135,8 @@ static void rollers_that_spin_drive_a_block(void **state) {
 static void a_tray_that_tilts_keeps_a_block_until_it_slips(void **state) {
     (void)state;
     for (int k = 0; k < 2; k++) {
-        const stage_plan plan = support(3, k ? CONDENSE_COLLISION_MESH : CONDENSE_COLLISION_PLANE, 0.3);
+        const stage_plan plan =
+            support(3, k ? CONDENSE_COLLISION_MESH : CONDENSE_COLLISION_PLANE, 0.3);
         stage s = stage_open(&plan);
         for (int step = 1; step <= 34; step++) {
             const double angle = 0.01 * step;
@@ -176,9 +177,11 @@ static void a_start_inside_is_refused_unless_pinned(void **state) {
         memcpy(plan.blocks[0].at, (double[]){0.201, -0.005, 0.3}, sizeof plan.blocks[0].at);
         stage s = stage_open(&plan);
         solver_status status;
-        assert_int_equal(solver_step(s.solver, 0.01, s.x, s.v, &status), pinned ? 0 : SOLVER_INFEASIBLE);
+        assert_int_equal(solver_step(s.solver, 0.01, s.x, s.v, &status),
+                         pinned ? 0 : SOLVER_INFEASIBLE);
         if (!pinned) {
-            assert_non_null(strstr(solver_message(s.solver), "vertex 0 starts inside obstacle 0, by 0.00"));
+            assert_non_null(
+                strstr(solver_message(s.solver), "vertex 0 starts inside obstacle 0, by 0.00"));
         }
         stage_close(&s);
     }
@@ -187,7 +190,8 @@ static void a_start_inside_is_refused_unless_pinned(void **state) {
 static void a_box_may_stand_for_a_half_space(void **state) {
     (void)state;
     stage_plan plan = support(3, CONDENSE_COLLISION_BOX, 0.5);
-    memcpy(plan.obstacles[0].points, (double[]){-1e30, -1e30, -1e30, 1e30, -0.01, 1e30}, sizeof(double[6]));
+    memcpy(plan.obstacles[0].points, (double[]){-1e30, -1e30, -1e30, 1e30, -0.01, 1e30},
+           sizeof(double[6]));
     stage s = stage_open(&plan);
     stage_run(&s, 0.05, 10);
     assert_near(stage_least(&s, 0, s.x, UP), -0.01, 2e-4);
@@ -195,14 +199,14 @@ static void a_box_may_stand_for_a_half_space(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_shape_stops_a_block_and_bears_its_weight),
-                                       cmocka_unit_test(each_shape_holds_a_block_in_statics),
-                                       cmocka_unit_test(each_shape_lifts_and_carries_a_block),
-                                       cmocka_unit_test(rollers_that_spin_drive_a_block),
-                                       cmocka_unit_test(a_tray_that_tilts_keeps_a_block_until_it_slips),
-                                       cmocka_unit_test(an_obstacle_sweeps_unless_it_jumps),
-                                       cmocka_unit_test(a_box_may_stand_for_a_half_space),
-cmocka_unit_test(a_start_inside_is_refused_unless_pinned)};
-    if (getenv("ONLY")) cmocka_set_test_filter(getenv("ONLY")); // DEBUG
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_shape_stops_a_block_and_bears_its_weight),
+        cmocka_unit_test(each_shape_holds_a_block_in_statics),
+        cmocka_unit_test(each_shape_lifts_and_carries_a_block),
+        cmocka_unit_test(rollers_that_spin_drive_a_block),
+        cmocka_unit_test(a_tray_that_tilts_keeps_a_block_until_it_slips),
+        cmocka_unit_test(an_obstacle_sweeps_unless_it_jumps),
+        cmocka_unit_test(a_box_may_stand_for_a_half_space),
+        cmocka_unit_test(a_start_inside_is_refused_unless_pinned)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

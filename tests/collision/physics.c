@@ -1,17 +1,15 @@
 // Bodies on each other, against closed forms.
 #include "collision/stage.h"
 
-#include <stdlib.h> // DEBUG
-
 static void free_bodies_keep_their_momentum(void **state) {
     (void)state;
     for (int d = 2; d <= 3; d++) {
-        stage s = stage_open(&(stage_plan){
-            .dimension = d,
-            .friction = 0.4,
-            .block_count = 2,
-            .blocks = {{.cells = {2, 2, 2}, .velocity = {3, 0.5, 0}, .young = 1e6},
-                       {.cells = {3, 2, 2}, .at = {1.1, 0.3, 0.2}, .density = 400}}});
+        stage s = stage_open(
+            &(stage_plan){.dimension = d,
+                          .friction = 0.4,
+                          .block_count = 2,
+                          .blocks = {{.cells = {2, 2, 2}, .velocity = {3, 0.5, 0}, .young = 1e6},
+                                     {.cells = {3, 2, 2}, .at = {1.1, 0.3, 0.2}, .density = 400}}});
         const double energy = stage_kinetic_energy(&s), momentum = 3 * stage_mass(&s, 0);
         for (int step = 0; step < 25; step++) {
             stage_run(&s, 0.01, 1);
@@ -21,7 +19,10 @@ static void free_bodies_keep_their_momentum(void **state) {
         for (int i = 0; i < d; i++) {
             assert_near(stage_mass(&s, 0) * stage_mean(&s, 0, s.v, i) +
                             stage_mass(&s, 1) * stage_mean(&s, 1, s.v, i),
-                        i == 0 ? momentum : i == 1 ? momentum / 6 : 0, 1e-4 * momentum);
+                        i == 0   ? momentum
+                        : i == 1 ? momentum / 6
+                                 : 0,
+                        1e-4 * momentum);
         }
         stage_close(&s);
     }
@@ -92,7 +93,8 @@ static void an_arch_stands(void **state) {
         stage s = stage_open(&plan);
         stage_run(&s, 0.05, 40);
         assert_near(stage_top_speed(&s), 0, 1e-5);
-        assert_near(stage_mean(&s, STONES / 2, s.x, UP), stage_mean(&s, STONES / 2, s.rest, UP), 2e-3);
+        assert_near(stage_mean(&s, STONES / 2, s.x, UP), stage_mean(&s, STONES / 2, s.rest, UP),
+                    2e-3);
         stage_close(&s);
     }
 }
@@ -105,8 +107,9 @@ static double slide(int dimension, double gradient) {
         .gravity = {GRAVITY * sin(angle), -GRAVITY * cos(angle)},
         .friction = 0.5,
         .block_count = 2,
-        .blocks = {{.cells = {2, 1, 2}, .size = {1, 0.3, 1}, .young = 1e8},
-                   {.cells = {15, 1, 5}, .size = {6, 1, 2}, .at = {-0.4, -1, -0.4}, .pinned = true}}});
+        .blocks = {
+            {.cells = {2, 1, 2}, .size = {1, 0.3, 1}, .young = 1e8},
+            {.cells = {15, 1, 5}, .size = {6, 1, 2}, .at = {-0.4, -1, -0.4}, .pinned = true}}});
     stage_run(&s, 0.02, 10);
     const double before = stage_mean(&s, 0, s.v, 0);
     for (int step = 0; step < 40; step++) {
@@ -134,9 +137,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(free_bodies_keep_their_momentum),
         cmocka_unit_test(a_stack_that_starts_touching_stays),
-        cmocka_unit_test(a_stack_that_is_dropped_comes_to_rest),
-        cmocka_unit_test(an_arch_stands),
+        cmocka_unit_test(a_stack_that_is_dropped_comes_to_rest), cmocka_unit_test(an_arch_stands),
         cmocka_unit_test(a_block_slides_on_a_meshed_slope_as_coulomb_says)};
-    if (getenv("ONLY")) cmocka_set_test_filter(getenv("ONLY")); // DEBUG
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -57,7 +57,8 @@ static bool check_pair(const condense_collision *c, pair p, const vec *from, con
     int found = 0;
     for (int k = 0; near && k < c->search.candidates.count; k++) {
         const pair *listed = &c->search.candidates.at[k].pair;
-        found += !memcmp(listed, &p, sizeof p) || (p.split == 2 && !memcmp(listed, &swapped, sizeof p));
+        found +=
+            !memcmp(listed, &p, sizeof p) || (p.split == 2 && !memcmp(listed, &swapped, sizeof p));
     }
     assert_int_equal(found, near);
     return near;
@@ -101,7 +102,6 @@ static void every_pair_that_comes_near_is_found_once(void **state) {
             clear += c->patch_kernels->are_clear(c->search.patches.at, k, k);
         }
     }
-    print_message("%d %d\n", near, clear); // DEBUG
     assert_true(near > 100 && clear > 10); // both ways have been tried
     condense_collision_destroy(c);
 }

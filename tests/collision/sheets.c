@@ -50,21 +50,23 @@ static stage open_sheets(double thickness, condense_collision_obstacle obstacle)
         stiffnesses[k] = 100;
         masses[k % COUNT] = 0.002;
     }
-    const condense_fem_springs springs = {sizeof springs, 3 * FACES, ends, .stiffnesses = stiffnesses};
+    const condense_fem_springs springs = {sizeof springs, 3 * FACES, ends,
+                                          .stiffnesses = stiffnesses};
     const condense_collision_surface surface = {sizeof surface, FACES, .faces = s.faces,
                                                 .friction = 0.4, .thickness = thickness};
     const solver_options options = {sizeof options, .threads = 1};
     obstacle.size = sizeof obstacle;
     obstacle.friction = 0.4;
-    assert_false(condense_fem_create(3, COUNT, s.rest, &s.fem) ||
-                 condense_fem_add_springs(s.fem, &springs) || condense_fem_add_masses(s.fem, masses) ||
-                 condense_collision_create(3, COUNT, s.rest, NULL, &s.collision) ||
-                 condense_collision_add_surface(s.collision, &surface) ||
-                 condense_collision_add_obstacle(s.collision, &obstacle) ||
-                 solver_create(3, COUNT, NULL, &s.solver) || solver_set_options(s.solver, &options) ||
-                 solver_set_gravity(s.solver, (double[]){0, -GRAVITY, 0}) ||
-                 condense_fem_install(s.fem, s.solver) ||
-                 condense_collision_install(s.collision, s.solver, NULL));
+    assert_false(
+        condense_fem_create(3, COUNT, s.rest, &s.fem) ||
+        condense_fem_add_springs(s.fem, &springs) || condense_fem_add_masses(s.fem, masses) ||
+        condense_collision_create(3, COUNT, s.rest, NULL, &s.collision) ||
+        condense_collision_add_surface(s.collision, &surface) ||
+        condense_collision_add_obstacle(s.collision, &obstacle) ||
+        solver_create(3, COUNT, NULL, &s.solver) || solver_set_options(s.solver, &options) ||
+        solver_set_gravity(s.solver, (double[]){0, -GRAVITY, 0}) ||
+        condense_fem_install(s.fem, s.solver) ||
+        condense_collision_install(s.collision, s.solver, NULL));
     return s;
 }
 
@@ -95,7 +97,6 @@ static void sheets_drape_over_a_ball(void **state) {
         assert_near(stage_most(&s, sheet, s.x, UP), 0.475, 0.025);
         assert_true(stage_least(&s, sheet, s.x, UP) < 0.4);
     }
-    print_message("most %d\n", s.most_iterations); // DEBUG
     stage_close(&s);
 }
 

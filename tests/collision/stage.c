@@ -3,7 +3,6 @@
 #include "collision/crossing.h"
 
 #include <condense/mesh.h>
-#include <stdio.h> // DEBUG
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,8 +65,8 @@ static solver_error add_block(stage *s, const stage_plan *plan, int index, conde
                                             .poisson = 0.3, .density = or_else(b->density, 1000)};
     const condense_fem_solid solid = {sizeof solid, mesh->element_count, mesh->elements,
                                       .materials = &material};
-    const condense_collision_surface surface = {sizeof surface, boundary->face_count,
-                                                b->only_obstacles, faces, .friction = plan->friction};
+    const condense_collision_surface surface = {
+        sizeof surface, boundary->face_count, b->only_obstacles, faces, .friction = plan->friction};
     expect_ok(s, condense_fem_add_solid(s->fem, &solid));
     condense_mesh_free_boundary(boundary);
     return s->collision ? condense_collision_add_surface(s->collision, &surface) : SOLVER_NO_MEMORY;
@@ -93,7 +92,8 @@ solver_error stage_try_open(const stage_plan *plan, stage *s) {
         s->first[b + 1] = s->count;
     }
     expect_ok(s, condense_fem_create(s->d, s->count, s->rest, &s->fem));
-    solver_error error = condense_collision_create(s->d, s->count, s->rest, plan->host, &s->collision);
+    solver_error error =
+        condense_collision_create(s->d, s->count, s->rest, plan->host, &s->collision);
     for (int b = 0; b < plan->block_count; b++) {
         const solver_error own = add_block(s, plan, b, meshes[b]);
         error = error ? error : own;
@@ -146,7 +146,6 @@ solver_stats stage_solve(stage *s, double h) {
     expect_ok(s, solver_get_stats(s->solver, &stats));
     assert_int_equal(stage_crossings(s), 0);
     s->most_iterations = (int)fmax(s->most_iterations, stats.iterations);
-    if (getenv("STEPS")) printf("step: %d iterations, %zu contacts, %zu parts, speed %g\n", stats.iterations, stats.contacts, stats.parts, stage_top_speed(s)), fflush(stdout); // DEBUG
     return stats;
 }
 

@@ -27,7 +27,7 @@ typedef struct {
     int dimension; // default 3
     double unit;   // of length, which scales the blocks and gravity; default 1
     double gravity[3], friction;
-    solver_options options; // threads default to 1
+    solver_options options;  // threads default to 1
     const solver_host *host; // for the collisions
     int block_count, obstacle_count;
     block_plan blocks[MOST_BLOCKS];
