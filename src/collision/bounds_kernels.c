@@ -113,9 +113,11 @@ KERNEL uint32_t reaching(const bounds *all, int count, const bounds *other) {
     return mask;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the name is declared here
 #define EACH_BIT(k, mask)                                                                          \
     for (uint32_t k##_left = (mask), k; k##_left && (k = __builtin_ctz(k##_left), true);           \
          k##_left &= k##_left - 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 KERNEL int match_points(const tree_view *t, int of_points, int of_faces, pair *found) {
     const range own = t->nodes[of_points].points, other = t->nodes[of_faces].faces;

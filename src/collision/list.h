@@ -30,9 +30,11 @@ typedef struct {
     (RESERVE(pool, list, (size_t)(list).count + 1) &&                                              \
      ((list).at[(list).count] = (__VA_ARGS__), (list).count++, true))
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the name is declared here
 #define EACH(type, item, list)                                                                     \
     for (type *item = (list).at, *item##_end = item ? item + (list).count : item;                  \
          item < item##_end; item++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 bool pool_grow(pool *p, void *array_address, int *room, size_t wanted, size_t size);
 // The pool may lie in one of its own arrays.

@@ -14,6 +14,6 @@ bool planes_begin(condense_collision *c);
 bool planes_admit(condense_collision *c, bool *changed);
 // The nearest place that is under no plane, as far as the vertex is free to go.
 vec planes_lift(const condense_collision *c, int vertex, vec x);
-solver_contact planes_express(const condense_collision *c, const plane_contact *p);
+solver_contact planes_express(const condense_collision *c, const plane_contact *k);
 
 #endif

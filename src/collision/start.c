@@ -62,20 +62,24 @@ static void place_obstacle(condense_collision *c, barrier *o) {
     }
 }
 
-static void load_start(condense_collision *c) {
+// A solve that never moved, as when the solver only prepares, has left its safe pose for its start.
+static void load_start(condense_collision *c, bool unmoved) {
     double largest = c->geometry.size, jump = 0;
     for (int p = 0; p < c->points.count; p++) {
+        const vec before = unmoved ? c->start.at[p] : c->safe.at[p];
         if (p < c->vertex_count) {
             c->start.at[p] = vec_load(c->update->x, c->dimension, p);
         }
         if (c->geometry.body_of.at[p] >= 0) {
             largest = greater(largest, vec_largest(c->start.at[p]));
-            jump = greater(jump, vec_largest(c->start.at[p] - c->safe.at[p]));
+            jump = greater(jump, vec_largest(c->start.at[p] - before));
         }
-        c->safe.at[p] = c->start.at[p];
     }
     c->roundoff = 4 * DBL_EPSILON * largest;
     c->resumes &= jump <= c->roundoff;
+    if (!c->resumes || !unmoved) {
+        memcpy(c->safe.at, c->start.at, c->points.count * sizeof(vec));
+    }
 }
 
 // How deep x is in an obstacle other than a mesh, and the way out.
@@ -183,14 +187,18 @@ bool start_solve(condense_collision *c) {
         }
         place_obstacle(c, o);
     }
+    const bool unmoved = !c->course.under_way;
     c->course = (course){.span_end = c->update->span[1], .peak = INFINITY, .distance = INFINITY};
-    load_start(c);
+    load_start(c, unmoved);
     EACH(body, b, c->geometry.bodies) {
         b->polishes = 0;
         b->lags = false;
     }
     const bool restarts = !c->resumes, has_pairs = c->geometry.has_pairs;
     c->resumes = true;
+    if (unmoved && !restarts) {
+        return true;
+    }
     if (has_pairs && restarts) {
         inset_solids(c);
     }

@@ -42,6 +42,7 @@ static void check_stack(int dimension, double gap, double stagger) {
                                       .young = 1e8};
     }
     stage s = stage_open(&plan);
+    assert_false(solver_prepare(s.solver, 0.05, s.x));
     stage_run(&s, 0.05, 50);
     assert_int_equal(condense_collision_crossing_count(s.collision), 0);
     const double height = stage_mean(&s, 9, s.x, UP), side = stage_mean(&s, 9, s.x, 0);
