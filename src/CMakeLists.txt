@@ -8,7 +8,8 @@ condense_library(solver
     islands/callbacks.c islands/dealing.c islands/grouping.c islands/island.c islands/partition.c
     islands/rounds.c islands/world.c
     driver/accuracy.c driver/compliance.c
-    driver/condensed.c driver/contacts.c driver/coulomb.c driver/course.c
+    driver/forces.c driver/contacts.c driver/coulomb.c
+    driver/coulomb_newton.c driver/coulomb_sweeps.c driver/course.c
     driver/springs.c
     driver/engine.c driver/forecast.c driver/hot_spot.c driver/integrator.c
     driver/krylov.c driver/lbfgs.c driver/line_search.c driver/saddle.c driver/search.c

@@ -267,6 +267,7 @@ typedef struct {
     // parts. Each is a solve, which covers these shares of the step: move obstacles to match.
     double span[2];
     size_t same_step; // the solve before this one belonged to the same call of solver_step
+    size_t dimension, vertex_count; // of the solver
 } solver_update;
 
 enum {

@@ -48,6 +48,7 @@ static inline int context_part_of(const context *ctx, int vertex) {
 
 #include <stdio.h>                                                                  // TEMP
 #define TRACE(...) (getenv("TRACE") ? (void)fprintf(stderr, __VA_ARGS__) : (void)0) // TEMP
+#define KNOB(name, value) (getenv(name) ? atof(getenv(name)) : (value))             // TEMP
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 

@@ -1,10 +1,11 @@
 // How contacts answer each other's forces through an inverse P: the matrix W' P W, where W has a
-// row for each contact's normal and, if it has friction, one for each tangent. What has been
-// computed is kept while P stays as it is.
+// row for each contact's normal and, if it has friction, one for each tangent. P does not couple
+// separate bodies, so the matrix is a sum of dense blocks, one for each. What has been computed is
+// kept while P stays as it is.
 #ifndef DRIVER_COMPLIANCE_H
 #define DRIVER_COMPLIANCE_H
 
-#include "linalg/buffer.h"
+#include "driver/coulomb.h"
 #include "methods/inverse.h"
 
 // A symmetric matrix that grows.
@@ -14,30 +15,41 @@ typedef struct {
     int size, room;
 } growing_matrix;
 
+// The vertices of a contact that lie in one block.
 typedef struct {
     vec4 axes[3];
     double weights[SOLVER_CONTACT_ARITY];
     int vertices[SOLVER_CONTACT_ARITY];
     int count, rows;
-    int first; // of its rows
-} known_contact;
+    int first;      // of its rows
+    unsigned claim; // the latest request that it served
+} known_share;
+
+typedef struct {
+    LIST(int) touched; // vertices
+    LIST(known_share) known;
+    growing_matrix among_vertices, among_contacts;
+    int wanted, rows; // by the request under way
+    int computed;     // of those known
+} compliant_block;
 
 // All zero is empty.
 typedef struct {
-    unsigned version;   // of the inverse
-    LIST(int) touched;  // vertices
-    LIST(int) place_of; // each vertex's among those, from 1; 0 for none
-    growing_matrix among_vertices, among_contacts;
-    LIST(known_contact) known;
+    unsigned version, requests; // the first is the inverse's
+    LIST(int) block_of;         // each body
+    LIST(int) place_of;         // each vertex's among its block's touched ones, from 1; 0 for none
+    LIST(compliant_block) blocks;
     buffer scratch;
 } compliance;
 
 void compliance_release(context *ctx, compliance *c);
 
-// Makes it hold these contacts, and sets each one's `known_as` to its place in `known`.
-bool compliance_learn(compliance *c, model *m, inverse *inv, const inverse_moment *now, int count,
-                      contact *const *contacts);
-// A contact's row of the matrix, among all that are known.
-const double *compliance_row(const compliance *c, int row);
+// The first step of a request. Sets the problem's blocks and each contact's shares of them, but for
+// the matrices, and says how many rows the largest block is asked for.
+bool compliance_list(compliance *c, model *m, unsigned version, contact *const *contacts,
+                     coulomb_problem *p, int *most_rows);
+// The second, which computes what is new.
+bool compliance_compute(compliance *c, inverse *inv, const inverse_moment *now, context *ctx,
+                        coulomb_problem *p);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "model/hessian.h"
 
-// The small problem's work grows as the cube of its rows.
-enum { MOST_ROWS = 900 };
+// Contacts that were too many for the small problem try it again once this share of them bear load.
+static const double FEWER = 0.5;
 // Over a contact's own stiffness. Stiffer springs need fewer rounds, and more work between them.
 static const double DYNAMIC_SPRING = 1, STATIC_SPRING = 30, SMOOTHED_SPRING = 1;
 // A static solve on springs goes back to loads when its residual is this many times its bound, and
@@ -32,9 +32,8 @@ static double spring_for(const engine *e) {
 }
 
 static bool may_be_loads(const engine *e) {
-    const int most_rows = e->m->contacts.spring > 0 ? MOST_ROWS * 2 / 3 : MOST_ROWS;
     return inverse_traits_of(e->inverse).condenses && !engine_options(e)->no_line_search &&
-           loaded_rows(e->m) <= most_rows;
+           (e->too_many_rows == 0 || loaded_rows(e->m) < FEWER * e->too_many_rows);
 }
 
 // Only springs can show that contact holds a static body, and keeps it stable. So statics opens and
@@ -78,19 +77,20 @@ bool contacts_direct(engine *e, bool *found) {
     if (m->contacts.all.count == 0 || m->contacts.spring > 0) {
         return lbfgs_direct(e->ctx, &e->history, e->inverse, &now, e->now.g, e->direction);
     }
-    const condensed_request request = {
-        m, e->inverse, &e->history, &now, &e->now, MOST_ROWS, e->s.course.moves >= STRICT_MOVES};
-    condensed_outcome outcome;
-    if (!condensed_direct(&e->pressed, &request, e->direction, &outcome)) {
+    const forces_request request = {m,    e->inverse, &e->history,
+                                    &now, &e->now,    e->s.course.moves >= STRICT_MOVES};
+    forces_outcome outcome;
+    if (!forces_direct(&e->pressed, &request, e->direction, &outcome)) {
         return false;
     }
-    if (outcome == CONDENSED_FORCES) {
+    if (outcome == FORCES_FOUND) {
         e->s.best_saved = false;
         e->s.search.reloaded = m->contacts.loads_known = true;
         course_follow(e);
     }
+    e->too_many_rows = outcome == FORCES_TOO_MANY ? e->pressed.problem.rows : 0;
     e->s.gave_up |= e->s.course.lost && e->s.may_give_up;
-    *found = outcome != CONDENSED_CROWDED && (!e->s.course.lost || e->s.gave_up);
+    *found = outcome != FORCES_TOO_MANY && (!e->s.course.lost || e->s.gave_up);
     return *found || stay_on_springs(e);
 }
 

@@ -1,241 +1,77 @@
-// Newton's method on Alart and Curnier's equations, which sorts the contacts into open, sticking
-// and slipping ones. A is nearly singular, and Newton's method alone can cycle. So it runs in
-// stages, in each of which the contacts also give way by (f - kept f) / k. A stage that fails is
-// tried with a softer k, for which the problem is easy, and one that succeeds is followed by a
-// stiffer one.
+// Sweeps are cheap, and serve where each contact mostly moves its own place, as on soft bodies.
+// Newton's method finishes what they leave, and takes the rest.
 #include "driver/coulomb.h"
 
 #include "linalg/dense.h"
 
-// The stiffest k, over a contact's own stiffness, and over 1 / A as far as A's digits allow.
-static const double STIFFEST = 100, SINGLE_RANGE = 3e5, DOUBLE_RANGE = 1e13;
-static const double STIFFENING = 10, SOFTENING = 4;
-// The forces are good enough when their error is this share of their change, or of their bound.
-static const double CHANGE_SHARE = 0.02, BOUND_SHARE = 0.1;
-static const double STAGE_SHARE = 0.05;     // the same for a stage
-static const double LEAST_LOAD_SHARE = 0.1; // of the mean, by which a light contact is judged
-enum { STAGE_STEPS = 10, MOST_STEPS = 120 };
+// Newton's work grows as the cube of the rows. Below the first count it is the cheaper anyway.
+enum { LEAST_SWEPT_ROWS = 64, MOST_DENSE_ROWS = 1500 };
+// Sweeps are tried where a contact's compliance is on average under this many times its vertices'.
+static const double LOCAL = 30;
+// A step of Newton's costs about a sweep for every so many rows.
+enum { ROWS_FOR_A_SWEEP = 5, MOST_SWEEPS = 150 };
+// With nothing to finish their work, sweeps may fall this many times short.
+static const double TOLERATED = 1000;
 
 bool coulomb_reserve(context *ctx, coulomb_problem *p) {
     const size_t length = p->stride = dense_stride(p->rows);
-    p->memory.will_grow = true;
-    return BUFFER_DIRTY(ctx, &p->memory, PART(p->contacts, p->count), PART(p->springs, p->count),
-                        PART(p->A, p->rows * length), PART(p->system, p->rows * length),
-                        PART(p->f, length), PART(p->u, length), PART(p->first_f, length),
-                        PART(p->kept_f, length), PART(p->kept_u, length), PART(p->change, length),
-                        PART(p->side, length), PART(p->unknowns, length),
-                        PART(p->released, length));
+    p->memory.will_grow = p->block_memory.will_grow = p->dense_memory.will_grow = true;
+    return BUFFER_ZEROED(ctx, &p->memory, PART(p->contacts, p->count), PART(p->springs, p->count),
+                         PART(p->weights, p->rows), PART(p->columns, COULOMB_RANK * length),
+                         PART(p->f, length), PART(p->u, length), PART(p->first_f, length),
+                         PART(p->kept_f, length), PART(p->kept_u, length), PART(p->change, length),
+                         PART(p->side, length), PART(p->unknowns, length),
+                         PART(p->released, length));
 }
 
-static vec4 part_of(const coulomb_contact *c, const double *vector) {
-    return vec4_load(c->rows, vector + c->first);
+void coulomb_release(context *ctx, coulomb_problem *p) {
+    buffer_clear(ctx, &p->memory);
+    buffer_clear(ctx, &p->block_memory);
+    buffer_clear(ctx, &p->dense_memory);
+    arena_clear(ctx, &p->blocks.memory);
 }
 
-static double slip_of(vec4 a) { return sqrt(a[1] * a[1] + a[2] * a[2]); }
-
-static double diagonal_of(const coulomb_problem *p, const coulomb_contact *c) {
-    double sum = 0;
-    for (int i = c->first; i < c->first + c->rows; i++) {
-        sum += p->A[i * p->stride + i];
+static bool place_blocks(context *ctx, coulomb_problem *p) {
+    size_t length = 0;
+    for (coulomb_block *b = p->blocks.at; b != list_end(p->blocks); b++) {
+        b->place = length;
+        length += dense_stride(b->size);
     }
-    return sum / c->rows;
+    return BUFFER_ZEROED(ctx, &p->block_memory, PART(p->block_u, length),
+                         PART(p->block_rows, length));
 }
 
-// Sets each k to `range` / A, and returns whether all have reached their stiffest.
-static bool choose_springs(const coulomb_problem *p, double range) {
-    const double widest = p->exact ? DOUBLE_RANGE : SINGLE_RANGE;
-    bool stiffest = true;
-    for (int k = 0; k < p->count; k++) {
-        const double own = STIFFEST * p->contacts[k].stiffness;
-        const double allowed = fmin(range, widest) / fabs(diagonal_of(p, &p->contacts[k]));
-        p->springs[k] = fmin(own, allowed);
-        stiffest &= own <= allowed || range >= widest;
-    }
-    return stiffest;
-}
-
-// With what it has given way in this stage.
-static vec4 move_of(const coulomb_problem *p, int k) {
-    const coulomb_contact *c = &p->contacts[k];
-    return part_of(c, p->u) + (part_of(c, p->f) - part_of(c, p->kept_f)) / p->springs[k];
-}
-
-static vec4 into_cone(const coulomb_contact *c, vec4 force) {
-    const double load = fmax(0, force[0]), size = slip_of(force);
-    const double share = size > c->friction * load ? c->friction * load / size : 1;
-    return (vec4){load, share * force[1], share * force[2]};
-}
-
-// Each is the worst of any contact, as a share of its force.
-typedef struct {
-    double error, change; // since `before`
-} standing;
-
-static standing judge(const coulomb_problem *p, const double *before) {
-    double mean = 0;
-    standing worst = {0};
-    for (const coulomb_contact *c = p->contacts; c < p->contacts + p->count; c++) {
-        mean += (fabs(p->f[c->first]) + before[c->first]) / p->count;
-    }
-    for (int k = 0; k < p->count; k++) {
-        const coulomb_contact *c = &p->contacts[k];
-        const vec4 f = part_of(c, p->f), old = part_of(c, before);
-        const vec4 lawful = into_cone(c, f - fmin(p->springs[k], c->stiffness) * move_of(p, k));
-        const double size = vec4_length(f) + vec4_length(old) + LEAST_LOAD_SHARE * mean;
-        const double error = vec4_length(f - lawful);
-        worst.error = fmax(worst.error, f[0] < 0 ? INFINITY : error > 0 ? error / size : 0);
-        worst.change = fmax(worst.change, size > 0 ? vec4_length(f - old) / size : 0);
-    }
-    return worst;
-}
-
-// One contact's equations for a step: by_force df + by_move du = side.
-typedef struct {
-    vec4 side;
-    mat3 by_force, by_move;
-    bool open;
-} equations;
-
-// f_t = friction f_n z / |z|, with z = f_t - rho u_t, to first order.
-static void let_slip(const coulomb_contact *c, vec4 f, vec4 trial, double rho, double give,
-                     equations *q) {
-    const double size = slip_of(trial), turning = c->friction * trial[0] / size;
-    for (int i = 1; i < c->rows; i++) {
-        const double along = trial[i] / size;
-        q->side[i] = c->friction * f[0] * along - f[i];
-        q->by_force.m[i][0] = -c->friction * along;
-        for (int j = 1; j < c->rows; j++) {
-            const double across = turning * ((i == j) - along * trial[j] / size);
-            q->by_force.m[i][j] = (i == j) - across * (1 - give);
-            q->by_move.m[i][j] = across * rho;
+static void find_own_block(const coulomb_problem *p, coulomb_contact *c) {
+    for (int entry = 0; entry < c->rows * c->rows; entry++) {
+        const int i = entry / c->rows, j = entry % c->rows;
+        double sum = 0;
+        for (const coulomb_share *s = c->shares; s < c->shares + c->share_count; s++) {
+            const coulomb_block *b = &p->blocks.at[s->block];
+            sum += b->A[(s->first + i) * b->stride + s->first + j];
         }
+        for (int k = 0; k < p->rank; k++) {
+            sum += p->weights[c->first + i][k] * p->columns[k * p->stride + c->first + j];
+        }
+        c->own.m[i][j] = sum;
     }
 }
 
-static equations equations_of(const coulomb_problem *p, int k) {
-    const coulomb_contact *c = &p->contacts[k];
-    const double rho = 1 / (fabs(diagonal_of(p, c)) + 1 / p->springs[k]),
-                 give = rho / p->springs[k];
-    const vec4 f = part_of(c, p->f), u = move_of(p, k), trial = f - rho * u;
-    equations q = {-rho * u, mat3_diagonal(give), mat3_diagonal(rho), trial[0] <= 0};
-    // A slip that has reversed has passed through sticking.
-    const bool reverses = f[0] > 0 && trial[1] * f[1] + trial[2] * f[2] < 0;
-    if (!q.open && !reverses && slip_of(trial) > c->friction * trial[0]) {
-        let_slip(c, f, trial, rho, give, &q);
-    }
-    return q;
-}
-
-static void apply_change(const context *ctx, coulomb_problem *p, int count, const int *rows) {
-    dense_add_rows(ctx, count, rows, p->side, p->A, p->stride, p->rows, p->u);
-    for (int s = 0; s < count; s++) {
-        p->f[rows[s]] += p->side[s];
-    }
-}
-
-// Lists the rows of those that stay closed, and returns their count. The others are released, which
-// moves the rest by `change`.
-static int sort_contacts(const context *ctx, coulomb_problem *p) {
-    int count = 0, released = 0;
-    for (int k = 0; k < p->count; k++) {
-        const coulomb_contact *c = &p->contacts[k];
-        const bool open = equations_of(p, k).open;
-        for (int i = c->first; i < c->first + c->rows; i++) {
-            if (!open) {
-                p->unknowns[count++] = i;
-            } else if (p->f[i] != 0) {
-                p->released[released] = i;
-                p->side[released++] = -p->f[i];
-                p->f[i] = 0;
-            }
-        }
-    }
-    memset(p->change, 0, p->stride * sizeof *p->change);
-    dense_add_rows(ctx, released, p->released, p->side, p->A, p->stride, p->rows, p->change);
-    return count;
-}
-
-static void write_rows(coulomb_problem *p, int k, int first, int count) {
-    const coulomb_contact *c = &p->contacts[k];
-    const equations q = equations_of(p, k);
-    const vec4 side = q.side - mat3_apply(&q.by_move, part_of(c, p->change));
-    const int *unknowns = p->unknowns;
-    for (int i = 0; i < c->rows; i++) {
-        // Only a slip mixes rows, and only the two across the normal.
-        const int j = i == 0 || c->rows == 2 ? i : 3 - i;
-        const double own = q.by_move.m[i][i], other = j == i ? 0 : q.by_move.m[i][j];
-        const double *A_i = p->A + (c->first + i) * p->stride,
-                     *A_j = p->A + (c->first + j) * p->stride;
-        double *restrict row = p->system + (first + i) * p->stride;
-        for (int s = 0; other == 0 && s < count; s++) {
-            row[s] = own * A_i[unknowns[s]];
-        }
-        for (int s = 0; other != 0 && s < count; s++) {
-            row[s] = own * A_i[unknowns[s]] + other * A_j[unknowns[s]];
-        }
-        memset(row + count, 0, (dense_stride(count) - count) * sizeof *row);
-        for (int column = 0; column < c->rows; column++) {
-            row[first + column] += q.by_force.m[i][column];
-        }
-        p->side[first + i] = side[i];
-    }
-}
-
-static bool take_step(const context *ctx, coulomb_problem *p) {
-    const int count = sort_contacts(ctx, p);
-    for (int k = 0, first = 0; first < count; k++) {
-        if (p->contacts[k].first == p->unknowns[first]) {
-            write_rows(p, k, first, count);
-            first += p->contacts[k].rows;
-        }
-    }
-    if (count > 0 && !dense_solve(ctx, count, p->system, p->stride, p->side)) {
+bool coulomb_solve(context *ctx, coulomb_problem *p, bool *declined) {
+    if (!place_blocks(ctx, p)) {
         return false;
     }
-    apply_change(ctx, p, count, p->unknowns);
-    for (int r = 0; r < p->rows; r++) {
-        p->u[r] += p->change[r];
+    double reach = 0;
+    for (coulomb_contact *c = p->contacts; c < p->contacts + p->count; c++) {
+        find_own_block(p, c);
+        reach += c->own.m[0][0] * c->stiffness / p->count;
     }
-    return true;
-}
-
-static void copy_rows(const coulomb_problem *p, const double *from, double *to) {
-    memcpy(to, from, p->rows * sizeof *to);
-}
-
-// Keeps its answer if it finds one, and otherwise goes back to the one that was kept.
-static bool run_stage(const context *ctx, coulomb_problem *p, int *steps) {
-    bool solved = false;
-    for (int step = 0; step < STAGE_STEPS && !solved; step++) {
-        ++*steps;
-        if (!take_step(ctx, p)) {
-            break;
-        }
-        const standing now = judge(p, p->kept_f);
-        solved = now.error <= fmax(STAGE_SHARE * now.change, BOUND_SHARE * p->bound);
+    memcpy(p->first_f, p->f, p->rows * sizeof *p->f);
+    const bool dense = p->rows <= MOST_DENSE_ROWS;
+    double shortfall = INFINITY;
+    if (p->rows >= LEAST_SWEPT_ROWS && reach < LOCAL) {
+        shortfall = coulomb_sweep(ctx, p, dense ? p->rows / ROWS_FOR_A_SWEEP : MOST_SWEEPS);
     }
-    copy_rows(p, solved ? p->f : p->kept_f, solved ? p->kept_f : p->f);
-    copy_rows(p, solved ? p->u : p->kept_u, solved ? p->kept_u : p->u);
-    return solved;
-}
-
-int coulomb_solve(const context *ctx, coulomb_problem *p) {
-    copy_rows(p, p->f, p->first_f);
-    copy_rows(p, p->f, p->kept_f);
-    copy_rows(p, p->u, p->kept_u);
-    int steps = 0;
-    for (double range = INFINITY; steps < MOST_STEPS;) {
-        const bool stiffest = choose_springs(p, range);
-        if (!run_stage(ctx, p, &steps)) {
-            range = isinf(range) ? 1 : range / SOFTENING;
-            continue;
-        }
-        choose_springs(p, INFINITY);
-        const standing now = judge(p, p->first_f);
-        if (now.error <= fmax(CHANGE_SHARE * now.change, BOUND_SHARE * p->bound)) {
-            break;
-        }
-        range *= stiffest ? 1 : STIFFENING;
-    }
-    return steps;
+    TRACE("    pass rows %d reach %.3g short %.3g\n", p->rows, reach, shortfall);
+    *declined = !dense && shortfall > TOLERATED;
+    return !dense || shortfall <= 1 || coulomb_newton(ctx, p);
 }

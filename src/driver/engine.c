@@ -28,13 +28,12 @@ void engine_drop_inverse(engine *e) {
     inverse_destroy(e->inverse);
     e->inverse = NULL;
     lbfgs_release(e->ctx, &e->history);
-    condensed_release(e->ctx, &e->pressed);
+    forces_release(e->ctx, &e->pressed);
 }
 
 void engine_release(engine *e) {
     engine_drop_inverse(e);
     arena_clear(e->ctx, &e->bodies.memory);
-    arena_clear(e->ctx, &e->body_of.memory);
     arena_clear(e->ctx, &e->memory);
 }
 

@@ -4,7 +4,7 @@
 #ifndef DRIVER_ENGINE_H
 #define DRIVER_ENGINE_H
 
-#include "driver/condensed.h"
+#include "driver/forces.h"
 #include "model/rigid.h"
 
 typedef struct {
@@ -159,10 +159,8 @@ struct engine {
 
     arena memory;
     lbfgs history;
-    condensed pressed;
+    force_search pressed;
     LIST(turning_body) bodies;
-    LIST(int) body_of;    // each vertex, unless all turn as one
-    unsigned bodies_seen; // the model's material
     iterate now, trial, best;
     vec4 *direction;
     vec4 *straight; // the direction, while it is bent into a turn
@@ -171,7 +169,8 @@ struct engine {
     double *stress; // scratch
 
     // Kept from solve to solve.
-    double guess_norm;          // start.c: the residual at the latest guess, if that was taken
+    int too_many_rows; // contacts.c: as many were in the way when the small problem last declined
+    double guess_norm; // start.c: the residual at the latest guess, if that was taken
     unsigned supported_version; // engine.c: of the terms, when statics last found every body held
     unsigned char *supported_axes;
 };

@@ -105,16 +105,15 @@ void lbfgs_weigh_update(const lbfgs *l, const double *products, double *weights)
     run_second_loop(l, alpha, weights);
 }
 
-void lbfgs_direct_from(context *ctx, const lbfgs *l, const vec4 *base, const vec4 *q, const vec4 *z,
-                       vec4 *direction) {
+void lbfgs_direct_from(context *ctx, const lbfgs *l, const vec4 *base, const double *products,
+                       const vec4 *z, vec4 *direction) {
     const int n = l->count;
     const vec4 *group[2 * LBFGS_PAIRS + 1];
-    double products[2 * LBFGS_PAIRS], weights[2 * LBFGS_PAIRS + 1];
+    double weights[2 * LBFGS_PAIRS + 1];
     for (int k = 0; k < n; k++) {
         group[k] = l->s[k];
         group[n + k] = l->answers[k];
     }
-    vector_dots(ctx, 2 * n, group, q, products);
     lbfgs_weigh_update(l, products, weights);
     group[2 * n] = base;
     weights[2 * n] = -1;

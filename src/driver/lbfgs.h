@@ -30,9 +30,10 @@ bool lbfgs_direct(context *ctx, const lbfgs *l, inverse *inv, const inverse_mome
 // Brings the answers up to date. `newest` is NULL, or the newest pair's.
 bool lbfgs_answer(context *ctx, lbfgs *l, inverse *inv, const inverse_moment *now,
                   const vec4 *newest);
-// With the answers: direction = base - B q, from z = P q. `base` may be NULL.
-void lbfgs_direct_from(context *ctx, const lbfgs *l, const vec4 *base, const vec4 *q, const vec4 *z,
-                       vec4 *direction);
+// With the answers: direction = base - B q, from z = P q and q's products as below. `base` may be
+// NULL.
+void lbfgs_direct_from(context *ctx, const lbfgs *l, const vec4 *base, const double *products,
+                       const vec4 *z, vec4 *direction);
 // From q's products with each s and then each answer, finds their weights in (B - P) q.
 void lbfgs_weigh_update(const lbfgs *l, const double *products, double *weights);
 

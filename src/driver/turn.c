@@ -14,7 +14,7 @@ enum { SAMPLED_PINS = 8 };          // usually enough to show that a body cannot
 enum { WIDTH = RIGID_MOTIONS + 1 }; // of the normal equations, with their right side
 
 static turning_body *body_at(const engine *e, int v) {
-    return e->bodies.at + (e->bodies.count > 1 ? e->body_of.at[v] : 0);
+    return e->bodies.at + (e->bodies.count > 1 ? e->m->body_of.at[v] : 0);
 }
 
 // Offsets are in extents, so that translations and spins weigh alike.
@@ -46,21 +46,6 @@ static bool pins_leave_freedom(const engine *e, int stride) {
            d * (d + 1) / 2;
 }
 
-// Numbers the material's connected parts, and sets the list's count to theirs.
-static bool find_bodies(engine *e) {
-    model *m = e->m;
-    if (e->bodies_seen == m->material_version) {
-        return true;
-    }
-    if (!pattern_update_material(m) || !LIST_RESERVE(e->ctx, e->body_of, e->ctx->vertex_count)) {
-        return false;
-    }
-    e->body_of.count =
-        graph_label_parts(&m->material, e->ctx->vertex_count, e->body_of.at, m->tally);
-    e->bodies_seen = m->material_version;
-    return true;
-}
-
 static void measure_bodies(const engine *e) {
     const model *m = e->m;
     for (int v = 0; v < e->ctx->vertex_count; v++) {
@@ -85,10 +70,10 @@ bool turn_prepare(engine *e) {
         return true;
     }
     const bool apart = m->contacts.all.count > 0 || e->bodies.count > 1;
-    if (apart && !find_bodies(e)) {
+    if (apart && !pattern_find_bodies(e->m)) {
         return false;
     }
-    const int count = apart ? e->body_of.count : 1;
+    const int count = apart ? m->body_count : 1;
     if (!LIST_RESERVE(e->ctx, e->bodies, count)) {
         return false;
     }
@@ -158,7 +143,7 @@ static void find_moments(const engine *e, const vec4 *move) {
         return;
     }
     for (int begin = 0, end = 0; begin < e->ctx->vertex_count; begin = end) {
-        while (end < e->ctx->vertex_count && e->body_of.at[end] == e->body_of.at[begin]) {
+        while (end < e->ctx->vertex_count && e->m->body_of.at[end] == e->m->body_of.at[begin]) {
             end++;
         }
         const moments run = moments_of(e, move, begin, end);

@@ -189,6 +189,12 @@ static void push_out(const visit *job) {
 
 static solver_error run_phase(const visit *job) {
     const solver_update *update = job->update;
+    condense_fem *fem = job->obstacle->fem;
+    if (update->dimension != (size_t)fem->dimension ||
+        update->vertex_count < (size_t)fem->vertex_count) {
+        return fem_fail(fem, SOLVER_BAD_ARGUMENT, "obstacle %d is for %d vertices in %d dimensions",
+                        job->obstacle->index, fem->vertex_count, fem->dimension);
+    }
     if (update->phase == SOLVER_PHASE_BEGIN) {
         return begin(job);
     }

@@ -127,6 +127,8 @@ bool callbacks_run(world *w, solver_phase phase, double progress, callback_answe
         .stopped = phase == SOLVER_PHASE_CONVERGED ? mark_stopped_bodies(w) : NULL,
         .start = w->x,
         .threads = &threads,
+        .dimension = w->ctx->dimension,
+        .vertex_count = w->ctx->vertex_count,
         .span = {w->part.from, w->part.to},
         .same_step = w->part.spent != NULL};
     if (phase != SOLVER_PHASE_BEGIN) {

@@ -18,7 +18,7 @@ typedef struct contact {
     double weights[SOLVER_CONTACT_ARITY];
     int vertices[SOLVER_CONTACT_ARITY];
     int count;
-    int known_as; // a hint, for whoever keeps its compliance
+    int known_as[SOLVER_CONTACT_ARITY]; // hints, for whoever keeps its compliance
     double gap, friction, slack;
     double stiffness; // of its vertices along the normal; 0 for a contact that is ignored
     double limit;
@@ -43,6 +43,17 @@ static inline vec4 contact_across(const contact *c, vec4 vector) {
 // The axes along which it can give a force.
 static inline int contact_rows(const model *m, const contact *c) {
     return c->friction > 0 ? m->ctx->dimension : 1;
+}
+
+// Its normal, and as many tangents as make up the rows.
+static inline void contact_axes(const contact *c, int rows, vec4 axes[3]) {
+    const vec4 n = axes[0] = c->normal;
+    if (rows > 1) {
+        const bool upright = rows == 3 && fabs(n[2]) > fabs(n[0]);
+        const vec4 side = upright ? (vec4){0, -n[2], n[1]} : (vec4){-n[1], n[0]};
+        axes[1] = side / vec4_length(side);
+        axes[2] = vec4_cross(n, axes[1]);
+    }
 }
 
 // The weighted sum of a vector over its vertices.

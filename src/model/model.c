@@ -24,6 +24,7 @@ bool model_init(context *ctx, model *m, input *given, const int *vertices, const
 void model_release(model *m) {
     EACH_TERM(m, t) { arena_clear(m->ctx, &t->memory); }
     arena_clear(m->ctx, &m->terms.memory);
+    arena_clear(m->ctx, &m->body_of.memory);
     arena_clear(m->ctx, &m->contacts.all.memory);
     arena_clear(m->ctx, &m->material.memory);
     arena_clear(m->ctx, &m->pattern.memory);

@@ -68,6 +68,9 @@ typedef struct {
 
     // The pairs that material terms join, and the pairs that the Hessian has room for.
     graph material, pattern;
+    LIST(int) body_of; // each vertex, once pattern_find_bodies has run
+    int body_count;
+    unsigned bodies_seen;
     unsigned material_seen, pattern_version;
     int pattern_vertices;
     double *hessian;        // from the latest assembly

@@ -38,6 +38,18 @@ bool pattern_update_material(model *m) {
     return true;
 }
 
+bool pattern_find_bodies(model *m) {
+    if (m->bodies_seen == m->material_version) {
+        return true;
+    }
+    if (!pattern_update_material(m) || !LIST_RESERVE(m->ctx, m->body_of, m->ctx->vertex_count)) {
+        return false;
+    }
+    m->body_count = graph_label_parts(&m->material, m->ctx->vertex_count, m->body_of.at, m->tally);
+    m->bodies_seen = m->material_version;
+    return true;
+}
+
 const graph *pattern_for_ordering(const model *m) {
     const int passing = m->pattern.block_count - m->material.block_count;
     return passing > ORDERING_SHARE * m->pattern.block_count ? &m->pattern : &m->material;

@@ -13,5 +13,7 @@ bool pattern_update(model *m, const vec4 *x, const vec4 *start);
 const graph *pattern_for_ordering(const model *m);
 // The pairs of every element, idle or not.
 bool pattern_of_all_terms(model *m, graph *out);
+// Numbers the material's connected parts.
+bool pattern_find_bodies(model *m);
 
 #endif

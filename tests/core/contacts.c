@@ -160,11 +160,13 @@ static void belt_drags_a_point_up_to_its_speed(void) {
     }
 }
 
-// Too many for the small problem, so they hang on springs.
+// The larger has too many for the small problem, so they hang on springs.
 static void slab_on_many_contacts_slides_as_coulomb_says(void) {
-    for (solver_method method = SOLVER_CC; method <= SOLVER_NEWTON; method++) {
-        problem *p = problem_grid(3, (int[]){19, 19, 1}, (double[]){1, 1, 0.05});
-        problem_fill(p, 1, (condense_fem_material[]){rubber(1e8)}, NULL);
+    for (int k = 0; k < 4; k++) {
+        const solver_method method = k % 2 ? SOLVER_NEWTON : SOLVER_CC;
+        const int cells = k < 2 ? 7 : 23;
+        problem *p = problem_grid(3, (int[]){cells, cells, 1}, (double[]){1, 1, 0.05});
+        problem_fill(p, 1, (condense_fem_material[]){rubber(k < 2 ? 1e5 : 1e8)}, NULL);
         memcpy(p->gravity, (double[]){3, 4, -10}, sizeof p->gravity);
         problem_open(p, (solver_options){.method = method});
         contact_list list = empty_list(p);
@@ -172,9 +174,9 @@ static void slab_on_many_contacts_slides_as_coulomb_says(void) {
             meet_floor(p, 0, 0.3, &list);
             solve_with(p, &list, 0.02);
         }
-        expect_equal(p->stats.contacts, 400);
+        expect_equal(p->stats.contacts, (cells + 1) * (cells + 1));
         expect_at_most(fabs(total_force(p, &list, 2) / 500 - 1), 1e-3);
-        expect_at_most(fabs(p->v[3 * 555 + 1] / (0.8 * (5 - 3) * 0.1) - 1), 0.01);
+        expect_at_most(fabs(p->v[3 * 55 + 1] / (0.8 * (5 - 3) * 0.1) - 1), 0.01);
     }
 }
 

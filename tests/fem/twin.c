@@ -164,7 +164,9 @@ static void read_floor(const twin *t, const condense_fem *fem, double *met) {
                             .pins = pins,
                             .bodies = bodies,
                             .body_count = 1,
-                            .start = x};
+                            .start = x,
+                            .dimension = t->d,
+                            .vertex_count = t->vertex_count};
     assert_false(floor->update(floor->user, &update));
     assert_true(update.contact_count > 0);
     for (size_t k = 0; k < update.contact_count; k++) {

@@ -3,11 +3,10 @@
 //     direction = -B (g - W df)
 // where the change df of the forces solves a small problem with the matrix W' B W. So contact never
 // enters the factor, and the history holds only the smooth part of the problem.
-#ifndef DRIVER_CONDENSED_H
-#define DRIVER_CONDENSED_H
+#ifndef DRIVER_FORCES_H
+#define DRIVER_FORCES_H
 
 #include "driver/compliance.h"
-#include "driver/coulomb.h"
 #include "driver/lbfgs.h"
 #include "methods/inverse.h"
 
@@ -29,29 +28,28 @@ typedef struct {
     LIST(contact *) chosen; // for the small problem, in the model's order
     LIST(contact_choice) candidates;
     compliance responses;
-    buffer row_memory;
+    LIST(vec4) axes; // three for each chosen one
     coulomb_problem problem;
-} condensed;
+} force_search;
 
-void condensed_release(context *ctx, condensed *c);
+void forces_release(context *ctx, force_search *c);
 
 typedef struct {
     model *m;
     inverse *inv;
     lbfgs *history;
     const inverse_moment *now;
-    iterate *it; // the same, which gets the new forces in its gradient and its energy
-    int most_rows;
+    iterate *it;  // the same, which gets the new forces in its gradient and its energy
     bool excuses; // errors within the contacts' slack that the small problem has left
-} condensed_request;
+} forces_request;
 
 typedef enum {
-    CONDENSED_FREE,    // no contact is in the way
-    CONDENSED_FORCES,  // the multipliers have changed
-    CONDENSED_CROWDED, // too many contacts are in the way, and nothing has changed
-} condensed_outcome;
+    FORCES_NONE,     // no contact is in the way
+    FORCES_FOUND,    // the multipliers have changed
+    FORCES_TOO_MANY, // too many contacts are in the way, and nothing has changed
+} forces_outcome;
 
-bool condensed_direct(condensed *c, const condensed_request *request, vec4 *direction,
-                      condensed_outcome *outcome);
+bool forces_direct(force_search *c, const forces_request *request, vec4 *direction,
+                   forces_outcome *outcome);
 
 #endif

@@ -1,4 +1,4 @@
-#include "driver/condensed.h"
+#include "driver/forces.h"
 
 #include "linalg/dense.h"
 #include "linalg/vector.h"
@@ -9,34 +9,32 @@
 enum { LEAST_BATCH = 16, MOST_PASSES = 8 };
 // A depth under this share of the move can wait for the next iteration.
 static const double SHALLOW = 0.1;
+// A body's block costs the square of its rows, in memory and in time.
+enum { MOST_BLOCK_ROWS = 1500 };
+_Static_assert(COULOMB_RANK == 2 * (int)LBFGS_PAIRS, "each pair gives two columns");
 static const double STICKING = 0.99; // of the limit
 static const double EXCUSED_SLACK = 0.5;
 
-void condensed_release(context *ctx, condensed *c) {
+void forces_release(context *ctx, force_search *c) {
     arena_clear(ctx, &c->memory);
     arena_clear(ctx, &c->chosen.memory);
     arena_clear(ctx, &c->candidates.memory);
     compliance_release(ctx, &c->responses);
-    buffer_clear(ctx, &c->row_memory);
-    buffer_clear(ctx, &c->problem.memory);
-    *c = (condensed){0};
+    arena_clear(ctx, &c->axes.memory);
+    coulomb_release(ctx, &c->problem);
+    *c = (force_search){0};
 }
 
 // One direction's work.
 typedef struct {
-    condensed *c;
-    const condensed_request *request;
+    force_search *c;
+    const forces_request *request;
     model *m;
     vec4 *direction; // for the forces that have been tried
     int count, rows; // that have been chosen
-    int *known_rows; // each row's place in the compliance
-    // W' s and W' P y for each pair of the history.
-    double *low_rank;
 } job;
 
-static const vec4 *axes_of(const job *j, int k) {
-    return j->c->responses.known.at[j->c->chosen.at[k]->known_as].axes;
-}
+static vec4 *axes_of(const job *j, int k) { return j->c->axes.at + 3 * (size_t)k; }
 
 // ---- Choosing the contacts ----
 
@@ -65,7 +63,7 @@ static void choose_loaded(job *j) {
     }
 }
 
-// Returns whether there were any. While there is room for some, it takes no more than fit.
+// Returns whether there were any.
 static bool choose_deepest(job *j, const vec4 *direction, double least_depth) {
     const model *m = j->m;
     contact_choice *candidates = j->c->candidates.at;
@@ -80,8 +78,7 @@ static bool choose_deepest(job *j, const vec4 *direction, double least_depth) {
         found += own->stiffness > 0 && candidates[found].depth > least_depth;
     }
     qsort(candidates, found, sizeof *candidates, deepest_first);
-    const int room = (j->request->most_rows - j->rows) / m->ctx->dimension;
-    const int batch = MAX(LEAST_BATCH, MIN(j->count / 2, room));
+    const int batch = MAX(LEAST_BATCH, j->count / 2);
     for (int k = 0; k < MIN(found, batch); k++) {
         choose(j, candidates[k].own);
     }
@@ -93,31 +90,27 @@ static bool choose_deepest(job *j, const vec4 *direction, double least_depth) {
 
 // Contacts that the pass before had start from its forces.
 static bool lay_out_rows(job *j) {
-    condensed *c = j->c;
+    force_search *c = j->c;
     coulomb_problem *p = &c->problem;
     context *ctx = j->m->ctx;
     p->count = j->count;
     p->rows = j->rows;
     p->exact = inverse_is_exact(j->request->inv);
     p->bound = j->m->contacts.bound;
-    c->row_memory.will_grow = true;
-    if (!coulomb_reserve(ctx, p) ||
-        !BUFFER_ZEROED(ctx, &c->row_memory, PART(j->known_rows, j->rows),
-                       PART(j->low_rank, 2 * p->stride * LBFGS_PAIRS))) {
+    if (!coulomb_reserve(ctx, p) || !LIST_RESERVE(ctx, c->axes, 3 * j->count)) {
         return false;
     }
-    memset(p->u, 0, p->stride * sizeof *p->u);
     for (int k = 0, first = 0; k < j->count; k++) {
         const contact *own = c->chosen.at[k];
-        const known_contact *known = &c->responses.known.at[own->known_as];
         const vec4 move =
             contact_move(j->m, own, j->request->it->x) + contact_gather(own, j->direction);
-        p->contacts[k] = (coulomb_contact){first, known->rows, own->friction, own->stiffness};
-        for (int i = 0; i < known->rows; i++, first++) {
-            j->known_rows[first] = known->first + i;
-            p->f[first] = vec4_dot(known->axes[i], own->tried);
-            p->u[first] =
-                i == 0 ? contact_opening(j->m, own, move) : vec4_dot(known->axes[i], move);
+        const int rows = contact_rows(j->m, own);
+        vec4 *axes = axes_of(j, k);
+        contact_axes(own, rows, axes);
+        p->contacts[k] = (coulomb_contact){first, rows, own->friction, .stiffness = own->stiffness};
+        for (int i = 0; i < rows; i++, first++) {
+            p->f[first] = vec4_dot(axes[i], own->tried);
+            p->u[first] = i == 0 ? contact_opening(j->m, own, move) : vec4_dot(axes[i], move);
         }
     }
     return true;
@@ -134,40 +127,42 @@ static void gather_rows(const job *j, const vec4 *vector, double *out) {
 }
 
 // W' B W is W' P W and the history's update, which has low rank.
-static void write_matrix(const job *j) {
+static void write_update(const job *j) {
     const lbfgs *history = j->request->history;
-    const coulomb_problem *p = &j->c->problem;
+    coulomb_problem *p = &j->c->problem;
     const int pairs = history->count;
+    p->rank = 2 * pairs;
     for (int k = 0; k < pairs; k++) {
-        gather_rows(j, history->s[k], j->low_rank + k * p->stride);
-        gather_rows(j, history->answers[k], j->low_rank + (pairs + k) * p->stride);
+        gather_rows(j, history->s[k], p->columns + k * p->stride);
+        gather_rows(j, history->answers[k], p->columns + (pairs + k) * p->stride);
     }
     for (int r = 0; r < p->rows; r++) {
-        const double *known = compliance_row(&j->c->responses, j->known_rows[r]);
-        double *row = p->A + r * p->stride, entries[2 * LBFGS_PAIRS], weights[2 * LBFGS_PAIRS];
-        for (int s = 0; s < p->rows; s++) {
-            row[s] = known[j->known_rows[s]];
+        double entries[COULOMB_RANK];
+        for (int k = 0; k < p->rank; k++) {
+            entries[k] = p->columns[k * p->stride + r];
         }
-        memset(row + p->rows, 0, (p->stride - p->rows) * sizeof *row);
-        for (int k = 0; k < 2 * pairs; k++) {
-            entries[k] = j->low_rank[k * p->stride + r];
-        }
-        lbfgs_weigh_update(history, entries, weights);
-        dense_add_rows(j->m->ctx, 2 * pairs, NULL, weights, j->low_rank, p->stride, p->rows, row);
+        lbfgs_weigh_update(history, entries, p->weights[r]);
     }
 }
 
-static bool find_forces(job *j) {
-    const condensed_request *request = j->request;
-    const coulomb_problem *p = &j->c->problem;
-    if (!compliance_learn(&j->c->responses, j->m, request->inv, request->now, j->count,
-                          j->c->chosen.at) ||
-        !lay_out_rows(j)) {
+static bool find_forces(job *j, bool *too_many) {
+    const forces_request *request = j->request;
+    force_search *c = j->c;
+    coulomb_problem *p = &c->problem;
+    int widest;
+    if (!lay_out_rows(j) || !compliance_list(&c->responses, j->m, inverse_version(request->inv),
+                                             c->chosen.at, p, &widest)) {
         return false;
     }
-    write_matrix(j);
-    const int steps = coulomb_solve(j->m->ctx, &j->c->problem);
-    TRACE("    pass rows %d steps %d touched %d\n", j->rows, steps, j->c->responses.touched.count);
+    *too_many = widest > MOST_BLOCK_ROWS;
+    if (*too_many) {
+        return true;
+    }
+    write_update(j);
+    if (!compliance_compute(&c->responses, request->inv, request->now, j->m->ctx, p) ||
+        !coulomb_solve(j->m->ctx, p, too_many)) {
+        return false;
+    }
     for (int k = 0; k < j->count; k++) {
         vec4 force = {0};
         for (int i = 0; i < p->contacts[k].rows; i++) {
@@ -189,7 +184,20 @@ static bool follow_forces(const job *j) {
     if (!inverse_apply(j->request->inv, j->request->now, push, j->c->response)) {
         return false;
     }
-    lbfgs_direct_from(m->ctx, j->request->history, j->c->free_direction, push, j->c->response,
+    // The push is zero elsewhere, so its products need no pass over the vertices.
+    const lbfgs *history = j->request->history;
+    double products[2 * LBFGS_PAIRS] = {0};
+    for (int k = 0; k < j->count; k++) {
+        const contact *own = j->c->chosen.at[k];
+        const coulomb_problem *p = &j->c->problem;
+        for (int i = 0; i < p->contacts[k].rows; i++) {
+            const double change = vec4_dot(axes_of(j, k)[i], own->multiplier - own->tried);
+            for (int pair = 0; pair < 2 * history->count; pair++) {
+                products[pair] += change * p->columns[pair * p->stride + p->contacts[k].first + i];
+            }
+        }
+    }
+    lbfgs_direct_from(m->ctx, history, j->c->free_direction, products, j->c->response,
                       j->direction);
     return true;
 }
@@ -215,7 +223,7 @@ static void excuse(const job *j, int k) {
 
 static void take_forces(const job *j) {
     context *ctx = j->m->ctx;
-    condensed *c = j->c;
+    force_search *c = j->c;
     iterate *it = j->request->it;
     for (int k = 0; k < j->count; k++) {
         contact *own = c->chosen.at[k];
@@ -235,7 +243,7 @@ static void take_forces(const job *j) {
 
 // ---- The direction ----
 
-static bool allocate(context *ctx, condensed *c) {
+static bool allocate(context *ctx, force_search *c) {
     if (!c->answer) {
         TAKE_VERTICES(ctx, &c->memory, c->free_direction);
         TAKE_VERTICES(ctx, &c->memory, c->push);
@@ -251,7 +259,7 @@ static bool allocate(context *ctx, condensed *c) {
 
 // Where the newest pair leads from the last gradient to this one, the difference of their answers
 // is its own, which saves a solve.
-static bool find_free_direction(condensed *c, const condensed_request *request) {
+static bool find_free_direction(force_search *c, const forces_request *request) {
     context *ctx = request->m->ctx;
     lbfgs *history = request->history;
     const vec4 *g = request->it->g;
@@ -272,16 +280,20 @@ static bool find_free_direction(condensed *c, const condensed_request *request) 
         return false;
     }
     vector_copy(ctx, c->response, c->answer);
-    lbfgs_direct_from(ctx, history, NULL, g, c->answer, c->free_direction);
+    double products[2 * LBFGS_PAIRS];
+    vector_dots(ctx, history->count, (const vec4 *const *)history->s, g, products);
+    vector_dots(ctx, history->count, (const vec4 *const *)history->answers, g,
+                products + history->count);
+    lbfgs_direct_from(ctx, history, NULL, products, c->answer, c->free_direction);
     return true;
 }
 
-bool condensed_direct(condensed *c, const condensed_request *request, vec4 *direction,
-                      condensed_outcome *outcome) {
+bool forces_direct(force_search *c, const forces_request *request, vec4 *direction,
+                   forces_outcome *outcome) {
     model *m = request->m;
     job j = {c, request, m, direction, .count = 0};
     const double least_depth = m->contacts.skin / 2;
-    *outcome = CONDENSED_FREE;
+    *outcome = FORCES_NONE;
     if (!LIST_RESERVE(m->ctx, c->chosen, m->contacts.all.count) ||
         !LIST_RESERVE(m->ctx, c->candidates, m->contacts.all.count)) {
         return false;
@@ -305,22 +317,23 @@ bool condensed_direct(condensed *c, const condensed_request *request, vec4 *dire
         choose_deepest(&j, direction, least_depth);
     }
     for (int pass = 1;; pass++) {
-        if (j.rows > request->most_rows) {
-            *outcome = CONDENSED_CROWDED;
+        bool too_many;
+        if (!find_forces(&j, &too_many)) {
+            return false;
+        }
+        if (too_many) {
+            *outcome = FORCES_TOO_MANY;
             return true;
         }
-        if (!find_forces(&j) || !follow_forces(&j)) {
+        if (!follow_forces(&j)) {
             return false;
         }
         const double shallow = SHALLOW * vector_largest(m->ctx, direction);
-        // With no room for more, the next iteration has what this one has released.
-        const bool full = j.rows + LEAST_BATCH * m->ctx->dimension > request->most_rows;
-        if (pass == MOST_PASSES || full ||
-            !choose_deepest(&j, direction, fmax(least_depth, shallow))) {
+        if (pass == MOST_PASSES || !choose_deepest(&j, direction, fmax(least_depth, shallow))) {
             break;
         }
     }
     take_forces(&j);
-    *outcome = CONDENSED_FORCES;
+    *outcome = FORCES_FOUND;
     return true;
 }
