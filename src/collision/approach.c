@@ -8,6 +8,7 @@
 
 // A pair that turns by a radian at a gap of 1e-8 of its size takes about so many.
 enum { MOST_STRETCHES = 10000 };
+static const double SOUND_SHARE = 0.999; // of the distance, that its normal should show
 
 typedef struct {
     double time;
@@ -15,9 +16,31 @@ typedef struct {
     closest where;
 } instant;
 
+static double least_height(const polygon *q, vec normal) {
+    return lesser(lesser(vec_dot(normal, q->corners[0]), vec_dot(normal, q->corners[1])),
+                  lesser(vec_dot(normal, q->corners[2]), vec_dot(normal, q->corners[3])));
+}
+
+// Where corners line up at a tiny gap, round-off decides which feature is closest. The wrong one's
+// normal tilts a little, and that is more than the gap at the far corners. So all are tried.
+static void mend_normal(instant *now) {
+    const vec *q = now->q.corners;
+    double best = least_height(&now->q, now->where.normal);
+    for (int k = 0; k < 5 && best < SOUND_SHARE * now->where.distance; k++) {
+        const vec edge = q[(k + 1) % 4] - q[k % 4];
+        const vec way = k < 4 ? vec_across(q[k], edge) : vec_cross(edge, q[3] - q[0]);
+        const vec normal = vec_unit(vec_across(vec_dot(way, q[k % 4]) < 0 ? -way : way, edge));
+        if (least_height(&now->q, normal) > best) {
+            best = least_height(&now->q, normal);
+            now->where.normal = normal;
+        }
+    }
+}
+
 static instant instant_at(const polygon *from, const polygon *to, int split, double time) {
     instant now = {.time = time, .q = polygon_between(from, to, time)};
     now.where = polygon_closest(&now.q, split);
+    mend_normal(&now);
     return now;
 }
 

@@ -12,8 +12,6 @@
 static const double WORTH_RENEWING = 0.3;
 // After so many rounds, the allowance doubles in each. That ends every cycle.
 enum { STRICT_ROUNDS = 8 };
-// After so many futile looks, a pair that is in the way is listed however it faces.
-enum { PATIENT_LOOKS = 2 };
 // Contacts that differ by no more than these are at one place.
 static const double LITTLE_WEIGHT = 0.05, LITTLE_TURN = 0.03;
 enum { CHUNK = 256 };
@@ -71,7 +69,7 @@ static void sift_chunk(void *data, int chunk, int worker) {
     for (int j = chunk * CHUNK; j < (chunk + 1) * CHUNK && j < c->search.candidates.count; j++) {
         candidate *k = &c->search.candidates.at[j];
         contact made;
-        k->listed = (k->blocked && c->course.futile_looks >= PATIENT_LOOKS) ||
+        k->listed = (k->blocked && is_stuck(c)) ||
                     (k->distance < linear_reach(c, &k->pair) && find_contact(c, &k->pair, &made));
         k->blocked = false;
     }
@@ -91,22 +89,21 @@ static void find_place(revision *r) {
 // Where meshes line up, a dozen pairs meet at each vertex. One does for all, while none is nearer.
 static bool does_for(const condense_collision *c, const revision *a, const revision *b,
                      const vec *pose) {
-    const bool anchored = linear_is_anchored(c, &a->now.pair);
-    if (!anchored && memcmp(&a->now.pair, &b->now.pair, sizeof(pair)) == 0) {
-        return true;
-    }
-    if (anchored) {
+    const double own = linear_distance(&a->now, pose), other = linear_distance(&b->now, pose);
+    if (linear_is_anchored(c, &a->now.pair)) {
         return memcmp(&a->place, &b->place, sizeof(pair)) == 0 &&
-               fabs(linear_distance(&b->now, pose) - linear_distance(&a->now, pose)) <
-                   a->now.band / 4;
+               fabs(other - own) < a->now.band / 4;
+    }
+    if (memcmp(&a->now.pair, &b->now.pair, sizeof(pair)) == 0) {
+        return true;
     }
     const vec turn = a->sign * a->now.where.normal - b->sign * b->now.where.normal;
     const double apart =
         vec_length(pair_point(&a->now.pair, a->now.where.weights, c->safe.at, false) -
                    pair_point(&b->now.pair, b->now.where.weights, c->safe.at, false));
+    const double gap = fabs(own - pair_radius(c, &a->now.pair));
     return memcmp(&a->place, &b->place, sizeof(pair)) == 0 && vec_length(turn) < LITTLE_TURN &&
-           apart < linear_reach(c, &a->now.pair) &&
-           linear_distance(&b->now, pose) > linear_distance(&a->now, pose) - a->now.band / 2;
+           apart < linear_reach(c, &a->now.pair) && other >= own - lesser(a->now.band, gap / 2) / 2;
 }
 
 // Enters a revision in the table, unless one there does for it. Returns that one, or NULL.

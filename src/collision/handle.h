@@ -131,6 +131,8 @@ typedef struct {
     double sign; // -1 if that has the sides the other way round
 } revision;
 
+enum { MOST_STALLS = 2 };
+
 // Of one solve.
 typedef struct {
     bool under_way, finished;
@@ -140,6 +142,7 @@ typedef struct {
     double distance;  // the least that the safe pose has been from the solver's
     int futile_looks; // since that fell
     int held_looks;   // of those, in a row, with whole bodies stopped short
+    int stalls;       // looks that came for want of progress, up to MOST_STALLS
     int converged_looks;
     int jammed_looks; // in a row, with a pair in the way that nothing can open
     pair blocker;     // the latest that was in the way

@@ -10,6 +10,10 @@ static const double STRICT_SLOPE = 2e-3, LOOSE_SLOPE = 0.1, ROUND_SLOPE = 0.3;
 // gaps that errors have worn down recover, and the energy that this takes is lost in the motion's
 // own.
 static const double RECOVERY = 0.01;
+// Gaps that are tiny beside the bodies' give are hard for the solver to settle where several
+// contacts nearly repeat each other. So the least stand-off grows each time that it stalls.
+static const double STALL_WIDENING[MOST_STALLS + 1] = {1, 10, 100};
+static const double OUTGROWN = 4; // a contact whose band could be so much wider is renewed
 // Edges aim lower, so that where faces lie flat their vertices bear the load.
 static const double EDGE_AIM = 0.7;
 // The band, as shares of the stand-off and of the sheets' thickness.
@@ -93,13 +97,25 @@ static double thickness_between(const condense_collision *c, const pair *p) {
     return lesser(skin, pair_closest(&(pair){{0, 1, 2, 3}, p->split}, rest).distance / 2);
 }
 
+// Of any part of one side against any of the other, in the step so far.
+static double motion_of(const condense_collision *c, const pair *p) {
+    const polygon before = pair_polygon(p, c->start.at), now = pair_polygon(p, c->safe.at);
+    double square = 0;
+    for (int k = 0; k < 4; k++) {
+        square = greater(square, vec_square(now.corners[k] - before.corners[k]));
+    }
+    return sqrt(square);
+}
+
 // Aiming above the distance at the start of the step would add energy.
 void linear_aim(const condense_collision *c, contact *k) {
     const pair *p = &k->pair;
     const double radius = pair_radius(c, p), skin = thickness_between(c, p);
-    const double least = pair_least_stand_off(c, p), most = greater(least, pair_stand_off(c, p));
+    const double most = greater(pair_least_stand_off(c, p), pair_stand_off(c, p));
+    const double least =
+        lesser(most, STALL_WIDENING[c->course.stalls] * pair_least_stand_off(c, p));
     const vec at_start = pair_offset(p, k->where.weights, c->start.at);
-    const double motion = vec_length(pair_offset(p, k->where.weights, c->safe.at) - at_start);
+    const double motion = motion_of(c, p);
     double start = radius + skin > 0 ? pair_closest(p, c->start.at).distance
                                      : vec_dot(k->where.normal, at_start);
     const bool overlaps = radius > 0 && start < radius - most;
@@ -135,7 +151,8 @@ static vec normal_beyond(const condense_collision *c, const contact *old, moment
             return cosine < 0 ? -normal : normal;
         }
     }
-    return face_each_other(c, &old->pair, when, before, LOOSE_SLOPE) ? before : (vec){0};
+    const bool stays = is_stuck(c) || face_each_other(c, &old->pair, when, before, LOOSE_SLOPE);
+    return stays ? before : (vec){0};
 }
 
 static double error_of(const condense_collision *c, const contact *old, const contact *now) {
@@ -149,7 +166,7 @@ static double error_of(const condense_collision *c, const contact *old, const co
     for (int k = 0; k < 4; k++) {
         error = greater(error, fabs(now->where.weights[k] - old->where.weights[k]) / WEIGHT_ERROR);
     }
-    return error;
+    return now->band > OUTGROWN * old->band ? INFINITY : error;
 }
 
 bool linear_is_anchored(const condense_collision *c, const pair *p) {

@@ -11,6 +11,9 @@ typedef struct {
     double share;
 } moment;
 
+// After a few futile looks, whatever is in the way is listed and stays so, however it faces.
+static inline bool is_stuck(const condense_collision *c) { return c->course.futile_looks >= 2; }
+
 static inline double linear_distance(const contact *k, const vec *pose) {
     return vec_dot(k->where.normal, pair_offset(&k->pair, k->where.weights, pose)) + k->bias;
 }

@@ -102,6 +102,7 @@ static bool move(condense_collision *c, bool *changed) {
     if (!due || *changed) {
         return true;
     }
+    c->course.stalls += c->course.moves >= LOOK_MOVES && c->course.stalls < MOST_STALLS;
     // A solver that makes no headway takes only a part of its moves, and so may any of a wild one.
     if (c->course.moves >= LOOK_MOVES || is_wild(c)) {
         load_target(c, NULL);

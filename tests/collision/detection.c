@@ -97,6 +97,28 @@ static void a_pair_that_turns_at_a_tiny_gap_is_free(void **state) {
     }
 }
 
+static void corners_that_line_up_at_a_tiny_gap_are_free(void **state) {
+    (void)state;
+    uint64_t seed = 3;
+    for (int trial = 0; trial < 4000; trial++) {
+        vec way[4], from[4], to[4];
+        scatter(&seed, way);
+        const vec up = vec_unit(vec_cross(way[1], way[2])), corner = way[0];
+        const vec above = corner + 1e-7 * up + pow(10, -9 - trial % 9) * way[3];
+        const int split = 1 + trial % 2;
+        from[0] = above;
+        from[1] = split == 1 ? corner + way[2] : above + way[1 + trial / 2 % 2];
+        from[2] = corner;
+        from[3] = corner + way[1];
+        for (int k = 0; k < 4; k++) {
+            to[k] = from[k] + (k < split ? 1e-3 : 0) * (way[1] + way[2]);
+        }
+        const pair p = {{0, 1, 2, 3}, split};
+        const polygon first = pair_polygon(&p, from), last = pair_polygon(&p, to);
+        assert_true(polygon_first_approach(&first, &last, split, 2e-8, 4e-8) > 1);
+    }
+}
+
 static void run_queries(const char *name, int split, int queries, int collisions) {
     char path[1024];
     (void)snprintf(path, sizeof path, "%s/contact/ccd/%s.csv", SHARED_DIR, name);
@@ -154,6 +176,7 @@ int main(void) {
         cmocka_unit_test(no_sample_is_nearer_than_the_closest_points),
         cmocka_unit_test(the_kernel_never_overstates_a_distance),
         cmocka_unit_test(a_pair_that_turns_at_a_tiny_gap_is_free),
+        cmocka_unit_test(corners_that_line_up_at_a_tiny_gap_are_free),
         cmocka_unit_test(no_exact_query_is_missed),
         cmocka_unit_test(the_crossing_test_tells_crossing_from_touching)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -70,6 +70,44 @@ static void a_stack_that_is_dropped_comes_to_rest(void **state) {
     check_stack(3, 0.01, 0.03);
 }
 
+// Turned off every axis, and rounded as a file in single precision would be.
+static void aslant(double point[3]) {
+    const double x = 0.8 * point[0] - 0.6 * point[1], y = 0.6 * point[0] + 0.8 * point[1];
+    point[0] = (float)x;
+    point[1] = (float)(0.96 * y - 0.28 * point[2]);
+    point[2] = (float)(0.28 * y + 0.96 * point[2]);
+}
+
+// The bricks lie three to a row, on a slab whose parameter is -1.
+static void brick(const block_plan *plan, double point[3]) {
+    const int place = (int)plan->parameter, row = place / 3;
+    point[0] += place < 0 ? -1 : 0.6 * (place % 3);
+    point[1] += place < 0 ? -1 : 0.3 * row;
+    point[2] += place < 0 ? -0.3 : 0;
+    aslant(point);
+}
+
+static void a_wall_whose_corners_coincide_stands(void **state) {
+    (void)state;
+    for (int k = 0; k < 6; k++) {
+        stage_plan plan = {.gravity = {0, -GRAVITY}, .friction = 0.6, .block_count = 7};
+        aslant(plan.gravity);
+        plan.blocks[6] = (block_plan){.size = {4}, .shape = brick, .parameter = -1, .pinned = true};
+        for (int b = 0; b < 6; b++) {
+            plan.blocks[b] = (block_plan){.size = {0.6, 0.3, 0.4},
+                                          .shape = brick,
+                                          .parameter = b,
+                                          .young = 2e6 * pow(100, k % 3)};
+        }
+        stage s = stage_open(&plan);
+        stage_run(&s, k < 3 ? 0.05 : 0, k < 3 ? 15 : 1);
+        assert_int_equal(condense_collision_crossing_count(s.collision), 0);
+        assert_near(stage_top_speed(&s), 0, 1e-3);
+        assert_near(stage_mean(&s, 4, s.x, UP), stage_mean(&s, 4, s.rest, UP), 2e-3);
+        stage_close(&s);
+    }
+}
+
 enum { STONES = 9 };
 
 static void voussoir(const block_plan *plan, double point[3]) {
