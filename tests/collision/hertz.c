@@ -3,7 +3,7 @@
 
 // The blocks are even as far as CORE from the origin, and coarse beyond.
 static const double DEPTH = 1, CORE = 0.1;
-enum { CELLS = 17, CORE_CELLS = 12 };
+enum { CELLS = 20, CORE_CELLS = 14 };
 
 // A quarter of a block, whose lower face has the plan's parameter as its curvature.
 static void dome(const block_plan *plan, double point[3]) {

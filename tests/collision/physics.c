@@ -176,7 +176,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(free_bodies_keep_their_momentum),
         cmocka_unit_test(a_stack_that_starts_touching_stays),
-        cmocka_unit_test(a_stack_that_is_dropped_comes_to_rest), cmocka_unit_test(an_arch_stands),
+        cmocka_unit_test(a_stack_that_is_dropped_comes_to_rest),
+        cmocka_unit_test(a_wall_whose_corners_coincide_stands),
+        cmocka_unit_test(an_arch_stands),
         cmocka_unit_test(a_block_slides_on_a_meshed_slope_as_coulomb_says)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -91,9 +91,12 @@ solver_error stage_try_open(const stage_plan *plan, stage *s) {
         meshes[b] = add_vertices(s, plan->blocks[b], unit);
         s->first[b + 1] = s->count;
     }
-    expect_ok(s, condense_fem_create(s->d, s->count, s->rest, &s->fem));
-    solver_error error =
-        condense_collision_create(s->d, s->count, s->rest, plan->host, &s->collision);
+    condense_fem *fem;
+    assert_false(condense_fem_create(s->d, s->count, s->rest, &fem));
+    s->fem = fem;
+    condense_collision *collision;
+    solver_error error = condense_collision_create(s->d, s->count, s->rest, plan->host, &collision);
+    s->collision = collision;
     for (int b = 0; b < plan->block_count; b++) {
         const solver_error own = add_block(s, plan, b, meshes[b]);
         error = error ? error : own;
