@@ -378,12 +378,13 @@ static int note_span(void *user, solver_update *update) {
 // Small steel squares fall many times their size into a rough corner, beside a pin that moves.
 static void step_that_is_taken_in_parts_keeps_its_pins_and_contacts(void) {
     int cut = 0;
-    for (int k = 0; k < 60; k++) {
+    for (int k = 0; k < 300; k++) {
         describe("drop %d", k);
         problem *p = problem_grid(2, (int[]){2, 2}, (double[]){0.01, 0.006});
         double covered[2] = {0}, rotation[9], x[20] = {0}, v[20] = {0};
         const solver_term watcher = {sizeof watcher, .user = covered, .update = note_span};
         problem_fill(p, 1, (condense_fem_material[]){rubber(1e10)}, NULL);
+        p->gravity[0] = random_between(-9, 9);
         p->gravity[1] = -9.81;
         problem_open(p, (solver_options){0});
         rotation_by(2, random_between(0, 3), rotation);
@@ -413,7 +414,7 @@ static void step_that_is_taken_in_parts_keeps_its_pins_and_contacts(void) {
         }
         cut += p->stats.parts > 1;
     }
-    expect_between(cut, 1, 59);
+    expect_between(cut, 3, 150);
 }
 
 int run_contact_tests(void) {
