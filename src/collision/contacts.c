@@ -10,8 +10,8 @@
 
 // When others change anyway, so does one with this share of the error that is allowed.
 static const double WORTH_RENEWING = 0.3;
-// After so many rounds, the allowance doubles in each. That ends every cycle.
-enum { STRICT_ROUNDS = 8 };
+// After so many rounds, the allowance doubles again and again. That ends every cycle.
+enum { STRICT_ROUNDS = 8, DOUBLING_ROUNDS = 4 };
 // Contacts that differ by no more than these are at one place.
 static const double LITTLE_WEIGHT = 0.05, LITTLE_TURN = 0.03;
 enum { CHUNK = 256 };
@@ -19,7 +19,8 @@ enum { CHUNK = 256 };
 static double looseness_of(const condense_collision *c, const pair *p) {
     const double rounds =
         greater(body_at(c, p->points[0])->polishes, body_at(c, p->points[3])->polishes);
-    return rounds > STRICT_ROUNDS ? exp2(lesser(rounds - STRICT_ROUNDS, 100)) : 1;
+    return rounds > STRICT_ROUNDS ? exp2(lesser((rounds - STRICT_ROUNDS) / DOUBLING_ROUNDS, 100))
+                                  : 1;
 }
 
 static bool is_troubled(const condense_collision *c, const pair *p) {

@@ -13,11 +13,13 @@
 #include <stdio.h>
 #include <string.h>
 
-// A look is due once the residual has fallen to this share of its peak since the last, or after so
-// many moves.
-static const double LOOK_PROGRESS = 0.4;
-static const double LAST_LOOK = 10; // nearer to convergence than this, it can wait for that
-enum { LOOK_MOVES = 10 };
+// The solver has made progress when its residual has fallen to this share of its latest peak. After
+// so many moves without that, it has stalled.
+static const double PROGRESS = 0.4;
+enum { STALL_MOVES = 10 };
+// Contacts that are left longer let the solver run away along their planes.
+enum { LOOK_MOVES = 2, CALM_LOOK_MOVES = 50 };
+static const double LAST_LOOK = 10; // nearer to convergence than this, a look can wait for that
 
 static bool load_target(condense_collision *c, const double *dx) {
     const solver_update *u = c->update;
@@ -46,7 +48,6 @@ static bool look(condense_collision *c, bool *changed) {
         return false;
     }
     so_far->moves = 0;
-    so_far->peak = c->update->progress;
     if (!contacts_review(c, false, changed)) {
         return false;
     }
@@ -69,17 +70,37 @@ static bool begin(condense_collision *c, bool *changed) {
     return planes_begin(c) && (!c->geometry.has_pairs || contacts_review(c, true, changed));
 }
 
+typedef enum { LOOK_NOT, LOOK_AHEAD, LOOK_HERE } look_kind;
+
 // Where no pair bears load, one look at the end is likely to be all that the solve needs.
-static bool is_look_due(const condense_collision *c) {
-    const double progress = c->update->progress;
-    bool loaded = c->course.distance < INFINITY;
-    for (int k = 0; !loaded && k < c->contacts.count; k++) {
-        loaded = contact_is_loaded(&c->contacts.at[k]);
+static bool is_calm(const condense_collision *c) {
+    bool calm = c->course.distance == INFINITY;
+    for (int k = 0; calm && k < c->contacts.count; k++) {
+        calm = !contact_is_loaded(&c->contacts.at[k]);
     }
-    return c->course.moves >= (loaded ? LOOK_MOVES : 5 * LOOK_MOVES) ||
-           (loaded && progress < LOOK_PROGRESS * c->course.peak && progress > LAST_LOOK);
+    return calm;
 }
 
+static look_kind choose_look(condense_collision *c) {
+    course *so_far = &c->course;
+    const double progress = c->update->progress;
+    so_far->moves++;
+    if (is_calm(c)) {
+        return so_far->moves >= CALM_LOOK_MOVES ? LOOK_HERE : LOOK_NOT;
+    }
+    const bool gained = progress < PROGRESS * so_far->peak;
+    const bool stalled = !gained && ++so_far->idle_moves >= STALL_MOVES;
+    so_far->peak = gained || stalled ? progress : greater(so_far->peak, progress);
+    so_far->idle_moves = gained || stalled ? 0 : so_far->idle_moves;
+    so_far->stalls += stalled && so_far->stalls < MOST_STALLS;
+    // A solver that has stalled takes only a part of its moves.
+    if (stalled) {
+        return LOOK_HERE;
+    }
+    return (gained || so_far->moves >= LOOK_MOVES) && progress > LAST_LOOK ? LOOK_AHEAD : LOOK_NOT;
+}
+
+// The solver is not likely to take it.
 static bool is_wild(const condense_collision *c) {
     double largest = 0;
     for (int k = 0; k < c->vertex_count * c->dimension; k++) {
@@ -89,9 +110,8 @@ static bool is_wild(const condense_collision *c) {
 }
 
 static bool move(condense_collision *c, bool *changed) {
-    c->course.moves++;
-    c->course.peak = greater(c->course.peak, c->update->progress);
-    const bool due = c->geometry.has_pairs && is_look_due(c);
+    const look_kind kind = c->geometry.has_pairs ? choose_look(c) : LOOK_NOT;
+    const bool due = kind != LOOK_NOT;
     // The solver itself answers a move that is not finite.
     if ((!due && c->planes.count == 0) || !load_target(c, c->update->dx)) {
         return true;
@@ -102,9 +122,7 @@ static bool move(condense_collision *c, bool *changed) {
     if (!due || *changed) {
         return true;
     }
-    c->course.stalls += c->course.moves >= LOOK_MOVES && c->course.stalls < MOST_STALLS;
-    // A solver that makes no headway takes only a part of its moves, and so may any of a wild one.
-    if (c->course.moves >= LOOK_MOVES || is_wild(c)) {
+    if (kind == LOOK_HERE || is_wild(c)) {
         load_target(c, NULL);
     }
     lift_target(c);
