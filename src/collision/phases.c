@@ -176,6 +176,13 @@ static bool stop(condense_collision *c, solver_update *update, bool *changed) {
 }
 
 static bool run_phase(condense_collision *c, solver_update *update, bool *changed) {
+    if (update->dimension != (size_t)c->dimension ||
+        update->vertex_count != (size_t)c->vertex_count) {
+        return fail(
+            c, SOLVER_BAD_ARGUMENT,
+            "the collisions are for %d vertices in %d dimensions, and the solver has %zu in %zu",
+            c->vertex_count, c->dimension, update->vertex_count, update->dimension);
+    }
     exchange_read_forces(c);
     if (update->phase != SOLVER_PHASE_BEGIN) {
         c->course.under_way = true;

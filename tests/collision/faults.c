@@ -176,6 +176,11 @@ static void bad_handles_and_surfaces_are_refused(void **state) {
     expect(c, condense_collision_get_crossing(c, 0, &crossing), SOLVER_BAD_ARGUMENT,
            "no crossing 0");
     assert_int_equal(condense_collision_install(c, NULL, NULL), SOLVER_BAD_ARGUMENT);
+    stage s = stage_open(&(stage_plan){.block_count = 1});
+    assert_false(condense_collision_install(c, s.solver, NULL));
+    assert_int_equal(try_step(&s, 0.1), SOLVER_BAD_ARGUMENT);
+    assert_has(solver_message(s.solver), "4 vertices in 2 dimensions, and the solver has 8 in 3");
+    stage_close(&s);
     condense_collision_destroy(c);
 }
 

@@ -85,7 +85,9 @@ static void every_pair_that_comes_near_is_found_once(void **state) {
     double rest[3 * COUNT];
     condense_collision *c = open_sheet(&seed, rest);
     const unsigned char pins[COUNT] = {0};
-    solver_update update = {sizeof update, SOLVER_PHASE_BEGIN, rest, .pins = pins, .span = {0, 1}};
+    solver_update update = {sizeof update,        SOLVER_PHASE_BEGIN, rest,
+                            .pins = pins,         .span = {0, 1},     .dimension = 3,
+                            .vertex_count = COUNT};
     assert_false(phases_update(c, &update));
     assert_int_equal(c->geometry.edges.count, COUNT + FACES - 1);
     c->update = &update;
