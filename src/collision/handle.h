@@ -137,13 +137,14 @@ enum { MOST_STALLS = 2 };
 typedef struct {
     bool under_way, finished;
     double span_end;
-    int moves;        // since the last look
-    double peak;      // of the solver's `progress`, since it last gained or stalled
-    int idle_moves;   // since then
-    double distance;  // the least that the safe pose has been from the solver's
-    int futile_looks; // since that fell
-    int held_looks;   // of those, in a row, with whole bodies stopped short
-    int stalls;       // up to MOST_STALLS
+    int moves;         // since the last look
+    double peak, best; // of the solver's `progress`
+    double last_move;  // its length, at the last look
+    int idle_moves;    // since that best
+    double distance;   // the least that the safe pose has been from the solver's
+    int futile_looks;  // since that fell
+    int held_looks;    // of those, in a row, with whole bodies stopped short
+    int stalls;        // up to MOST_STALLS
     int converged_looks;
     int jammed_looks; // in a row, with a pair in the way that nothing can open
     pair blocker;     // the latest that was in the way

@@ -13,13 +13,14 @@
 #include <stdio.h>
 #include <string.h>
 
-// The solver has made progress when its residual has fallen to this share of its latest peak. After
-// so many moves without that, it has stalled.
+// A look is due when the residual has fallen to this share of its latest peak. After so many moves
+// in which it has not fallen to this share of its best, the solver has stalled.
 static const double PROGRESS = 0.4;
 enum { STALL_MOVES = 10 };
 // Contacts that are left longer let the solver run away along their planes.
 enum { LOOK_MOVES = 2, CALM_LOOK_MOVES = 50 };
-static const double LAST_LOOK = 10; // nearer to convergence than this, a look can wait for that
+static const double WILD_GROWTH = 20; // of a move, over that at the look before
+static const double LAST_LOOK = 10;   // nearer to convergence than this, a look can wait for that
 
 static bool load_target(condense_collision *c, const double *dx) {
     const solver_update *u = c->update;
@@ -89,9 +90,13 @@ static look_kind choose_look(condense_collision *c) {
         return so_far->moves >= CALM_LOOK_MOVES ? LOOK_HERE : LOOK_NOT;
     }
     const bool gained = progress < PROGRESS * so_far->peak;
-    const bool stalled = !gained && ++so_far->idle_moves >= STALL_MOVES;
-    so_far->peak = gained || stalled ? progress : greater(so_far->peak, progress);
-    so_far->idle_moves = gained || stalled ? 0 : so_far->idle_moves;
+    so_far->peak = gained ? progress : greater(so_far->peak, progress);
+    so_far->idle_moves++;
+    if (progress < PROGRESS * so_far->best) {
+        so_far->best = progress;
+        so_far->idle_moves = 0;
+    }
+    const bool stalled = so_far->idle_moves > 0 && so_far->idle_moves % STALL_MOVES == 0;
     so_far->stalls += stalled && so_far->stalls < MOST_STALLS;
     // A solver that has stalled takes only a part of its moves.
     if (stalled) {
@@ -101,12 +106,14 @@ static look_kind choose_look(condense_collision *c) {
 }
 
 // The solver is not likely to take it.
-static bool is_wild(const condense_collision *c) {
+static bool is_wild(condense_collision *c) {
     double largest = 0;
     for (int k = 0; k < c->vertex_count * c->dimension; k++) {
         largest = greater(largest, fabs(c->update->dx[k]));
     }
-    return largest > c->geometry.size;
+    const bool wild = largest > c->geometry.size || largest > WILD_GROWTH * c->course.last_move;
+    c->course.last_move = largest;
+    return wild;
 }
 
 static bool move(condense_collision *c, bool *changed) {

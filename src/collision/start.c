@@ -188,7 +188,11 @@ bool start_solve(condense_collision *c) {
         place_obstacle(c, o);
     }
     const bool unmoved = !c->course.under_way;
-    c->course = (course){.span_end = c->update->span[1], .peak = INFINITY, .distance = INFINITY};
+    c->course = (course){.span_end = c->update->span[1],
+                         .peak = INFINITY,
+                         .best = INFINITY,
+                         .last_move = INFINITY,
+                         .distance = INFINITY};
     load_start(c, unmoved);
     EACH(body, b, c->geometry.bodies) {
         b->polishes = 0;
