@@ -46,9 +46,6 @@ static inline int context_part_of(const context *ctx, int vertex) {
     return (int)((((int64_t)vertex + 1) * ctx->parts - 1) / ctx->vertex_count);
 }
 
-#include <stdio.h>                                                                  // TEMP
-#define TRACE(...) (getenv("TRACE") ? (void)fprintf(stderr, __VA_ARGS__) : (void)0) // TEMP
-#define KNOB(name, value) (getenv(name) ? atof(getenv(name)) : (value))             // TEMP
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 

@@ -81,7 +81,6 @@ static bool climb(repair *r, factor_request *request) {
         }
         if (definite) {
             b->repair = k;
-            TRACE("    repair %d\n", k);
             return true;
         }
     }

@@ -136,7 +136,7 @@ static bool review_statics(engine *e) {
             e->s.stuck = false;
             return stay_on_springs(e);
         }
-        return engine_progress(e) > 1 || !e->s.tried || change_springs(e, spring_for(e), false);
+        return engine_progress(e) > 1 || change_springs(e, spring_for(e), false);
     }
     const bool disturbed = engine_imbalance(e) > DISTURBED;
     if (disturbed && e->s.course.returns < MOST_RETURNS && may_be_loads(e)) {
@@ -148,15 +148,9 @@ static bool review_statics(engine *e) {
 
 bool contacts_review(engine *e) {
     model *m = e->m;
-    const iterate *it = &e->now;
     if (m->contacts.all.count == 0) {
         return true;
     }
-    TRACE("  it %d age %d step %.3g balance %.3g unsettled %.3g total %.3g pending %.3g load %.3g "
-          "skin %.3g n %d/%d fact %d S %g\n",
-          e->s.stats.iterations, e->s.age, e->s.step, engine_imbalance(e), it->contact.unsettled,
-          it->total, it->contact.pending, it->contact.load, m->contacts.skin, loaded_rows(m),
-          m->contacts.all.count, e->s.stats.factorizations, m->contacts.spring);
     if (!review_statics(e)) {
         return false;
     }

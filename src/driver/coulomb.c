@@ -71,7 +71,6 @@ bool coulomb_solve(context *ctx, coulomb_problem *p, bool *declined) {
     if (p->rows >= LEAST_SWEPT_ROWS && reach < LOCAL) {
         shortfall = coulomb_sweep(ctx, p, dense ? p->rows / ROWS_FOR_A_SWEEP : MOST_SWEEPS);
     }
-    TRACE("    pass rows %d reach %.3g short %.3g\n", p->rows, reach, shortfall);
     *declined = !dense && shortfall > TOLERATED;
     return !dense || shortfall <= 1 || coulomb_newton(ctx, p);
 }

@@ -229,6 +229,5 @@ bool coulomb_newton(context *ctx, coulomb_problem *p) {
         }
         range *= stiffest ? 1 : STIFFENING;
     }
-    TRACE("    newton rows %d steps %d\n", p->rows, steps);
     return true;
 }

@@ -62,8 +62,7 @@ static double sweep_once(const context *ctx, coulomb_problem *p, double *sums) {
 
 double coulomb_sweep(const context *ctx, coulomb_problem *p, int most_sweeps) {
     double sums[COULOMB_RANK] = {0}, shortfall = INFINITY, earlier = INFINITY;
-    int sweep = 1;
-    for (; sweep <= most_sweeps && shortfall > 1; sweep++) {
+    for (int sweep = 1; sweep <= most_sweeps && shortfall > 1; sweep++) {
         shortfall = sweep_once(ctx, p, sums);
         if (sweep % GAIN_SWEEPS == 0) {
             if (shortfall > LEAST_GAIN * earlier) {
@@ -72,7 +71,6 @@ double coulomb_sweep(const context *ctx, coulomb_problem *p, int most_sweeps) {
             earlier = shortfall;
         }
     }
-    TRACE("    sweeps %d\n", sweep);
     for (const coulomb_contact *c = p->contacts; c < p->contacts + p->count; c++) {
         vec4_store(c->rows, move_of(p, c, sums), p->u + c->first);
     }

@@ -4,13 +4,15 @@
 #include "driver/contacts.h"
 
 #include "linalg/vector.h"
+#include "model/balance.h"
 
 // A course is judged after its first few moves. A move shrinks if it falls to this share of
 // another, and goes straight on above this cosine. It is wide past this share of the extent.
 enum { FREE_MOVES = 4, LONG_COURSE = 40, MOST_DAMPING = 4, MOST_WANDERING = 3 };
-enum { LONG_CHASE = 60, MOST_CHANGES = 20 };
 static const double SHRINKING = 0.65, STRAIGHT_ON = 0.3, WIDE_MOVE = 0.05;
 static const double NARROW_WANDERING = 0.3; // what a move counts for, if it is not wide
+// A term that keeps changing its contacts for this many moves is chasing a violent one.
+enum { LONG_CHASE = 60, MOST_CHANGES = 20 };
 
 void course_follow(engine *e) {
     contact_course *course = &e->s.course;
@@ -19,7 +21,9 @@ void course_follow(engine *e) {
     const bool wide = vector_largest(e->ctx, e->direction) > WIDE_MOVE * e->m->extent;
     const bool is_new = course->moves == 0 || course->iteration != e->s.stats.iterations;
     course->moves += is_new;
-    if (is_new && course->moves > FREE_MOVES) {
+    const bool noise =
+        e->now.total <= NEAR_ROUNDOFF * e->now.roundoff && e->now.contact.unsettled <= 1;
+    if (is_new && course->moves > FREE_MOVES && !noise) {
         const double cosine = vector_dot(e->ctx, e->direction, last) / (size * course->size);
         const bool unguarded = wide || e->history.count == 0 || course->moves > LONG_COURSE;
         const bool circles = unguarded && size > SHRINKING * course->size && cosine < STRAIGHT_ON;
@@ -38,7 +42,6 @@ void course_follow(engine *e) {
     if (course->damping > 0) {
         vector_rescale(e->ctx, exp2(-course->damping), e->direction, e->direction);
     }
-    // A term that is still changing its contacts after so long is chasing a violent move.
     e->s.gave_up |=
         e->s.may_give_up && course->moves > LONG_CHASE && course->changes > MOST_CHANGES;
     course->lost = course->wandering >= MOST_WANDERING;

@@ -133,6 +133,7 @@ typedef struct {
     // contacts.c
     contact_course course;
     round_course rounds;
+    bool doubts_gains;         // of energy, as a reason to give up
     bool may_give_up, gave_up; // for shorter steps to be taken
 
     // stopping.c

@@ -10,8 +10,8 @@ static const double SMOOTH_MISS = 0.05;
 enum { SMOOTH_STEPS = 3 };
 // A step in contact is suspect after this many iterations, and wrong if it then gains this share of
 // the energy in play.
-enum { SUSPECT_ITERATIONS = 6 };
-static const double SUSPECT_GAIN = 0.05;
+enum { SUSPECT_ITERATIONS = 4 };
+static const double SUSPECT_GAIN = 0.003;
 
 bool integrator_init(context *ctx, arena *memory, integrator *in) {
     TAKE_VERTICES(ctx, memory, in->x);
@@ -255,17 +255,16 @@ bool integrator_open(engine *e, integrator *in, const double *v, bool midway, bo
 static bool review_contact(time_step *s) {
     engine *e = s->e;
     const model *m = e->m;
-    if (!e->s.may_give_up || e->now.contact.load == 0 ||
+    if (!e->s.doubts_gains || e->now.contact.load == 0 ||
         e->s.stats.iterations < SUSPECT_ITERATIONS) {
         return true;
     }
     tasks_over_vertices(e->ctx, velocity_part, s);
-    double flow = 0;
+    double flow = 0; // the kinetic energy, were nothing to hold the body
     for (int v = 0; v < e->ctx->vertex_count; v++) {
-        const double speed = vec4_length(s->in->v_start[v]), force = vec4_length(m->load[v]);
-        flow += m->mass[v] > 0
-                    ? 0.5 * m->mass[v] * pow(speed + 0.5 * s->in->h * force / m->mass[v], 2)
-                    : 0;
+        const double momentum =
+            m->mass[v] * vec4_length(s->in->v_start[v]) + s->in->h * vec4_length(m->load[v]);
+        flow += m->mass[v] > 0 ? momentum * momentum / (2 * m->mass[v]) : 0;
     }
     return gains_energy(s, SUSPECT_GAIN * (flow + fabs(e->now.stored)), &e->s.gave_up);
 }

@@ -71,8 +71,8 @@ bool engine_weigh_contacts(engine *e, const vec4 *x) {
     }
     contacts_weigh(m);
     e->s.course.changes++;
-    e->s.course.least_size = e->s.rounds.least_pending =
-        0; // new contacts call for a move of their own
+    // New contacts call for a move of their own.
+    e->s.course.least_size = e->s.rounds.least_pending = 0;
     return true;
 }
 

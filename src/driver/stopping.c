@@ -35,8 +35,10 @@ static void track_plateau(engine *e) {
     plateau *p = &e->s.flat;
     const iterate *it = &e->now;
     const bool judged = e->s.shortfall > 0 && e->s.tried;
-    const bool above_roundoff =
-        it->total > it->roundoff || it->contact.unsettled > 1 || (judged && e->s.improvable);
+    const bool settling =
+        it->contact.unsettled > 1 &&
+        (e->s.age == 0 || vector_largest(e->ctx, e->direction) > e->m->contacts.least_skin);
+    const bool above_roundoff = it->total > it->roundoff || settling || (judged && e->s.improvable);
     const bool gained =
         it->norm < GAIN * p->lowest_norm || (judged && e->s.shortfall < GAIN * p->lowest_shortfall);
     if (above_roundoff) {

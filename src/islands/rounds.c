@@ -5,6 +5,9 @@
 
 #include "base/tasks.h"
 
+// What a shorter part of a step gains in energy is the integrator's own error.
+static const double SHORTEST_DOUBTED = 0.25;
+
 static size_t vector_bytes(const world *w) {
     return sizeof(double) * w->ctx->dimension * w->ctx->vertex_count;
 }
@@ -32,6 +35,7 @@ static bool begin_island(world *w, island *isle, void *data) {
     engine_begin(&isle->e, &w->clock);
     isle->e.s.stats.iterations = w->retired.iterations;
     isle->e.s.may_give_up = w->part.may_give_up;
+    isle->e.s.doubts_gains = w->part.may_give_up && w->part.to - w->part.from > SHORTEST_DOUBTED;
     isle->e.s.pins_lag = (1 - w->part.to) / (1 - w->part.from);
     isle->shows_move = isle->corrected = false;
     bool changed;

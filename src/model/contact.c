@@ -133,10 +133,8 @@ void contacts_choose_skin(model *m) {
             : (m->weight > 0 && set->spring > 0 ? SPRINGS_BOUND : BOUND) * set->tolerance;
     set->bound = fmax(TIGHTEST_BOUND, fmin(share, LOOSEST_BOUND));
     const double least = set->least_skin + SKIN_DIGITS * DBL_EPSILON * farthest;
-    const double skin =
-        fmax(least, loaded > 0 ? fmin(set->bound * pressed / total,
-                                      m->extent > 0 ? THICKEST_SKIN * m->extent : INFINITY)
-                               : 0);
+    const double most = m->extent > 0 ? THICKEST_SKIN * m->extent : INFINITY;
+    const double skin = fmax(least, loaded > 0 ? fmin(set->bound * pressed / total, most) : 0);
     if (skin > SKIN_STEP * set->skin || SKIN_STEP * skin < set->skin) {
         set->skin = skin;
     }

@@ -2,7 +2,6 @@
 #include "fem/body.h"
 
 #include <stdint.h>
-#include <stdio.h> // TEMP
 #include <stdlib.h>
 
 enum { DROPS = 400, STEPS = 20, MOST_ITERATIONS = 100 };
@@ -60,8 +59,6 @@ static body_plan draw_plan(uint64_t *seed) {
     plan.material.young = spread(seed, 20 * plan.material.density * GRAVITY * size, 2e11);
     plan.material.poisson = uniform(seed, 0.2, 0.45);
     plan.options.threads = 1;
-    if (getenv("METHOD"))
-        plan.options.method = atoi(getenv("METHOD")); // TEMP
     plan.options.max_iterations = 10 * MOST_ITERATIONS;
     plan.options.integrator = among(seed, 4) ? SOLVER_BACKWARD_EULER : SOLVER_BDF2;
     place_obstacles(seed, reach, &plan);
@@ -117,8 +114,6 @@ static void drop(int number, tally *sum) {
     for (int step = 0; step < STEPS && !fault; step++) {
         solver_status status;
         solver_stats stats = {.size = sizeof stats};
-        if (getenv("TRACE"))
-            fprintf(stderr, "step %d\n", step); // TEMP
         const solver_error error = solver_step(b.solver, h, b.x, b.v, &status);
         assert_int_equal(solver_get_stats(b.solver, &stats), SOLVER_OK);
         fault = error                                               ? solver_error_name(error)
