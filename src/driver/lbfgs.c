@@ -47,7 +47,7 @@ static void run_second_loop(const lbfgs *l, const double *alpha, double *weights
 bool lbfgs_direct(context *ctx, const lbfgs *l, inverse *inv, const inverse_moment *now,
                   const vec4 *g, vec4 *direction) {
     const vec4 *const *s = (const vec4 *const *)l->s, *const *y = (const vec4 *const *)l->y;
-    double alpha[LBFGS_PAIRS], weights[LBFGS_PAIRS];
+    double alpha[LBFGS_PAIRS] = {0}, weights[LBFGS_PAIRS];
     if (l->count > 0) {
         vector_dots(ctx, l->count, s, g, alpha);
         run_first_loop(l, alpha);
@@ -92,7 +92,7 @@ bool lbfgs_answer(context *ctx, lbfgs *l, inverse *inv, const inverse_moment *no
 }
 
 void lbfgs_weigh_update(const lbfgs *l, const double *products, double *weights) {
-    double alpha[LBFGS_PAIRS];
+    double alpha[LBFGS_PAIRS] = {0};
     memcpy(alpha, products, l->count * sizeof *alpha);
     run_first_loop(l, alpha);
     for (int i = 0; i < l->count; i++) {

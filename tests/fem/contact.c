@@ -124,7 +124,7 @@ static double sphere_gap(const body *b, const condense_fem_obstacle *sphere) {
     double nearest = INFINITY;
     for (int v = 0; v < b->count; v++) {
         double distance = 0;
-        for (int i = 0; i < b->d; i++) {
+        for (int i = 0; i < b->d && i < 3; i++) {
             distance = hypot(distance, b->x[v * b->d + i] - sphere->point[i]);
         }
         nearest = fmin(nearest, distance);
