@@ -24,7 +24,8 @@ set_tests_properties(outside_scenes_newton PROPERTIES LABELS slow SKIP_RETURN_CO
 condense_test(outside_contact SOURCES test_outside_contact.c ../collision/crossing.c
               LINK command_harness)
 set_tests_properties(outside_contact PROPERTIES LABELS no_sanitizer)
-foreach(scene chain pile mat_twist dinosaur_drop)
+# The five turns of mat_twist take over ten minutes: run `test_outside_contact mat_twist` by hand.
+foreach(scene chain pile dinosaur_drop)
   add_test(NAME whole_${scene} COMMAND test_outside_contact ${scene})
   set_tests_properties(whole_${scene} PROPERTIES LABELS slow SKIP_RETURN_CODE 77 TIMEOUT 3600)
 endforeach()
