@@ -13,6 +13,9 @@ static const double SHRINKING = 0.65, STRAIGHT_ON = 0.3, WIDE_MOVE = 0.05;
 static const double NARROW_WANDERING = 0.3; // what a move counts for, if it is not wide
 // A term that keeps changing its contacts for this many moves is chasing a violent one.
 enum { LONG_CHASE = 60, MOST_CHANGES = 20 };
+// A stiff body that keeps turning starts afresh at each move, and gains little by any. More inertia
+// cures that.
+enum { MOST_FRESH_STARTS = 15 };
 
 void course_follow(engine *e) {
     contact_course *course = &e->s.course;
@@ -21,6 +24,7 @@ void course_follow(engine *e) {
     const bool wide = vector_largest(e->ctx, e->direction) > WIDE_MOVE * e->m->extent;
     const bool is_new = course->moves == 0 || course->iteration != e->s.stats.iterations;
     course->moves += is_new;
+    course->fresh_starts += is_new && e->s.age == 0;
     const bool noise =
         e->now.total <= NEAR_ROUNDOFF * e->now.roundoff && e->now.contact.unsettled <= 1;
     if (is_new && course->moves > FREE_MOVES && !noise) {
@@ -42,7 +46,8 @@ void course_follow(engine *e) {
     if (course->damping > 0) {
         vector_rescale(e->ctx, exp2(-course->damping), e->direction, e->direction);
     }
-    e->s.gave_up |=
-        e->s.may_give_up && course->moves > LONG_CHASE && course->changes > MOST_CHANGES;
+    const bool chases = course->moves > LONG_CHASE && course->changes > MOST_CHANGES;
+    const bool crawls = course->fresh_starts > MOST_FRESH_STARTS && !noise;
+    e->s.gave_up |= e->s.may_give_up && (chases || crawls);
     course->lost = course->wandering >= MOST_WANDERING;
 }

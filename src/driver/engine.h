@@ -83,6 +83,7 @@ typedef struct {
 // How the moves that find new forces of contact are going.
 typedef struct {
     int moves, iteration;
+    int fresh_starts;        // moves with no history behind them
     int changes;             // of the contacts
     double size, least_size; // of the latest move, and of any
     double damping;          // halvings of each move

@@ -12,7 +12,6 @@ static const double SHALLOW = 0.1;
 // A body's block costs the square of its rows, in memory and in time.
 enum { MOST_BLOCK_ROWS = 1500 };
 _Static_assert(COULOMB_RANK == 2 * (int)LBFGS_PAIRS, "each pair gives two columns");
-static const double STICKING = 0.99; // of the limit
 static const double EXCUSED_SLACK = 0.5;
 
 void forces_release(context *ctx, force_search *c) {
@@ -209,8 +208,7 @@ static void excuse(const job *j, int k) {
     const coulomb_contact *small = &p->contacts[k];
     contact *own = j->c->chosen.at[k];
     const double load = p->f[small->first];
-    const bool sticks =
-        vec4_length(contact_across(own, own->tried)) < STICKING * own->friction * load;
+    const bool sticks = contact_sticks(own, own->tried);
     vec4 excused = own->excused;
     for (int i = 0; load > 0 && i < (sticks ? small->rows : 1); i++) {
         excused += p->u[small->first + i] * axes_of(j, k)[i];

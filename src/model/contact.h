@@ -40,6 +40,12 @@ static inline vec4 contact_across(const contact *c, vec4 vector) {
     return vector - vec4_dot(vector, c->normal) * c->normal;
 }
 
+static inline bool contact_sticks(const contact *c, vec4 force) {
+    const double margin = 0.99; // a slipping force is at its limit only to within the bound
+    return vec4_length(contact_across(c, force)) <
+           margin * c->friction * vec4_dot(force, c->normal);
+}
+
 // The axes along which it can give a force.
 static inline int contact_rows(const model *m, const contact *c) {
     return c->friction > 0 ? m->ctx->dimension : 1;

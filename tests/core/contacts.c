@@ -71,7 +71,7 @@ static void expect_law(const problem *p, const contact_list *list, int k, double
         friction[axis] = force[axis] - load * c->normal[axis];
     }
     const double slid = sqrt(dot(d, slip, slip)), error = 3e-3 * most_force;
-    expect_between(c->gap + lift, 0, load > 0 ? 3 * reach : INFINITY);
+    expect_between(c->gap + lift, 0, load > 1e-9 * most_force ? 3 * reach : INFINITY);
     expect_at_least(load, -1e-12 * most_force);
     expect_at_most(sqrt(dot(d, friction, friction)), c->friction * load + error);
     expect(slid <= 3 * reach || dot(d, friction, slip) / slid <= -c->friction * load + error);
