@@ -35,8 +35,8 @@ typedef struct {
     size_t size;
     int count;
     int only_obstacles; // it passes through surfaces, and through itself
-    const int
-        *faces; // `dimension` vertices each; a solid's as condense_mesh_find_boundary winds them
+    // `dimension` vertices each. A solid's are wound as by condense_mesh_find_boundary.
+    const int *faces;
     double friction;  // two surfaces have the geometric mean of theirs
     double thickness; // of a sheet, whose faces are its middle; 0 for the boundary of a solid
 } condense_collision_surface;
@@ -57,7 +57,7 @@ typedef enum {
 // A rigid body that the host moves. Obstacles are numbered from 0, and pass through each other.
 typedef struct {
     size_t size;
-    condense_collision_shape shape;
+    size_t shape; // a condense_collision_shape
     double points[2][3];
     double normal[3];
     double radius;
