@@ -10,6 +10,8 @@
 
 static const double COPY_SPACING = 5;
 
+enum { TETS_A_CUBE = 6 };
+
 typedef struct {
     const bench_plan *plan;
     const char *name;
@@ -59,7 +61,6 @@ static solver_stats simulate(const scene_description *scene, int *converged) {
         ok = !scene_advance(&simulation, &stats, &message);
         total.seconds += stats.seconds;
         total.evaluations += stats.evaluations;
-        total.islands = stats.islands;
         *converged += stats.status == SOLVER_CONVERGED;
     }
     if (!ok) {
@@ -86,9 +87,10 @@ static void measure(void *data) {
         best = total.seconds < best.seconds ? total : best;
         spent += total.seconds;
     }
-    printf("| %zu | %.3g | %.0f | %.2f | %d of %d |\n", best.islands,
-           1e3 * best.seconds / scene->steps, best.evaluations / (double)best.islands,
-           1e6 * best.seconds / best.evaluations, converged, scene->steps);
+    const int cubes = scene->mesh->element_count / TETS_A_CUBE;
+    printf("| %d | %.3g | %.0f | %.2f | %d of %d |\n", cubes, 1e3 * best.seconds / scene->steps,
+           best.evaluations / (double)cubes, 1e6 * best.seconds / best.evaluations, converged,
+           scene->steps);
 }
 
 void suite_islands(const bench_plan *plan) {

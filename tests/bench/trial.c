@@ -35,8 +35,11 @@ static snes_peer *set_up(const trial_request *request, scene_simulation *simulat
     if (request->solver.traits & PEER_NO_COLLISIONS) {
         request->c->scene->collisions = false; // in this trial's process alone
     }
+    solver_options options = request->solver.options;
+    // Only a whole step's residual can be recomputed. Colliding bodies may need theirs in parts.
+    options.no_subdivision = !request->c->scene->collisions;
     const double start = scene_clock();
-    case_start(request->c, request->solver.options, simulation);
+    case_start(request->c, options, simulation);
     if (request->solver.traits & PEER_CALLBACK) {
         scalar_term_install(simulation);
     }
