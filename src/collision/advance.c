@@ -128,9 +128,8 @@ static bool bend_path(condense_collision *c) {
         bool pushed = false;
         memset(moved, 0, c->points.count);
         EACH(candidate, k, c->search.candidates) {
-            const int *p = k->pair.points;
             double time = sweep < MOST_SWEEPS ? k->hit : INFINITY;
-            if (time <= 1 && (moved[p[0]] | moved[p[1]] | moved[p[2]] | moved[p[3]])) {
+            if (time <= 1 && pair_is_marked(&k->pair, moved)) {
                 time = trace_pair(c, &k->pair, c->safe.at, c->trial.at);
             }
             k->blocked |= time <= 1;

@@ -1,6 +1,8 @@
 // Finds the bodies, and the lengths that contact is measured by.
 #include "collision/geometry.h"
 
+#include "sets/disjoint.h"
+
 #include <string.h>
 
 // A body's largest stand-off, as shares of its longest side and of its mean edge.

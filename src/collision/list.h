@@ -40,25 +40,4 @@ bool pool_grow(pool *p, void *array_address, int *room, size_t wanted, size_t si
 // The pool may lie in one of its own arrays.
 void pool_release(pool p);
 
-// Disjoint sets: parents[k] is k for the lowest member of each.
-static inline int set_find(int *parents, int k) {
-    while (parents[k] != k) {
-        parents[k] = parents[parents[k]];
-        k = parents[k];
-    }
-    return k;
-}
-
-static inline void set_join(int *parents, int a, int b) {
-    a = set_find(parents, a);
-    b = set_find(parents, b);
-    parents[a > b ? a : b] = a > b ? b : a;
-}
-
-static inline void set_reset(int *parents, int count) {
-    for (int k = 0; k < count; k++) {
-        parents[k] = k;
-    }
-}
-
 #endif

@@ -11,6 +11,12 @@ typedef struct {
     int split; // where the second side starts
 } pair;
 
+// Whether any of its points is.
+static inline bool pair_is_marked(const pair *p, const unsigned char *marks) {
+    const int *k = p->points;
+    return marks[k[0]] | marks[k[1]] | marks[k[2]] | marks[k[3]];
+}
+
 // All the differences between a point of the first side and one of the second. They fill a triangle
 // or a parallelogram, which holds the origin if the sides touch.
 typedef struct {

@@ -2,6 +2,8 @@
 // short. The rest do not hold each other back.
 #include "collision/advance.h"
 
+#include "sets/disjoint.h"
+
 static bool stands_still(const condense_collision *c, const body *b) {
     if (b->obstacle < 0) {
         return false;

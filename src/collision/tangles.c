@@ -4,6 +4,7 @@
 
 #include "collision/geometry.h"
 #include "collision/search.h"
+#include "sets/disjoint.h"
 
 #include <string.h>
 

@@ -43,9 +43,10 @@ static void trace_batch(const trace_job *job, candidate *const *batch, const pai
     c->path_kernels->measure(pairs, count, job->from, job->to, kept, last);
     for (int k = 0; k < count; k++) {
         const pair *p = &pairs[k];
-        const bool free = job->from == job->to || (c->tangled && is_ignored(c, p)) ||
+        const bool ignored = c->tangled && is_ignored(c, p);
+        const bool free = job->from == job->to || ignored ||
                           kept[k] > pair_radius(c, p) + pair_least_stand_off(c, p) / 2;
-        batch[k]->distance = c->tangled && is_ignored(c, p) ? INFINITY : last[k];
+        batch[k]->distance = ignored ? INFINITY : last[k];
         batch[k]->hit = free ? INFINITY : trace_pair(c, p, job->from, job->to);
     }
 }
@@ -59,8 +60,7 @@ static void trace_chunk(void *data, int chunk, int worker) {
     pair pairs[PATH_BATCH];
     int count = 0;
     for (int k = chunk * CHUNK; k < (chunk + 1) * CHUNK && k < s->candidates.count; k++) {
-        const int *p = s->candidates.at[k].pair.points;
-        if (!moved || (moved[p[0]] | moved[p[1]] | moved[p[2]] | moved[p[3]])) {
+        if (!moved || pair_is_marked(&s->candidates.at[k].pair, moved)) {
             batch[count] = &s->candidates.at[k];
             pairs[count++] = s->candidates.at[k].pair;
         }

@@ -32,7 +32,7 @@ static double spring_for(const engine *e) {
 }
 
 static bool may_be_loads(const engine *e) {
-    return inverse_traits_of(e->inverse).condenses && !engine_options(e)->no_line_search &&
+    return inverse_traits_of(e->inverse).faithful && !engine_options(e)->no_line_search &&
            (e->too_many_rows == 0 || loaded_rows(e->m) < FEWER * e->too_many_rows);
 }
 

@@ -1,6 +1,5 @@
 #include "driver/forces.h"
 
-#include "linalg/dense.h"
 #include "linalg/vector.h"
 #include "model/contact.h"
 

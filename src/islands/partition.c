@@ -1,31 +1,13 @@
 // Which vertices make up each body, and which bodies belong in one island.
 #include "islands/world.h"
 
+#include "sets/disjoint.h"
+
 // Parting costs each part a set-up, so bodies stay together for at least this many solves.
 enum { SOLVES_BETWEEN_REVIEWS = 16 };
 // An island has a fixed cost in memory. Where there are over this many bodies of fewer vertices
 // than this, they share one.
 enum { MOST_TINY_BODIES = 256, TINY_BODY = 8 };
-
-static int find_root(int *parents, int k) {
-    while (parents[k] != k) {
-        k = parents[k] = parents[parents[k]];
-    }
-    return k;
-}
-
-// The lower root wins. Returns whether they were apart.
-static bool unite(int *parents, int a, int b) {
-    const int first = find_root(parents, a), second = find_root(parents, b);
-    parents[MAX(first, second)] = MIN(first, second);
-    return first != second;
-}
-
-static void make_singletons(int *parents, int count) {
-    for (int k = 0; k < count; k++) {
-        parents[k] = k;
-    }
-}
 
 // Also marks the vertices that are `used`.
 static void unite_material(const input *given, int *parents, int *used) {
@@ -38,7 +20,7 @@ static void unite_material(const input *given, int *parents, int *used) {
             }
             first = first >= 0 && t->host.flags & SOLVER_TERM_WHOLE ? first : stencil[0];
             for (int a = 0; a < t->host.arity; a++) {
-                unite(parents, first, stencil[a]);
+                set_join(parents, first, stencil[a]);
                 used[stencil[a]] |= stencil[a] != first || t->host.arity > 1;
             }
         }
@@ -55,7 +37,7 @@ static void unite_old_islands(const world *w, bool stay_whole, int *parents, int
         }
         for (int k = 0; k < count && kept < count; k++) {
             if (stay_whole || !used[vertices[k]]) {
-                unite(parents, vertices[kept], vertices[k]);
+                set_join(parents, vertices[kept], vertices[k]);
             }
         }
     }
@@ -66,7 +48,7 @@ static void unite_dust(int n, int *parents, int *sizes) {
     int tiny_count = 0, dust = -1;
     memset(sizes, 0, n * sizeof *sizes);
     for (int v = 0; v < n; v++) {
-        sizes[find_root(parents, v)]++;
+        sizes[set_find(parents, v)]++;
     }
     for (int v = 0; v < n; v++) {
         tiny_count += sizes[v] > 1 && sizes[v] < TINY_BODY;
@@ -75,7 +57,7 @@ static void unite_dust(int n, int *parents, int *sizes) {
     for (int v = 0; v < n; v++) {
         if (sizes[v] > 0 && sizes[v] < least_alone) {
             dust = dust < 0 ? v : dust;
-            unite(parents, dust, v);
+            set_join(parents, dust, v);
         }
     }
 }
@@ -91,7 +73,7 @@ bool partition_find_bodies(world *w, bool stay_whole) {
         return false;
     }
     int *parents = p->joined.at, *scratch = p->recent.at;
-    make_singletons(parents, n);
+    set_reset(parents, n);
     for (int v = 0; v < n; v++) {
         scratch[v] = 0;
     }
@@ -102,11 +84,11 @@ bool partition_find_bodies(world *w, bool stay_whole) {
     }
     p->body_count = 0;
     for (int v = 0; v < n; v++) {
-        const int root = find_root(parents, v);
+        const int root = set_find(parents, v);
         p->body_of.at[v] = root == v ? p->body_count++ : p->body_of.at[root];
     }
-    make_singletons(p->joined.at, p->body_count);
-    make_singletons(p->recent.at, p->body_count);
+    set_reset(p->joined.at, p->body_count);
+    set_reset(p->recent.at, p->body_count);
     p->material_seen = w->given.material_version;
     p->outdates_islands = true;
     w->kept_whole |= stay_whole && w->islands.count > 0;
@@ -114,15 +96,15 @@ bool partition_find_bodies(world *w, bool stay_whole) {
 }
 
 int partition_group_of(partition *p, int vertex) {
-    return find_root(p->joined.at, p->body_of.at[vertex]);
+    return set_find(p->joined.at, p->body_of.at[vertex]);
 }
 
 // Whether these vertices would link anything new in this forest.
 static bool spans(const partition *p, int *forest, int count, const int *vertices) {
     bool apart = false;
     for (int a = 1; vertices && a < count; a++) {
-        apart |= find_root(forest, p->body_of.at[vertices[a]]) !=
-                 find_root(forest, p->body_of.at[vertices[0]]);
+        apart |= set_find(forest, p->body_of.at[vertices[a]]) !=
+                 set_find(forest, p->body_of.at[vertices[0]]);
     }
     return apart;
 }
@@ -130,8 +112,8 @@ static bool spans(const partition *p, int *forest, int count, const int *vertice
 static void join(partition *p, int count, const int *vertices) {
     const int *body_of = p->body_of.at;
     for (int a = 1; a < count; a++) {
-        p->outdates_islands |= unite(p->joined.at, body_of[vertices[0]], body_of[vertices[a]]);
-        unite(p->recent.at, body_of[vertices[0]], body_of[vertices[a]]);
+        p->outdates_islands |= set_join(p->joined.at, body_of[vertices[0]], body_of[vertices[a]]);
+        set_join(p->recent.at, body_of[vertices[0]], body_of[vertices[a]]);
     }
 }
 
@@ -198,10 +180,10 @@ void partition_review(partition *p) {
     }
     p->solves_since_review = 0;
     for (int body = 0; body < p->body_count; body++) {
-        p->outdates_islands |= find_root(p->joined.at, body) != find_root(p->recent.at, body);
+        p->outdates_islands |= set_find(p->joined.at, body) != set_find(p->recent.at, body);
     }
     for (int body = 0; body < p->body_count; body++) {
         p->joined.at[body] = p->recent.at[body];
     }
-    make_singletons(p->recent.at, p->body_count);
+    set_reset(p->recent.at, p->body_count);
 }

@@ -1,6 +1,7 @@
 // A mesh's counts and defects, and the removal of flat elements.
 #include "mesh/list.h"
 #include "mesh/topology.h"
+#include "sets/disjoint.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,22 +19,6 @@ static void measure_box(const condense_mesh *mesh, condense_mesh_survey *survey)
     }
 }
 
-static int find_root(int *parents, int vertex) {
-    while (parents[vertex] != vertex) {
-        vertex = parents[vertex] = parents[parents[vertex]];
-    }
-    return vertex;
-}
-
-// The lower root wins, so that roots seldom change and paths stay short. Returns it.
-static int join_bodies(int *parents, int vertex, int other_vertex) {
-    const int a = find_root(parents, vertex), b = find_root(parents, other_vertex);
-    if (a != b) {
-        parents[a > b ? a : b] = a < b ? a : b;
-    }
-    return a < b ? a : b;
-}
-
 static bool count_bodies(const condense_mesh *mesh, condense_mesh_survey *survey) {
     int *parents = mesh_allocate(mesh->vertex_count, sizeof *parents);
     if (!parents) {
@@ -41,12 +26,12 @@ static bool count_bodies(const condense_mesh *mesh, condense_mesh_survey *survey
     }
     memset(parents, -1, mesh->vertex_count * sizeof *parents);
     for (int element = 0; element < mesh->element_count; element++) {
-        for (int corner = 0, root = 0; corner < mesh->corners; corner++) {
+        for (int corner = 0; corner < mesh->corners; corner++) {
             const int vertex = mesh->elements[mesh->corners * element + corner];
             if (parents[vertex] < 0) {
                 parents[vertex] = vertex;
             }
-            root = join_bodies(parents, vertex, corner == 0 ? vertex : root);
+            set_join(parents, vertex, mesh->elements[mesh->corners * element]);
         }
     }
     survey->unused_vertices = -mesh->midside_count;

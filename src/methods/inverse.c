@@ -54,7 +54,7 @@ bool inverse_survives(const solver_options *before, const solver_options *after)
 
 inverse_traits inverse_traits_of(const inverse *inv) {
     inverse_traits traits = inv->kind->traits;
-    traits.condenses = traits.faithful = traits.global && !inv->basis.plan.loop;
+    traits.faithful = traits.global && !inv->basis.plan.loop;
     return traits;
 }
 

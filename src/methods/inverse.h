@@ -33,7 +33,6 @@ typedef struct {
     bool smooths;      // it moves each vertex a little, so kinks and walls do not trouble it
     bool global;       // it moves a body as a whole, so a step can turn one
     bool faithful;     // its direction is near Newton's at every vertex
-    bool condenses;    // it is a symmetric matrix, whose blocks can be asked for
 } inverse_traits;
 
 inverse_traits inverse_traits_of(const inverse *inv);
@@ -64,7 +63,7 @@ bool inverse_apply(inverse *inv, const inverse_moment *now, const vec4 *q, vec4 
 // Of a rebuild, in iterations, where something may be done in its place. Otherwise zero.
 double inverse_rebuild_cost(const inverse *inv);
 
-// ---- For one that condenses, once it has been applied ----
+// ---- For a faithful one, which is a symmetric matrix, once it has been applied ----
 
 // Changes whenever the matrix does.
 unsigned inverse_version(const inverse *inv);

@@ -1,8 +1,8 @@
 // The separate bodies within one mesh file, and those that touch without being joined.
 #include "scene/coincidence.h"
-#include "scene/partition.h"
 #include "scene/sections.h"
 #include "scene/vector.h"
+#include "sets/disjoint.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +12,7 @@ enum { TOUCHES_IN_NOTICE = 3 };
 // Leaves each vertex with its body's lowest vertex, and returns the number of bodies.
 static int label_bodies(const scene_body *whole, int *body_of) {
     const condense_mesh *mesh = whole->mesh;
-    partition_cells(body_of, mesh->vertex_count, mesh->elements, mesh->element_count,
+    set_label_cells(body_of, mesh->vertex_count, mesh->elements, mesh->element_count,
                     mesh->corners);
     int count = 0;
     for (int vertex = 0; vertex < mesh->vertex_count; vertex++) {

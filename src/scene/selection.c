@@ -64,8 +64,7 @@ static void fail_empty(field entry, const condense_mesh *mesh) {
         const double *low = survey->bbox_min, *high = survey->bbox_max;
         field_fail(entry,
                    "selects no vertex; the mesh, once scaled and placed, spans [%.9g, %.9g, %.9g] "
-                   "to [%.9g, "
-                   "%.9g, %.9g]",
+                   "to [%.9g, %.9g, %.9g]",
                    low[0], low[1], low[2], high[0], high[1], high[2]);
     }
     field_fail(entry, "selects no vertex");

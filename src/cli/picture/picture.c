@@ -1,8 +1,8 @@
 #include "cli/picture/picture.h"
 #include "cli/picture/legend.h"
 #include "cli/picture/stage.h"
-#include "scene/partition.h"
 #include "scene/vector.h"
+#include "sets/disjoint.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -82,7 +82,7 @@ picture *picture_create(const scene_description *scene, const condense_mesh_boun
         picture_free(self);
         return NULL;
     }
-    partition_cells(self->bodies, scene->mesh->vertex_count, surface->faces, surface->face_count,
+    set_label_cells(self->bodies, scene->mesh->vertex_count, surface->faces, surface->face_count,
                     3);
     camera_aim(&self->body_view, scene, state.points);
     picture_include(self, state);

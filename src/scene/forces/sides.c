@@ -1,7 +1,7 @@
 #include "scene/forces/sides.h"
 #include "scene/forces/cells.h"
-#include "scene/partition.h"
 #include "scene/vector.h"
+#include "sets/disjoint.h"
 
 #include <stdlib.h>
 
@@ -54,16 +54,16 @@ static bool join_smooth_faces(const condense_mesh *mesh, surface *near) {
     }
     qsort(ridges, count, sizeof *ridges, compare_ridges);
 
-    partition_start(near->side_of, near->count);
+    set_reset(near->side_of, near->count);
     for (size_t i = 0; i < count; i++) {
         for (size_t j = i + 1; j < count && compare_ridges(&ridges[i], &ridges[j]) == 0; j++) {
             if (meet_smoothly(mesh, near, ridges[i].face, ridges[j].face)) {
-                partition_join(near->side_of, ridges[i].face, ridges[j].face);
+                set_join(near->side_of, ridges[i].face, ridges[j].face);
             }
         }
     }
     for (int face = 0; face < near->count; face++) {
-        near->side_of[face] = partition_root(near->side_of, face);
+        near->side_of[face] = set_find(near->side_of, face);
     }
     free(ridges);
     return true;
