@@ -1,7 +1,6 @@
 #include "mesh/builder.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,21 +9,6 @@
 
 // Volumes stay finite below this.
 static const double largest_coordinate = 1e100;
-
-static const struct {
-    const char *name;
-    int dimension, corners;
-} families[] = {[MESH_POINT] = {"point", 0, 1},
-                [MESH_LINE] = {"line", 1, 2},
-                [MESH_CHAIN] = {"line", 1, 4},
-                [MESH_TRIANGLE] = {"triangle", 2, 3},
-                [MESH_QUADRILATERAL] = {"quadrilateral", 2, 4},
-                [MESH_POLYGON] = {"polygon", 2, 4},
-                [MESH_TETRAHEDRON] = {"tetrahedron", 3, 4},
-                [MESH_HEXAHEDRON] = {"hexahedron", 3, 8},
-                [MESH_WEDGE] = {"wedge (prism)", 3, 6},
-                [MESH_PYRAMID] = {"pyramid", 3, 5},
-                [MESH_POLYHEDRON] = {"polyhedron", 3, 4}};
 
 static void free_pointers(mesh_list *list) {
     for (int i = 0; i < list->count; i++) {
@@ -39,11 +23,14 @@ void mesh_builder_release(mesh_builder *builder) {
         free(labels[i].cells.items);
         free(labels[i].vertices.items);
         free(labels[i].skin.items);
+        free(labels[i].rings.items);
     }
     free(labels);
     free(builder->positions.items);
     free(builder->midside.items);
     free(builder->cells.items);
+    free(builder->nodes.items);
+    free(builder->textures.items);
     free_pointers(&builder->notices);
     free_pointers(&builder->kept);
     mesh_numbering_clear(&builder->vertex_numbers);
@@ -195,85 +182,4 @@ int mesh_find_vertex(mesh_builder *builder, int64_t number) {
                   number);
     }
     return index;
-}
-
-void mesh_refuse_shape(mesh_scanner *in, mesh_shape shape) {
-    char alias[sizeof(mesh_quotation) + 4] = "";
-    if (shape.name) {
-        (void)snprintf(alias, sizeof alias, " (%s)", mesh_quote(mesh_word_of(shape.name)).text);
-    }
-    mesh_fail(in, "%s elements%s are not supported: mesh the body with %s",
-              families[shape.family].name, alias,
-              families[shape.family].dimension == 3 ? "tetrahedra" : "triangles or tetrahedra");
-}
-
-void mesh_check_shape(mesh_builder *builder, mesh_shape shape) {
-    if (shape.family > MESH_TETRAHEDRON) {
-        mesh_refuse_shape(&builder->in, shape);
-    }
-}
-
-static void mark_midside(mesh_builder *builder, int vertex) {
-    while (builder->midside.count <= vertex) {
-        bool *mark = mesh_add_item(builder, &builder->midside, sizeof *mark);
-        if (!mark) {
-            return;
-        }
-        *mark = false;
-    }
-    ((bool *)builder->midside.items)[vertex] = true;
-}
-
-static void record_shape(mesh_builder *builder, mesh_shape shape, const int *vertices) {
-    const int dimension = families[shape.family].dimension;
-    if (shape.family == MESH_TRIANGLE || shape.family == MESH_TETRAHEDRON) {
-        for (int i = dimension + 1; i < shape.nodes; i++) {
-            mark_midside(builder, vertices[i]);
-        }
-    } else if (dimension == 2 && !builder->refused.nodes) {
-        builder->refused = shape;
-        builder->refused_at = builder->in;
-    }
-    if (dimension > builder->dimension) {
-        builder->dimension = dimension;
-    }
-    if (shape.nodes > builder->most_nodes[dimension]) {
-        builder->most_nodes[dimension] = shape.nodes;
-    }
-}
-
-int mesh_add_cell(mesh_builder *builder, mesh_shape shape, int64_t number, const int *vertices) {
-    mesh_scanner *in = &builder->in;
-    mesh_check_shape(builder, shape);
-    if (number < 0 || number > INT_MAX) {
-        mesh_fail(in, "element number %" PRId64 " is outside 0 to %d", number, INT_MAX);
-    } else if (builder->cells.count == CONDENSE_MESH_MAX_ELEMENTS) {
-        mesh_fail(in, "the cells are past the limit of %d", CONDENSE_MESH_MAX_ELEMENTS);
-    }
-    if (!mesh_ok(in)) {
-        return -1;
-    }
-    const int dimension = families[shape.family].dimension, most = families[shape.family].corners;
-    const int corners = shape.nodes < most ? shape.nodes : most;
-    mesh_cell cell = {.number = (int)number, .dimension = dimension};
-    for (int i = 0; i < MESH_MOST_CORNERS; i++) {
-        cell.corners[i] = vertices[i < corners ? i : corners - 1];
-    }
-    record_shape(builder, shape, vertices);
-    mesh_cell *stored = mesh_add_item(builder, &builder->cells, sizeof cell);
-    if (!stored) {
-        return -1;
-    }
-    *stored = cell;
-    return builder->cells.count - 1;
-}
-
-int mesh_scan_cell(mesh_builder *builder, mesh_shape shape, int64_t number, mesh_number_type type) {
-    int vertices[MESH_MOST_NODES], count = 0;
-    mesh_check_shape(builder, shape);
-    do {
-        vertices[count++] = mesh_find_vertex(builder, mesh_scan_typed_integer(&builder->in, type));
-    } while (count < shape.nodes && mesh_ok(&builder->in));
-    shape.nodes = count;
-    return mesh_add_cell(builder, shape, number, vertices);
 }

@@ -3,38 +3,20 @@
 #ifndef MESH_BUILDER_H
 #define MESH_BUILDER_H
 
-#include "mesh/list.h"
+#include "mesh/details.h"
 #include "mesh/numbering.h"
 #include "mesh/precision.h"
 #include "mesh/scanner.h"
+#include "mesh/shapes.h"
 
 #include <condense/mesh.h>
 
-typedef enum {
-    MESH_POINT,
-    MESH_LINE,
-    MESH_CHAIN, // a line whose nodes run along it, and all count as corners
-    MESH_TRIANGLE,
-    MESH_QUADRILATERAL,
-    MESH_POLYGON,
-    MESH_TETRAHEDRON,
-    MESH_HEXAHEDRON,
-    MESH_WEDGE,
-    MESH_PYRAMID,
-    MESH_POLYHEDRON
-} mesh_family;
+enum { MESH_CHAIN_NODES = 4, MESH_MOST_NODES = 286 }; // a tet of order 10 has that many
 
 typedef struct {
-    mesh_family family;
-    int nodes;        // the corners come first
-    const char *name; // the format's own, if it has one
-} mesh_shape;
-
-enum { MESH_MOST_CORNERS = 4, MESH_MOST_NODES = 286 }; // a tet of order 10 has that many
-
-typedef struct {
-    int corners[MESH_MOST_CORNERS]; // the last is repeated where there are fewer
-    int number, dimension;
+    int start, number; // of its nodes in the builder's; in the file
+    unsigned char dimension, corner_count, node_count;
+    unsigned char kind; // of a face or a solid
 } mesh_cell;
 
 // In place of a label's dimension: it has a number and marks vertices, not cells; it has only a
@@ -45,29 +27,43 @@ enum { MESH_ON_VERTICES = -1, MESH_NAMED = -2, MESH_DERIVED = -3 };
 typedef struct {
     const char *name; // or NULL
     int dimension, number;
-    mesh_list cells, vertices;        // of int
-    mesh_list skin;                   // of int: cells whose free faces give it vertices
-    bool is_left_out;                 // an Abaqus surface whose vertices are not all known
+    mesh_list cells, vertices; // of int
+    mesh_list skin;            // of int: cells whose free faces give it vertices
+    mesh_list rings;           // of mesh_ring: faces and edges that give it vertices
+    bool is_of_cells;          // once it is sorted: its vertices are those of cells, and not a list
+    bool is_left_out;          // an Abaqus surface whose vertices are not all known
     bool is_node_set, is_element_set; // as which Abaqus has declared the name
 } mesh_label;
 
 typedef struct {
     mesh_scanner in;
-    char format[32];
+    char format[MESH_FORMAT_SIZE];
     mesh_list kept;      // of void *: memory that is freed with the builder
     mesh_list positions; // of double[3]
     mesh_list midside;   // of bool, for the first vertices: whether it is a node beyond the corners
     mesh_list cells;     // of mesh_cell
+    mesh_list nodes;     // of int: the vertices of the cells
+    mesh_list textures;  // of mesh_texture, for the first cells
     mesh_list labels;    // of mesh_label
     mesh_list notices;   // of char *
     mesh_numbering vertex_numbers, label_keys;
     mesh_precision precision;
-    int dimension;      // the highest of any cell
-    int most_nodes[4];  // of a cell of each dimension
-    int repeats;        // cells that repeat an element
-    mesh_shape refused; // the first face that is no triangle: an error unless there are tets
-    mesh_scanner refused_at;
+    int dimension;        // the highest of any cell
+    int reduced_nodes[4]; // by dimension: the most of any cell that was reduced to its corners
+    int collapsed[4];     // by dimension: cells that became another kind
+    int repeats;          // cells that repeat an element
+    int polygons;         // that were cut into triangles
+    bool plane_stress;
+    double thickness;
 } mesh_builder;
+
+static inline const mesh_cell *mesh_cell_at(const mesh_builder *builder, int index) {
+    return (const mesh_cell *)builder->cells.items + index;
+}
+
+static inline const int *mesh_nodes_of(const mesh_builder *builder, const mesh_cell *cell) {
+    return (const int *)builder->nodes.items + cell->start;
+}
 
 void mesh_builder_release(mesh_builder *builder);
 // Returns NULL after any error.
@@ -103,8 +99,7 @@ void mesh_scan_vertex(mesh_builder *builder, int64_t number, int dimension, mesh
 // The index of the vertex whose number was just scanned.
 int mesh_find_vertex(mesh_builder *builder, int64_t number);
 
-void mesh_refuse_shape(mesh_scanner *in, mesh_shape shape);
-// Fails for solids other than tets.
+// Fails for pyramids and polyhedra.
 void mesh_check_shape(mesh_builder *builder, mesh_shape shape);
 // `vertices` holds the indices of all nodes. These two return the cell's index, or -1 after an
 // error.
@@ -128,7 +123,16 @@ mesh_label *mesh_add_derived_label(mesh_builder *builder, const char *name);
 void mesh_label_cell(mesh_builder *builder, int cell, int64_t number);
 void mesh_label_vertex(mesh_builder *builder, int vertex, int64_t number);
 
-// Turns the labels into the groups and vertex sets of `mesh`, given each cell's element or -1.
-void mesh_make_sets(mesh_builder *builder, const int *element_of_cell, condense_mesh *mesh);
+void mesh_add_ring(mesh_builder *builder, mesh_label *label, mesh_ring ring);
+void mesh_add_rings(mesh_builder *builder, mesh_label *label, const mesh_label *other);
+// The corners of a face, or the ends of a line, that has at least two.
+mesh_ring mesh_ring_of(const mesh_builder *builder, const mesh_cell *cell);
+
+// Leaves each label with elements in its `cells`, and with the vertices and rings of its other
+// cells, given each cell's element or -1.
+void mesh_sort_members(mesh_builder *builder, const int *element_of_cell,
+                       const condense_mesh *mesh);
+// Turns the sorted labels into the groups, node sets and vertex sets of `mesh`.
+void mesh_make_sets(mesh_builder *builder, condense_mesh *mesh);
 
 #endif

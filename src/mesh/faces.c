@@ -6,58 +6,59 @@
 #include <stdlib.h>
 #include <string.h>
 
+// A face's corners beside its lowest: the lower and the higher neighbour, and the opposite one.
 typedef struct {
-    int middle, last, face;
+    int lower, higher, opposite, face;
 } face_key;
 
-typedef struct {
-    int ranked[4]; // 4 vertex + corner, ascending; a triangle has a fourth, above all others
-    int sign;      // of that permutation
-} sorted_element;
-
-static inline void order_pair(sorted_element *element, int i, int j) {
-    const int a = element->ranked[i], b = element->ranked[j];
-    element->ranked[i] = a < b ? a : b;
-    element->ranked[j] = a < b ? b : a;
-    element->sign *= 1 - 2 * (a > b);
+static inline int lowest_place(mesh_ring ring) {
+    int place = 0;
+    for (int k = 1; k < MESH_FACE_CORNERS; k++) {
+        place = (unsigned)ring.corners[k] < (unsigned)ring.corners[place] ? k : place; // -1 is last
+    }
+    return place;
 }
 
-static inline sorted_element sort_element(const condense_mesh *mesh, int index) {
-    const int *v = mesh->elements + mesh->corners * index;
-    const int fourth = mesh->corners == 4 ? v[3] : mesh->vertex_count;
-    sorted_element element = {{4 * v[0], 4 * v[1] + 1, 4 * v[2] + 2, 4 * fourth + 3}, 1};
-    order_pair(&element, 0, 1);
-    order_pair(&element, 2, 3);
-    order_pair(&element, 0, 2);
-    order_pair(&element, 1, 3);
-    order_pair(&element, 1, 2);
-    return element;
+// Enters a face under its lowest corner, and returns its sign.
+static inline int enter_face(mesh_ring ring, int face, int *starts, face_key *keys) {
+    const int size = mesh_ring_size(ring), place = lowest_place(ring);
+    const int next = ring.corners[place + 1 < size ? place + 1 : 0];
+    const int previous = ring.corners[place ? place - 1 : size - 1];
+    const bool ascends = size == 2 ? place == 0 : next < previous;
+    keys[starts[ring.corners[place] + 1]++] =
+        (face_key){ascends ? next : previous, ascends ? previous : next,
+                   size == 4 ? ring.corners[place ^ 2] : -1, face};
+    return ascends ? 1 : -1;
 }
 
 // Leaves the faces of vertex v from starts[v] to starts[v + 1], and returns the most of any vertex.
 static int fill_buckets(const condense_mesh *mesh, int *starts, face_key *keys,
                         signed char *signs) {
+    const int stride = mesh_face_stride(mesh);
     int largest = 0;
     for (int index = 0; index < mesh->element_count; index++) {
-        const sorted_element element = sort_element(mesh, index);
-        starts[(element.ranked[0] >> 2) + 2] += mesh->corners - 1;
-        starts[(element.ranked[1] >> 2) + 2]++;
+        const mesh_element element = mesh_element_at(mesh, index);
+        for (int k = 0; k < element.shape->face_count; k++) {
+            const mesh_ring ring = mesh_face_of(element, k);
+            starts[ring.corners[lowest_place(ring)] + 2]++;
+        }
     }
     for (int v = 0; v < mesh->vertex_count; v++) {
         largest = starts[v + 2] > largest ? starts[v + 2] : largest;
         starts[v + 2] += starts[v + 1];
     }
     for (int index = 0; index < mesh->element_count; index++) {
-        const sorted_element element = sort_element(mesh, index);
-        const int *ranked = element.ranked;
-        for (int omitted = 0; omitted < (mesh->corners == 4 ? 4 : 3); omitted++) {
-            const int face = mesh->corners * index + (ranked[omitted] & 3);
-            signs[face] = (signed char)(omitted % 2 ? -element.sign : element.sign);
-            keys[starts[(ranked[omitted == 0] >> 2) + 1]++] =
-                (face_key){ranked[1 + (omitted <= 1)] >> 2, ranked[2 + (omitted <= 2)] >> 2, face};
+        const mesh_element element = mesh_element_at(mesh, index);
+        for (int k = 0; k < element.shape->face_count; k++) {
+            const int face = stride * index + k;
+            signs[face] = (signed char)enter_face(mesh_face_of(element, k), face, starts, keys);
         }
     }
     return largest;
+}
+
+static bool is_same_face(face_key a, face_key b) {
+    return a.lower == b.lower && a.higher == b.higher && a.opposite == b.opposite;
 }
 
 static size_t slots_for(int count) {
@@ -84,9 +85,8 @@ static void match_bucket(const face_key *keys, int count, int *slots, int *twins
     for (int i = 0; i < count; i++) {
         const face_key key = keys[i];
         size_t place =
-            (key.middle * 0x9E3779B97F4A7C15U + key.last * 0xC2B2AE3D27D4EB4FU) >> 32 & mask;
-        while (slots[place] >= 0 &&
-               (keys[slots[place]].middle != key.middle || keys[slots[place]].last != key.last)) {
+            (key.lower * 0x9E3779B97F4A7C15U + key.higher * 0xC2B2AE3D27D4EB4FU) >> 32 & mask;
+        while (slots[place] >= 0 && !is_same_face(keys[slots[place]], key)) {
             place = (place + 1) & mask;
         }
         if (slots[place] >= 0) {
@@ -100,7 +100,11 @@ static void match_bucket(const face_key *keys, int count, int *slots, int *twins
 
 bool mesh_pair_faces(const condense_mesh *mesh, int *twins, signed char *signs) {
     int *starts = mesh_allocate(mesh->vertex_count + 2, sizeof *starts), *slots = NULL;
-    face_key *keys = mesh_allocate(mesh->element_count, mesh->corners * sizeof *keys);
+    const int face_count = mesh_face_stride(mesh) * mesh->element_count;
+    face_key *keys = mesh_allocate(face_count, sizeof *keys);
+    for (int face = 0; face < face_count; face++) {
+        twins[face] = MESH_NO_FACE;
+    }
     if (starts && keys) {
         slots = mesh_allocate(slots_for(fill_buckets(mesh, starts, keys, signs)), sizeof *slots);
     }

@@ -86,11 +86,32 @@ void mesh_label_cell(mesh_builder *builder, int cell, int64_t number) {
     if (cell < 0) {
         return;
     }
-    const int dimension = ((const mesh_cell *)builder->cells.items)[cell].dimension;
+    const int dimension = mesh_cell_at(builder, cell)->dimension;
     mesh_label *label = mesh_numbered_label(builder, dimension, number);
     if (label) {
         mesh_add_int(builder, &label->cells, cell);
     }
+}
+
+void mesh_add_ring(mesh_builder *builder, mesh_label *label, mesh_ring ring) {
+    mesh_ring *stored = mesh_add_item(builder, &label->rings, sizeof ring);
+    if (stored) {
+        *stored = ring;
+    }
+}
+
+void mesh_add_rings(mesh_builder *builder, mesh_label *label, const mesh_label *other) {
+    for (int i = 0; label != other && i < other->rings.count; i++) {
+        mesh_add_ring(builder, label, ((const mesh_ring *)other->rings.items)[i]);
+    }
+}
+
+mesh_ring mesh_ring_of(const mesh_builder *builder, const mesh_cell *cell) {
+    const int *nodes = mesh_nodes_of(builder, cell);
+    if (cell->dimension == 1) {
+        return (mesh_ring){{nodes[0], nodes[cell->corner_count - 1], -1, -1}};
+    }
+    return (mesh_ring){{nodes[0], nodes[1], nodes[2], cell->corner_count == 4 ? nodes[3] : -1}};
 }
 
 void mesh_label_vertex(mesh_builder *builder, int vertex, int64_t number) {

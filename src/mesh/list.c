@@ -18,6 +18,14 @@ bool mesh_list_grow(mesh_list *list, size_t item_size) {
     return true;
 }
 
+bool mesh_list_add_int(mesh_list *list, int value) {
+    int *item = mesh_list_add(list, sizeof *item);
+    if (item) {
+        *item = value;
+    }
+    return item != NULL;
+}
+
 static int compare_ints(const void *left, const void *right) {
     const int a = *(const int *)left, b = *(const int *)right;
     return (a > b) - (a < b);
@@ -40,6 +48,14 @@ void mesh_list_make_set(mesh_list *list) {
         }
     }
     list->count = kept;
+}
+
+bool mesh_set_holds(const int *ascending, int count, int value) {
+    return count && bsearch(&value, ascending, count, sizeof value, compare_ints);
+}
+
+void *mesh_resize(void *items, size_t count, size_t item_size) {
+    return count <= SIZE_MAX / item_size ? realloc(items, (count ? count : 1) * item_size) : NULL;
 }
 
 void *mesh_allocate(size_t count, size_t item_size) { return calloc(count ? count : 1, item_size); }

@@ -21,10 +21,16 @@ static inline void *mesh_list_add(mesh_list *list, size_t item_size) {
     return (char *)list->items + item_size * list->count++;
 }
 
+// Returns false when out of memory.
+bool mesh_list_add_int(mesh_list *list, int value);
+
 // Sorts a list of ints and removes its repeats.
 void mesh_list_make_set(mesh_list *list);
+bool mesh_set_holds(const int *ascending, int count, int value);
 
 // A zeroed array, which is NULL only when out of memory, also for a count of 0.
 void *mesh_allocate(size_t count, size_t item_size);
+// As realloc, and likewise.
+void *mesh_resize(void *items, size_t count, size_t item_size);
 
 #endif

@@ -1,15 +1,10 @@
-// Makes the public mesh from a builder, searches its sets and frees it.
+// Makes the public mesh from a builder, and searches its sets.
 #include "mesh/builder.h"
+#include "mesh/order.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-typedef struct {
-    condense_mesh mesh;
-    char format[32], element_type[32];
-} mesh_with_texts;
 
 static bool lies_at_one_z(const double *positions, int count) {
     double extent = 0, thickness = 0;
@@ -25,7 +20,8 @@ static void take_positions(mesh_builder *builder, condense_mesh *mesh) {
     mesh->vertex_count = builder->positions.count;
     mesh->precision = mesh_precision_estimate(&builder->precision);
     builder->positions = (mesh_list){0};
-    mesh->dimension = mesh->corners == 3 && lies_at_one_z(positions, mesh->vertex_count) ? 2 : 3;
+    mesh->dimension =
+        mesh->cell_dimension == 2 && lies_at_one_z(positions, mesh->vertex_count) ? 2 : 3;
     if (mesh->dimension == 3) {
         return;
     }
@@ -39,57 +35,105 @@ static void take_positions(mesh_builder *builder, condense_mesh *mesh) {
 }
 
 // A vertex that is also some element's corner loses its mark.
-static void count_midside_nodes(mesh_builder *builder, condense_mesh *mesh) {
-    bool *midside = builder->midside.items;
-    for (int i = 0; midside && i < mesh->corners * mesh->element_count; i++) {
-        if (mesh->elements[i] < builder->midside.count) {
-            midside[mesh->elements[i]] = false;
+static bool take_midside_marks(mesh_builder *builder, condense_mesh *mesh, mesh_cell_arrays cells) {
+    bool *midside = mesh->details->midside = mesh_allocate(mesh->vertex_count, sizeof *midside);
+    if (!midside || !builder->midside.count) {
+        return midside != NULL;
+    }
+    memcpy(midside, builder->midside.items, builder->midside.count * sizeof *midside);
+    for (int element = 0; element < mesh->element_count; element++) {
+        for (int k = 0; k < cell_layout_of(cells.kinds[element])->shape->corner_count; k++) {
+            midside[cells.nodes[cells.starts[element] + k]] = false;
         }
     }
-    for (int v = 0; midside && v < builder->midside.count; v++) {
+    for (int v = 0; v < builder->midside.count; v++) {
         mesh->midside_count += midside[v];
+    }
+    return true;
+}
+
+// An element is as its first cell has it.
+static void copy_cells(const mesh_builder *builder, const int *element_of_cell, condense_mesh *mesh,
+                       mesh_cell_arrays cells) {
+    for (int i = 0, element = 0; element < mesh->element_count; i++) {
+        if (element_of_cell[i] != element) {
+            continue;
+        }
+        const mesh_cell *cell = mesh_cell_at(builder, i);
+        const int *nodes = mesh_nodes_of(builder, cell), start = cells.starts[element];
+        for (int k = 0; k < cell->node_count; k++) {
+            cells.nodes[start + k] = nodes[k];
+        }
+        if (i < builder->textures.count) {
+            ((mesh_texture *)mesh->texture)[element] = ((mesh_texture *)builder->textures.items)[i];
+        }
+        cells.kinds[element] = cell->kind;
+        cells.starts[element + 1] = start + cell->node_count;
+        mesh->element_numbers[element++] = cell->number;
     }
 }
 
-static void take_elements(mesh_builder *builder, condense_mesh *mesh) {
-    const mesh_cell *cells = builder->cells.items;
+// Returns false when out of memory.
+static bool take_elements(mesh_builder *builder, const int *element_of_cell, condense_mesh *mesh) {
+    const int count = mesh->element_count;
+    mesh->element_numbers = mesh_allocate(count, sizeof(int));
+    mesh->element_groups = mesh_allocate(count, sizeof(int));
+    mesh->texture = builder->textures.count ? mesh_allocate(count, sizeof(mesh_texture)) : NULL;
+    mesh_cell_arrays cells;
+    if (!mesh->element_numbers || !mesh->element_groups ||
+        (builder->textures.count && !mesh->texture) ||
+        !mesh_allocate_cells(&cells, count, builder->nodes.count)) {
+        return false;
+    }
+    copy_cells(builder, element_of_cell, mesh, cells);
+    if (!take_midside_marks(builder, mesh, cells)) {
+        mesh_free_cells(mesh_cells_of(cells));
+        return false;
+    }
+    return mesh_adopt_cells(mesh, cells, 0);
+}
+
+static void take_cells_and_labels(mesh_builder *builder, condense_mesh *mesh) {
+    mesh_scanner *in = &builder->in;
     int *element_of_cell = mesh_scratch(builder, builder->cells.count * sizeof(int));
     if (!element_of_cell) {
         return;
     }
     mesh->element_count = mesh_number_elements(builder, element_of_cell);
-    mesh->elements = mesh_allocate(mesh->element_count, mesh->corners * sizeof(int));
-    mesh->element_numbers = mesh_allocate(mesh->element_count, sizeof(int));
-    mesh->element_groups = mesh_allocate(mesh->element_count, sizeof(int));
-    if (!mesh->elements || !mesh->element_numbers || !mesh->element_groups) {
-        mesh_check_memory(&builder->in, false);
+    if (!mesh_ok(in) || !mesh_check_memory(in, take_elements(builder, element_of_cell, mesh))) {
         return;
     }
-    // An element is as its first cell has it.
-    for (int i = 0, element = 0; element < mesh->element_count; i++) {
-        if (element_of_cell[i] == element) {
-            memcpy(mesh->elements + mesh->corners * element, cells[i].corners,
-                   mesh->corners * sizeof(int));
-            mesh->element_numbers[element++] = cells[i].number;
-        }
+    mesh_sort_members(builder, element_of_cell, mesh);
+    mesh_make_sets(builder, mesh);
+    int hanging = -1;
+    if (mesh_ok(in) && mesh_check_memory(in, mesh_conform(mesh, &hanging)) && hanging >= 0) {
+        mesh_notice(builder,
+                    "Element %d lacked a mid-side node of its neighbour, so all elements were "
+                    "raised to the same order.",
+                    mesh->element_numbers[hanging]);
     }
-    count_midside_nodes(builder, mesh);
-    mesh_make_sets(builder, element_of_cell, mesh);
 }
 
-static void describe(mesh_builder *builder, mesh_with_texts *whole) {
-    condense_mesh *mesh = &whole->mesh;
-    const int nodes = builder->most_nodes[builder->dimension];
-    const bool reduced = nodes > mesh->corners;
-    // A precision of 0 prints nothing for the number 0.
-    (void)snprintf(whole->element_type, sizeof whole->element_type, "%s%.0d",
-                   mesh->corners == 4 ? "tetra" : "triangle", reduced ? nodes : 0);
-    memcpy(whole->format, builder->format, sizeof whole->format);
-    mesh->element_type = whole->element_type;
-    mesh->format = whole->format;
-    if (reduced) {
-        mesh_notice(builder, "Elements of %d nodes were reduced to their %d corners.", nodes,
-                    mesh->corners);
+static void describe(mesh_builder *builder, condense_mesh *mesh) {
+    const int reduced_nodes = builder->reduced_nodes[builder->dimension];
+    memcpy(mesh->details->format, builder->format, sizeof builder->format);
+    mesh->plane_stress = builder->plane_stress && mesh->dimension == 2;
+    mesh->thickness = builder->thickness;
+    if (builder->polygons && builder->dimension == 2) {
+        mesh_notice(builder, "%d faces with more than three corners were cut into triangles.",
+                    builder->polygons);
+    }
+    if (reduced_nodes) {
+        mesh_notice(builder, "Elements of %d nodes were reduced to their corners.", reduced_nodes);
+    }
+    if (reduced_nodes && mesh->corners) {
+        (void)snprintf(mesh->details->element_type, sizeof mesh->details->element_type, "%s%d",
+                       mesh->corners == 4 ? "tetra" : "triangle", reduced_nodes);
+    }
+    if (builder->collapsed[builder->dimension]) {
+        mesh_notice(builder, "%d elements with repeated corners became the %s that they are.",
+                    builder->collapsed[builder->dimension],
+                    builder->dimension == 3 ? "wedges or tetrahedra" : "triangles");
     }
     if (builder->repeats) {
         mesh_notice(builder, "%d repeats of elements were merged: each element counts once.",
@@ -103,50 +147,23 @@ static void describe(mesh_builder *builder, mesh_with_texts *whole) {
 condense_mesh *mesh_builder_finish(mesh_builder *builder) {
     mesh_scanner *in = &builder->in;
     if (builder->dimension < 2) {
-        mesh_fail(in, "the file ends without any tetrahedra or triangles");
-    } else if (builder->dimension == 2 && builder->refused.nodes) {
-        mesh_refuse_shape(&builder->refused_at, builder->refused);
+        mesh_fail(in,
+                  "the file ends without any tetrahedra or triangles, or other solids or faces");
     }
-    mesh_with_texts *whole = mesh_ok(in) ? calloc(1, sizeof *whole) : NULL;
-    if (!whole) {
+    condense_mesh *mesh = mesh_ok(in) ? mesh_create() : NULL;
+    if (!mesh) {
         mesh_check_memory(in, false);
         return NULL;
     }
-    condense_mesh *mesh = &whole->mesh;
-    mesh->corners = builder->dimension + 1;
+    mesh->cell_dimension = builder->dimension;
     take_positions(builder, mesh);
-    take_elements(builder, mesh);
-    describe(builder, whole);
+    take_cells_and_labels(builder, mesh);
+    describe(builder, mesh);
     if (!mesh_ok(in)) {
         condense_mesh_free(mesh);
         return NULL;
     }
     return mesh;
-}
-
-static void free_sets(condense_mesh_set *sets, int count) {
-    for (int i = 0; i < count; i++) {
-        free(sets[i].name);
-        free(sets[i].members);
-    }
-    free(sets);
-}
-
-void condense_mesh_free(condense_mesh *mesh) {
-    if (!mesh) {
-        return;
-    }
-    free(mesh->positions);
-    free(mesh->elements);
-    free(mesh->element_numbers);
-    free(mesh->element_groups);
-    free_sets(mesh->groups, mesh->group_count);
-    free_sets(mesh->vertex_sets, mesh->vertex_set_count);
-    for (int i = 0; i < mesh->notice_count; i++) {
-        free(mesh->notices[i]);
-    }
-    free(mesh->notices);
-    free(mesh);
 }
 
 const condense_mesh_set *condense_mesh_find_set(const condense_mesh_set *sets, int set_count,

@@ -4,42 +4,54 @@
 
 #include <stdlib.h>
 
+typedef struct {
+    const int *vertices;
+    int count;
+} corner_list;
+
+static corner_list corners_of(const mesh_builder *builder, int index) {
+    const mesh_cell *cell = mesh_cell_at(builder, index);
+    return (corner_list){mesh_nodes_of(builder, cell), cell->corner_count};
+}
+
 // A sum, so that the order of the corners makes no difference.
-static uint32_t hash_corners(const mesh_cell *cell) {
+static uint32_t hash_corners(corner_list corners) {
     uint64_t sum = 0;
-    for (int k = 0; k <= cell->dimension; k++) {
-        const uint64_t spread = (uint64_t)cell->corners[k] * 0x9E3779B97F4A7C15U;
+    for (int k = 0; k < corners.count; k++) {
+        const uint64_t spread = (uint64_t)corners.vertices[k] * 0x9E3779B97F4A7C15U;
         sum += spread ^ spread >> 32;
     }
     return (uint32_t)(sum * 0xC2B2AE3D27D4EB4FU >> 32);
 }
 
-static int occurrences(const mesh_cell *cell, int vertex) {
+static int occurrences(corner_list corners, int vertex) {
     int count = 0;
-    for (int k = 0; k <= cell->dimension; k++) {
-        count += cell->corners[k] == vertex;
+    for (int k = 0; k < corners.count; k++) {
+        count += corners.vertices[k] == vertex;
     }
     return count;
 }
 
-static bool have_same_corners(const mesh_cell *a, const mesh_cell *b) {
-    for (int k = 0; k <= a->dimension; k++) {
-        if (occurrences(a, a->corners[k]) != occurrences(b, a->corners[k])) {
+static bool have_same_corners(corner_list a, corner_list b) {
+    for (int k = 0; k < a.count; k++) {
+        if (occurrences(a, a.vertices[k]) != occurrences(b, a.vertices[k])) {
             return false;
         }
     }
-    return true;
+    return a.count == b.count;
 }
 
 // Returns the first cell with the corners of cell `index`, and enters it if that is itself. A slot
 // holds a cell's index + 1 under `mask` and its hash above, which spares a look at most other
 // cells.
-static int find_first(const mesh_cell *cells, int index, uint32_t *slots, uint32_t mask) {
-    const uint32_t hash = hash_corners(cells + index);
+static int find_first(const mesh_builder *builder, int index, uint32_t *slots, uint32_t mask) {
+    const corner_list corners = corners_of(builder, index);
+    const uint32_t hash = hash_corners(corners);
     uint32_t place = hash & mask;
     for (; slots[place]; place = (place + 1) & mask) {
         const int other = (int)(slots[place] & mask) - 1;
-        if ((slots[place] ^ hash) <= mask && have_same_corners(cells + other, cells + index)) {
+        if ((slots[place] ^ hash) <= mask &&
+            have_same_corners(corners_of(builder, other), corners)) {
             return other;
         }
     }
@@ -64,7 +76,7 @@ int mesh_number_elements(mesh_builder *builder, int *element_of_cell) {
             element_of_cell[i] = -1;
             continue;
         }
-        const int first = find_first(cells, i, slots, slot_count - 1);
+        const int first = find_first(builder, i, slots, slot_count - 1);
         if (first == i) {
             element_of_cell[i] = count++;
         } else {

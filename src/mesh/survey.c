@@ -1,5 +1,5 @@
 // A mesh's counts and defects, and the removal of flat elements.
-#include "mesh/list.h"
+#include "mesh/details.h"
 #include "mesh/topology.h"
 #include "sets/disjoint.h"
 
@@ -25,13 +25,14 @@ static bool count_bodies(const condense_mesh *mesh, condense_mesh_survey *survey
         return false;
     }
     memset(parents, -1, mesh->vertex_count * sizeof *parents);
-    for (int element = 0; element < mesh->element_count; element++) {
-        for (int corner = 0; corner < mesh->corners; corner++) {
-            const int vertex = mesh->elements[mesh->corners * element + corner];
+    for (int index = 0; index < mesh->element_count; index++) {
+        const mesh_element element = mesh_element_at(mesh, index);
+        for (int corner = 0; corner < element.shape->corner_count; corner++) {
+            const int vertex = element.corners[corner];
             if (parents[vertex] < 0) {
                 parents[vertex] = vertex;
             }
-            set_join(parents, vertex, mesh->elements[mesh->corners * element]);
+            set_join(parents, vertex, element.corners[0]);
         }
     }
     survey->unused_vertices = -mesh->midside_count;
@@ -48,20 +49,19 @@ static bool classify_elements(const condense_mesh *mesh, condense_mesh_survey *s
     mesh_list degenerate = {0}, folded = {0};
     bool allocated = mesh_topology_build(mesh, &topology);
     for (int element = 0; allocated && element < mesh->element_count; element++) {
-        const double volume = topology.volumes[element];
-        const bool flat = mesh_is_degenerate(mesh, element, volume);
-        survey->abs_volume += fabs(volume);
-        survey->positive += !flat && volume > 0;
-        survey->negative += !flat && volume < 0;
-        if (flat || volume * topology.windings[element] < 0) {
-            int *number = mesh_list_add(flat ? &degenerate : &folded, sizeof *number);
-            allocated = number != NULL;
-            if (number) {
-                *number = mesh->element_numbers[element];
-            }
+        const mesh_size size = topology.sizes[element];
+        const double flat_volume = mesh_flat_volume(mesh, element);
+        const double worst = topology.windings[element] > 0 ? size.least : -size.most;
+        const bool flat = mesh_is_flat(size, flat_volume);
+        survey->abs_volume += fabs(size.volume);
+        survey->positive += !flat && size.volume >= 0;
+        survey->negative += !flat && size.volume < 0;
+        if (flat || worst < -flat_volume) {
+            allocated =
+                mesh_list_add_int(flat ? &degenerate : &folded, mesh->element_numbers[element]);
         }
     }
-    if (mesh->corners == mesh->dimension) {
+    if (mesh_cell_dimension(mesh) < mesh->dimension) {
         survey->positive = survey->negative = -1;
     }
     survey->degenerate = degenerate.count;
@@ -99,22 +99,42 @@ static void renumber_members(condense_mesh_set *group, const int *new_indices) {
     group->count = kept;
 }
 
+// Towards the front. Element `to` must start where the one before it ends.
+static void move_element(condense_mesh *mesh, int from, int old_start, int to) {
+    unsigned char *kinds = (unsigned char *)mesh->cells.kinds;
+    int *starts = (int *)mesh->cells.starts, *nodes = (int *)mesh->cells.nodes;
+    const int node_count = cell_layout_of(kinds[from])->node_count;
+    memmove(nodes + starts[to], nodes + old_start, node_count * sizeof(int));
+    starts[to + 1] = starts[to] + node_count;
+    kinds[to] = kinds[from];
+    if (mesh->elements && mesh->elements != nodes) {
+        memmove(mesh->elements + mesh->corners * to, mesh->elements + mesh->corners * from,
+                mesh->corners * sizeof(int));
+    }
+    if (mesh->texture) {
+        mesh_texture *textures = (mesh_texture *)mesh->texture;
+        textures[to] = textures[from];
+    }
+    mesh->element_numbers[to] = mesh->element_numbers[from];
+    mesh->element_groups[to] = mesh->element_groups[from];
+}
+
 int condense_mesh_drop_degenerate(condense_mesh *mesh) {
-    const int count = mesh->element_count, corners = mesh->corners;
+    const int count = mesh->element_count;
     int *new_indices = mesh_allocate(count, sizeof *new_indices), kept = 0;
     if (!new_indices) {
         return -1;
     }
     for (int element = 0; element < count; element++) {
-        if (mesh_is_degenerate(mesh, element, mesh_element_volume(mesh, element))) {
-            new_indices[element] = -1;
-            continue;
+        const bool flat =
+            mesh_is_flat(mesh_measure(mesh, element), mesh_flat_volume(mesh, element));
+        new_indices[element] = flat ? -1 : kept++;
+    }
+    for (int element = 0, start = 0; element < count; element++) {
+        if (new_indices[element] >= 0 && new_indices[element] < element) {
+            move_element(mesh, element, start, new_indices[element]);
         }
-        memmove(mesh->elements + corners * kept, mesh->elements + corners * element,
-                corners * sizeof(int));
-        mesh->element_numbers[kept] = mesh->element_numbers[element];
-        mesh->element_groups[kept] = mesh->element_groups[element];
-        new_indices[element] = kept++;
+        start += cell_layout_of(mesh->cells.kinds[element])->node_count;
     }
     for (int k = 0; k < mesh->group_count; k++) {
         renumber_members(mesh->groups + k, new_indices);

@@ -1,27 +1,24 @@
-// The size of each element, its neighbours, and the winding that those neighbours imply for it.
+// The neighbours of each element, and the winding that they imply for it.
 #ifndef MESH_TOPOLOGY_H
 #define MESH_TOPOLOGY_H
 
-#include <condense/mesh.h>
-#include <stdbool.h>
+#include "mesh/measure.h"
 
-// Signed volume or area. A surface's triangles have no sign.
-double mesh_element_volume(const condense_mesh *mesh, int element);
-bool mesh_is_degenerate(const condense_mesh *mesh, int element, double volume);
+// Face k of element e has the index stride * e + k.
+static inline int mesh_face_stride(const condense_mesh *mesh) {
+    return mesh->corners ? mesh->corners : MESH_MOST_FACES;
+}
 
-// Face `corners * e + k` is that of element e opposite its corner k. Its vertices are wound
-// outwards if the element is positive.
-void mesh_face_vertices(const condense_mesh *mesh, int face, int vertices[3]);
+// In place of a twin: the face belongs to one element, or to more than two; the index is unused.
+enum { MESH_OPEN_FACE = -1, MESH_CROWDED_FACE = -2, MESH_NO_FACE = -3 };
 
-enum { MESH_OPEN_FACE = -1, MESH_CROWDED_FACE = -2 }; // of one element; of more than two
-
-// Finds each face's twin, and its sign: that of the permutation that sorts its vertices, up to a
-// factor common to all faces. Returns false when out of memory.
+// Finds each face's twin, and its sign, which tells which way round its corners run. Returns false
+// when out of memory.
 bool mesh_pair_faces(const condense_mesh *mesh, int *twins, signed char *signs);
 
 typedef struct {
     int *twins;            // for each face, the same face of the neighbour, or one of the above
-    double *volumes;       // for each element
+    mesh_size *sizes;      // for each element
     signed char *windings; // for each element, the sign that its volume has unless it is folded
 } mesh_topology;
 

@@ -141,7 +141,7 @@ static void obj_polygons_keep_their_area_when_concave(void **state) {
     assert_members(group_of(mesh, "two", 0), "0 1 2 3 4");
     assert_members(group_of(mesh, "red paint", 0), "4");
     assert_members(vertex_set_of(mesh, "hem", 0), "5 6");
-    assert_non_null(strstr(mesh->notices[0], "cut into triangles"));
+    assert_notice(mesh, "cut into triangles");
     condense_mesh_free_survey(survey);
     condense_mesh_free(mesh);
 }

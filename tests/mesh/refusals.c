@@ -67,13 +67,13 @@ static void malformed_files_are_refused_at_the_fault(void **state) {
 
 static void other_kinds_of_element_are_refused_by_name(void **state) {
     static const damage damages[] = {
-        {"old.msh", "3 4 1 2", "3 5 1 2", "line 19", "hexahedron"},
-        {"blocks.msh", "3 2 4 1", "3 2 6 1", "line 39", "wedge"},
+        {"old.msh", "3 4 1 2", "3 7 1 2", "line 19", "pyramid"},
+        {"blocks.msh", "3 2 4 1", "3 2 14 1", "line 39", "pyramid"},
         {"pair.mesh", "Hexahedra\n0", "Pyramids\n1\n1 2 3 4 5 0", "line 23", "pyramid"},
         {"pair.mesh", "Hexahedra", "HexahedraQ5", "line 22", "HexahedraQ5"},
         {"old.vtk", "5 10 10", "5 10 42", "line 21", "polyhedron"},
-        {"pair.vtu", "5 10 10", "5 9 9", "line 16", "quadrilateral"},
-        {"pair.inp", "c3d4", "C3D8R", "line 6", "hexahedron elements (C3D8R)"},
+        {"pair.vtu", "5 10 10", "5 42 42", "line 16", "polyhedron"},
+        {"pair.inp", "c3d4", "C3D5H", "line 6", "pyramid elements (C3D5H)"},
         {"pair.inp", "c3d4", "COH3D8", "line 6", "\"COH3D8\" is not supported"}};
     (void)state;
     assert_damages_are_refused(damages, COUNT_OF(damages));

@@ -32,7 +32,9 @@ static void every_file_holds_the_whole_body(void **state) {
         CHECK(file, survey && fabs(survey->abs_volume - 2) < 1e-12);
         CHECK(file, survey->components == 1 && !survey->folded && !survey->degenerate);
         const bool reduced = mesh->notice_count && strstr(mesh->notices[0], "reduced");
-        CHECK(file, reduced == (mesh->midside_count > 0) && survey->unused_vertices == 0);
+        CHECK(file, reduced == (mesh->order == 1 && mesh->midside_count > 0));
+        CHECK(file,
+              reduced == (strstr(file->path, "order3") != NULL) && survey->unused_vertices == 0);
         condense_mesh_free_survey(survey);
         condense_mesh_free(mesh);
     }

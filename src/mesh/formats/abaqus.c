@@ -42,6 +42,10 @@ static void read_card(abaqus_reader *reader, const abaqus_card *card, int pass,
         mesh_abaqus_read_set(reader, card);
     } else if (pass == SURFACES && mesh_abaqus_card_is(card, "surface")) {
         mesh_abaqus_read_surface(reader, card);
+    } else if (pass == SURFACES && (mesh_abaqus_card_is(card, "solidsection") ||
+                                    mesh_abaqus_card_is(card, "shellsection") ||
+                                    mesh_abaqus_card_is(card, "membranesection"))) {
+        mesh_abaqus_read_section(reader, card);
     }
 }
 
@@ -142,6 +146,7 @@ static void read_model(abaqus_reader *reader, card_range deck) {
         read_scope(reader, reader->scopes, (card_range[]){deck, {deck.end, deck.end}}, &in_place);
     }
     mesh_abaqus_name_surfaces(reader);
+    mesh_abaqus_settle_sections(reader);
 }
 
 static void give_notices(const abaqus_reader *reader) {
@@ -176,7 +181,8 @@ void mesh_read_abaqus(mesh_builder *builder) {
         mesh_numbering_clear(&reader.scopes[i].nodes);
         mesh_numbering_clear(&reader.scopes[i].elements);
     }
-    free(reader.shells.items);
+    free(reader.cells.items);
+    free(reader.corners.items);
     free(reader.surfaces.items);
     free(cards.items);
     builder->in = end;

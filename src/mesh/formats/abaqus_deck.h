@@ -33,6 +33,7 @@ typedef struct {
     // orients it.
     mesh_shape shape;
     bool is_shell; // or a membrane: its faces are its two sides
+    bool is_plane_stress;
 } abaqus_type;
 
 // The type of an *ELEMENT card.

@@ -89,7 +89,7 @@ static int scan_nodes(mesh_builder *builder, mesh_shape shape, int vertices[MESH
 // Passes over the ground, which is 0 or blank, and the node that only orients a beam.
 static int scan_line_nodes(mesh_builder *builder, mesh_shape shape, int vertices[MESH_MOST_NODES]) {
     mesh_scanner *in = &builder->in;
-    const int most = shape.nodes ? shape.nodes : MESH_MOST_CORNERS;
+    const int most = shape.nodes ? shape.nodes : MESH_CHAIN_NODES;
     int count = 0;
     while (has_next_node(in, count < shape.nodes)) {
         const int64_t node = mesh_abaqus_at_blank_field(in) ? 0 : mesh_scan_integer(in);
@@ -101,8 +101,8 @@ static int scan_line_nodes(mesh_builder *builder, mesh_shape shape, int vertices
     return count;
 }
 
-static int scan_element(mesh_builder *builder, mesh_shape shape, int64_t number) {
-    int vertices[MESH_MOST_NODES];
+static int scan_element(mesh_builder *builder, mesh_shape shape, int64_t number,
+                        int vertices[MESH_MOST_NODES]) {
     const int count = shape.family == MESH_CHAIN ? scan_line_nodes(builder, shape, vertices)
                                                  : scan_nodes(builder, shape, vertices);
     if (!count || (shape.nodes && count != shape.nodes)) {
@@ -115,7 +115,7 @@ static int scan_element(mesh_builder *builder, mesh_shape shape, int64_t number)
 
 // Moves the newest cell to the place of an earlier one with its number. Were that of another
 // dimension, it would more likely be a clash of two numberings than a correction.
-static void redefine(abaqus_reader *reader, int earlier, bool is_shell) {
+static void redefine(abaqus_reader *reader, int earlier, abaqus_cell written) {
     mesh_list *list = &reader->builder->cells;
     mesh_cell *cells = list->items;
     const mesh_cell newest = cells[--list->count];
@@ -123,28 +123,44 @@ static void redefine(abaqus_reader *reader, int earlier, bool is_shell) {
         mesh_fail(reader->in, "element %d is defined twice, with %d and with %d dimensions",
                   newest.number, cells[earlier].dimension, newest.dimension);
     }
-    reader->redefinitions +=
-        memcmp(newest.corners, cells[earlier].corners, sizeof newest.corners) != 0;
+    reader->redefinitions += newest.node_count != cells[earlier].node_count ||
+                             memcmp(mesh_nodes_of(reader->builder, &newest),
+                                    mesh_nodes_of(reader->builder, cells + earlier),
+                                    newest.node_count * sizeof(int)) != 0;
     cells[earlier] = newest;
-    ((bool *)reader->shells.items)[earlier] = is_shell;
+    ((abaqus_cell *)reader->cells.items)[earlier] = written;
+}
+
+static abaqus_cell note_cell(abaqus_reader *reader, abaqus_type type, const int *vertices) {
+    // Tets and triangles are never collapsed, so the builder has their corners.
+    static const int corner_counts[MESH_POLYHEDRON + 1] = {
+        [MESH_QUADRILATERAL] = 4, [MESH_WEDGE] = 6, [MESH_HEXAHEDRON] = 8};
+    const abaqus_cell written = {type.is_shell, type.is_plane_stress, reader->corners.count,
+                                 corner_counts[type.shape.family], 0};
+    for (int k = 0; k < written.corner_count; k++) {
+        mesh_add_int(reader->builder, &reader->corners, vertices[k]);
+    }
+    return written;
 }
 
 // Returns the element's cell, or -1 after an error.
 static int read_element(abaqus_reader *reader, abaqus_type type) {
     mesh_numbering *numbers = &reader->scope->elements;
     const int64_t number = mesh_scan_integer(reader->in);
-    const int cell = scan_element(reader->builder, type.shape, number);
+    int vertices[MESH_MOST_NODES];
+    const int cell = scan_element(reader->builder, type.shape, number, vertices);
     if (cell < 0) {
         return -1;
     }
+    const abaqus_cell written = note_cell(reader, type, vertices);
     const int earlier = mesh_numbering_find(numbers, number);
     if (earlier >= 0) {
-        redefine(reader, earlier, type.is_shell);
+        redefine(reader, earlier, written);
         return earlier;
     }
-    bool *is_shell = mesh_add_item(reader->builder, &reader->shells, sizeof *is_shell);
-    if (is_shell) {
-        *is_shell = type.is_shell;
+    abaqus_cell *stored = mesh_add_item(reader->builder, &reader->cells, sizeof *stored);
+    if (stored) {
+        *stored = written;
         mesh_check_memory(reader->in, mesh_numbering_add(numbers, number, cell));
     }
     return cell;

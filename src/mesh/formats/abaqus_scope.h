@@ -9,13 +9,22 @@ typedef struct {
     mesh_numbering nodes, elements;
 } abaqus_scope;
 
+// What the deck says of a cell, beside what the builder keeps.
+typedef struct {
+    bool is_shell, is_plane_stress;
+    // Its corners as they were written, which its faces' numbers go by even if it is collapsed.
+    int first_corner, corner_count;
+    double thickness; // 0 until a section gives it
+} abaqus_cell;
+
 typedef struct {
     mesh_builder *builder;
     mesh_scanner *in;
     abaqus_scope *scopes; // the model's, then the instances'
     int scope_count;
     abaqus_scope *scope; // the one being read
-    mesh_list shells;    // of bool: whether each cell is one
+    mesh_list cells;     // of abaqus_cell
+    mesh_list corners;   // of int
     mesh_list surfaces;
     int redefinitions; // of nodes and elements, that changed them
     int64_t strays;    // numbers in sets and surfaces that nothing has
@@ -52,5 +61,10 @@ void mesh_abaqus_scan_members(abaqus_reader *reader, abaqus_target target);
 void mesh_abaqus_read_set(abaqus_reader *reader, const abaqus_card *card);
 void mesh_abaqus_read_surface(abaqus_reader *reader, const abaqus_card *card);
 void mesh_abaqus_name_surfaces(abaqus_reader *reader); // once all cards are read
+
+// Takes the thickness from a *SOLID SECTION, *SHELL SECTION or *MEMBRANE SECTION.
+void mesh_abaqus_read_section(abaqus_reader *reader, const abaqus_card *card);
+// Once all cards are read, settles the thickness, and whether the mesh is in plane stress.
+void mesh_abaqus_settle_sections(abaqus_reader *reader);
 
 #endif

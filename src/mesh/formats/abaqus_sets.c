@@ -140,16 +140,15 @@ static void add_range(abaqus_reader *reader, abaqus_target target) {
     mesh_scan_line(in);
 }
 
-static void add_corners(abaqus_reader *reader, const abaqus_scope *scope, mesh_word elements,
-                        mesh_list *vertices) {
+static void add_nodes(abaqus_reader *reader, const abaqus_scope *scope, mesh_word elements,
+                      mesh_list *vertices) {
     mesh_builder *builder = reader->builder;
     mesh_list cells = {0};
     add_set(reader, (abaqus_target){scope, false, &cells}, elements);
     for (int i = 0; i < cells.count && mesh_ok(reader->in); i++) {
-        const mesh_cell *cell =
-            (const mesh_cell *)builder->cells.items + ((const int *)cells.items)[i];
-        for (int k = 0; k < MESH_MOST_CORNERS; k++) {
-            mesh_add_int(builder, vertices, cell->corners[k]);
+        const mesh_cell *cell = mesh_cell_at(builder, ((const int *)cells.items)[i]);
+        for (int k = 0; k < cell->node_count; k++) {
+            mesh_add_int(builder, vertices, mesh_nodes_of(builder, cell)[k]);
         }
     }
     free(cells.items);
@@ -193,7 +192,7 @@ void mesh_abaqus_read_set(abaqus_reader *reader, const abaqus_card *card) {
     label->is_node_set |= of_nodes;
     label->is_element_set |= !of_nodes;
     if (of_nodes && elements.text) {
-        add_corners(reader, scope, elements, &label->vertices);
+        add_nodes(reader, scope, elements, &label->vertices);
     }
     const abaqus_target target = {scope, of_nodes, of_nodes ? &label->vertices : &label->cells};
     *in = card->data;

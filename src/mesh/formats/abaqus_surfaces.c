@@ -2,6 +2,8 @@
 // "NAME (surface)", and becomes NAME in the end unless a node set has that name.
 #include "mesh/formats/abaqus_scope.h"
 
+#include "mesh/ring_map.h"
+
 #include <stdlib.h>
 
 #define SUFFIX " (surface)"
@@ -10,8 +12,6 @@
 typedef struct {
     int own, bare;
 } surface_labels;
-
-enum { ALL_CORNERS = 0xF };
 
 static mesh_label *label_at(const abaqus_reader *reader, int index) {
     return (mesh_label *)reader->builder->labels.items + index;
@@ -29,54 +29,84 @@ static int face_number(mesh_word face, char letter) {
 }
 
 // A shell's edges are E1, E2, ... in Abaqus. In CalculiX they are S3, S4, ..., after its two sides.
-static unsigned face_of_polygon(mesh_word face, int corners, bool is_shell) {
-    int edge = face_number(face, 's');
-    const bool is_side = mesh_word_is(face, "SPOS") || mesh_word_is(face, "SNEG") ||
-                         mesh_word_is(face, "SP") || mesh_word_is(face, "SN") ||
-                         (is_shell && (edge == 1 || edge == 2));
-    if (is_side) {
-        return ALL_CORNERS;
+// Returns 0 for a side, and -1 for an unknown face.
+static int edge_number(mesh_word face, bool is_shell) {
+    const int number = face_number(face, 's');
+    if (mesh_word_is(face, "SPOS") || mesh_word_is(face, "SNEG") || mesh_word_is(face, "SP") ||
+        mesh_word_is(face, "SN") || (is_shell && (number == 1 || number == 2))) {
+        return 0;
     }
-    if (!edge) {
-        edge = face_number(face, 'e');
-    } else if (is_shell) {
-        edge -= 2;
-    }
-    return edge && edge <= corners ? 1U << (edge - 1) | 1U << edge % corners : 0;
+    const int edge = number ? number - 2 * is_shell : face_number(face, 'e');
+    return edge ? edge : -1;
 }
 
-// The corners of a cell's face, as bits, or 0 if it has no such face.
-static unsigned face_corners(const mesh_cell *cell, bool is_shell, mesh_word face) {
-    static const unsigned of_tet[] = {0, 0x7, 0xB, 0xE, 0xD};
-    if (cell->dimension == 3) {
-        const int number = face_number(face, 's');
-        return number <= 4 ? of_tet[number] : 0;
+// The cell as the deck has it, before any collapse.
+static mesh_element as_written(const abaqus_reader *reader, int index) {
+    static const condense_cell_kind kinds[] = {
+        [4] = CONDENSE_QUAD4, [6] = CONDENSE_WEDGE6, [8] = CONDENSE_HEX8};
+    const abaqus_cell *written = (const abaqus_cell *)reader->cells.items + index;
+    const mesh_cell *cell = mesh_cell_at(reader->builder, index);
+    if (!written->corner_count) {
+        return (mesh_element){cell_layout_of(cell->kind)->shape,
+                              mesh_nodes_of(reader->builder, cell)};
     }
-    if (cell->dimension == 2) {
-        return face_of_polygon(face, cell->corners[3] == cell->corners[2] ? 3 : 4, is_shell);
+    return (mesh_element){cell_layout_of(kinds[written->corner_count])->shape,
+                          (const int *)reader->corners.items + written->first_corner};
+}
+
+// Adds face S1, S2, ... without its repeated corners. Returns false if there is no such face.
+static bool add_numbered_face(abaqus_reader *reader, mesh_label *surface, int index, int number) {
+    // By the count of faces: a tet's, a wedge's and a hexahedron's, in the order of its shape.
+    static const int solid_faces[][MESH_MOST_FACES] = {
+        [4] = {3, 2, 0, 1}, [5] = {0, 1, 2, 3, 4}, [6] = {4, 5, 2, 1, 3, 0}};
+    const mesh_element element = as_written(reader, index);
+    const int face_count = element.shape->face_count;
+    if (number < 1 || number > face_count) {
+        return false;
     }
-    if (mesh_word_is(face, "END1")) {
-        return 0x1;
+    const mesh_ring written = mesh_face_of(
+        element, element.shape->dimension == 3 ? solid_faces[face_count][number - 1] : number - 1);
+    mesh_ring ring = {{written.corners[0], -1, -1, -1}};
+    for (int k = 1, count = 1; k < mesh_ring_size(written); k++) {
+        if (written.corners[k] != ring.corners[count - 1] &&
+            written.corners[k] != ring.corners[0]) {
+            ring.corners[count++] = written.corners[k];
+        }
     }
-    return mesh_word_is(face, "END2") ? 0x8 : ALL_CORNERS;
+    if (ring.corners[1] < 0) {
+        mesh_add_int(reader->builder, &surface->vertices, ring.corners[0]);
+    } else {
+        mesh_add_ring(reader->builder, surface, ring);
+    }
+    return true;
+}
+
+static void add_line(mesh_builder *builder, mesh_label *surface, const mesh_cell *line,
+                     mesh_word face) {
+    const int first = mesh_word_is(face, "END2") ? line->corner_count - 1 : 0;
+    const int end = mesh_word_is(face, "END1") ? 1 : line->corner_count;
+    for (int k = first; k < end; k++) {
+        mesh_add_int(builder, &surface->vertices, mesh_nodes_of(builder, line)[k]);
+    }
 }
 
 // Without a face's name, a solid gives its free faces, and a shell or a line all of itself.
 static bool add_face(abaqus_reader *reader, mesh_label *surface, int index, mesh_word face) {
     mesh_builder *builder = reader->builder;
-    const mesh_cell *cell = (const mesh_cell *)builder->cells.items + index;
-    const bool is_shell = ((const bool *)reader->shells.items)[index];
+    const mesh_cell *cell = mesh_cell_at(builder, index);
+    const bool is_shell = ((const abaqus_cell *)reader->cells.items)[index].is_shell;
     if (!face.length && !is_shell) {
         mesh_add_int(builder, &surface->skin, index);
-        return true;
+    } else if (cell->dimension == 3) {
+        return add_numbered_face(reader, surface, index, face_number(face, 's'));
+    } else if (cell->dimension == 1) {
+        add_line(builder, surface, cell, face);
+    } else if (face.length && edge_number(face, is_shell)) {
+        return add_numbered_face(reader, surface, index, edge_number(face, is_shell));
+    } else {
+        mesh_add_ring(builder, surface, mesh_ring_of(builder, cell));
     }
-    const unsigned corners = face.length ? face_corners(cell, is_shell, face) : ALL_CORNERS;
-    for (int k = 0; k < MESH_MOST_CORNERS; k++) {
-        if (corners >> k & 1) {
-            mesh_add_int(builder, &surface->vertices, cell->corners[k]);
-        }
-    }
-    return corners != 0;
+    return true;
 }
 
 // Each of these three returns false if it cannot tell all the surface's vertices.
@@ -107,6 +137,20 @@ static bool scan_nodes(abaqus_reader *reader, mesh_label *surface) {
     return true;
 }
 
+// Unions of unions would otherwise double at each step.
+static void drop_repeated_rings(mesh_scanner *in, mesh_list *list) {
+    mesh_ring_map seen = {0};
+    mesh_ring *rings = list->items;
+    int kept = 0;
+    for (int i = 0; i < list->count && mesh_check_memory(in, mesh_ring_add(&seen, rings[i], i));
+         i++) {
+        rings[kept] = rings[i];
+        kept = (int)seen.count;
+    }
+    list->count = kept;
+    free(seen.slots);
+}
+
 static bool scan_union(abaqus_reader *reader, mesh_label *surface) {
     for (; mesh_seek_word(reader->in); mesh_abaqus_next_field(reader->in)) {
         const abaqus_scope *scope = reader->scope;
@@ -119,6 +163,8 @@ static bool scan_union(abaqus_reader *reader, mesh_label *surface) {
         mesh_list_make_set(&part->skin);
         mesh_add_ints(reader->builder, &surface->vertices, &part->vertices);
         mesh_add_ints(reader->builder, &surface->skin, &part->skin);
+        mesh_add_rings(reader->builder, surface, part);
+        drop_repeated_rings(reader->in, &surface->rings);
     }
     return true;
 }
@@ -161,7 +207,7 @@ void mesh_abaqus_read_surface(abaqus_reader *reader, const abaqus_card *card) {
     }
     if (!known) {
         surface->is_left_out = true;
-        surface->vertices.count = surface->skin.count = 0;
+        surface->vertices.count = surface->skin.count = surface->rings.count = 0;
         mesh_notice(reader->builder,
                     "The surface %s is left out: it is no list of known faces or nodes.",
                     mesh_quote(name).text);
@@ -189,6 +235,7 @@ void mesh_abaqus_name_surfaces(abaqus_reader *reader) {
         } else {
             swap_lists(&own->vertices, &bare->vertices);
             swap_lists(&own->skin, &bare->skin);
+            swap_lists(&own->rings, &bare->rings);
             bare->dimension = bare->skin.count ? MESH_DERIVED : own->dimension;
         }
     }

@@ -56,37 +56,38 @@ static bool is_axisymmetric(const char *type) {
 static mesh_shape line_shape(mesh_scanner *in, const char *type) {
     const char *beam = after_prefix(type, beams);
     if (beam) {
-        return (mesh_shape){MESH_CHAIN, *beam == '2' ? 3 : 2, type};
+        return (mesh_shape){MESH_CHAIN, *beam == '2' ? 3 : 2, type, MESH_AS_ABAQUS};
     }
     if (after_prefix(type, "FRAME")) {
-        return (mesh_shape){MESH_CHAIN, 2, type};
+        return (mesh_shape){MESH_CHAIN, 2, type, MESH_AS_ABAQUS};
     }
     if (!after_prefix(type, lines) && !mesh_word_is(mesh_word_of(type), "D")) {
         mesh_fail(in, "the element type \"%s\" is not supported",
                   mesh_quote(mesh_word_of(type)).text);
     }
-    return (mesh_shape){MESH_CHAIN, 0, type};
+    return (mesh_shape){MESH_CHAIN, 0, type, MESH_AS_ABAQUS};
 }
 
 abaqus_type mesh_abaqus_type(mesh_builder *builder, const abaqus_card *card) {
     const char *type = without_spaces(builder, mesh_abaqus_parameter(card, "type"));
     if (is_axisymmetric(type)) {
-        mesh_fail(
-            &builder->in,
-            "axisymmetric elements (%s) are not supported: mesh the revolved body with tetrahedra",
-            mesh_quote(mesh_word_of(type)).text);
+        mesh_fail(&builder->in,
+                  "axisymmetric elements (%s) are not supported: mesh the revolved body",
+                  mesh_quote(mesh_word_of(type)).text);
     }
     const char *solid = after_prefix(type, solids), *shell = after_prefix(type, shells);
     if (solid && mesh_is_digit(solid[0])) {
         const int first = solid[0] - '0';
         const int nodes = mesh_is_digit(solid[1]) ? 10 * first + solid[1] - '0' : first;
-        return (abaqus_type){{solid_with(nodes), nodes, type}, false};
+        return (abaqus_type){{solid_with(nodes), nodes, type, MESH_AS_ABAQUS}, false, false};
     }
     const char *face = shell ? shell : after_prefix(type, planes);
     if (face && face[0] >= '3' && face[0] <= '9') {
         const bool is_triangle = face[0] == '3' || face[0] == '6';
         return (abaqus_type){
-            {is_triangle ? MESH_TRIANGLE : MESH_QUADRILATERAL, face[0] - '0', type}, shell != NULL};
+            {is_triangle ? MESH_TRIANGLE : MESH_QUADRILATERAL, face[0] - '0', type, MESH_AS_ABAQUS},
+            shell != NULL,
+            after_prefix(type, "CPS") != NULL};
     }
-    return (abaqus_type){line_shape(&builder->in, type), false};
+    return (abaqus_type){line_shape(&builder->in, type), false, false};
 }

@@ -26,12 +26,12 @@ mesh_shape mesh_gmsh_scan_shape(mesh_scanner *in) {
     for (size_t k = 0; k < MESH_COUNT_OF(families); k++) {
         for (int i = 0; families[k].types[i]; i++) {
             if (families[k].types[i] == type) {
-                return (mesh_shape){families[k].family, families[k].nodes[i], NULL};
+                return (mesh_shape){families[k].family, families[k].nodes[i], NULL, MESH_AS_GMSH};
             }
         }
     }
     mesh_fail(in, "Gmsh element type %" PRId64 " is not supported", type);
-    return (mesh_shape){MESH_POINT, 1, NULL};
+    return (mesh_shape){.family = MESH_POINT, .nodes = 1};
 }
 
 int mesh_gmsh_scan_int(mesh_scanner *in) {

@@ -83,11 +83,16 @@ static int count_nodes(mesh_scanner ahead, mesh_shape shape, int cells) {
     mesh_scanner line = ahead;
     line.by_line = true;
     const int64_t numbers = pass_numbers(&line);
-    for (size_t k = 0; k < MESH_COUNT_OF(sections) && numbers > shape.nodes + 1; k++) {
-        if (sections[k].family == shape.family && sections[k].nodes + 1 == numbers) {
-            const bool shares_lines = pass_numbers(&ahead) == (int64_t)cells * (shape.nodes + 1);
-            return shares_lines ? shape.nodes : sections[k].nodes;
-        }
+    // No keyword stands for the kinds without centres.
+    bool is_known = (shape.family == MESH_QUADRILATERAL && numbers == 8 + 1) ||
+                    (shape.family == MESH_WEDGE && numbers == 15 + 1) ||
+                    (shape.family == MESH_HEXAHEDRON && numbers == 20 + 1);
+    for (size_t k = 0; k < MESH_COUNT_OF(sections); k++) {
+        is_known |= sections[k].family == shape.family && sections[k].nodes + 1 == numbers;
+    }
+    if (is_known && numbers > shape.nodes + 1) {
+        const bool shares_lines = pass_numbers(&ahead) == (int64_t)cells * (shape.nodes + 1);
+        return shares_lines ? shape.nodes : (int)numbers - 1;
     }
     return shape.nodes;
 }
@@ -126,7 +131,11 @@ static bool read_section(medit_reader *reader, mesh_word keyword, int64_t code) 
     } else if (sections[k].code == CODE_END) {
         reader->ended = true;
     } else {
-        read_cells(reader, (mesh_shape){sections[k].family, sections[k].nodes, NULL});
+        // Only for these two do the format's writers disagree.
+        const mesh_family family = sections[k].family;
+        const bool is_unsettled = family == MESH_HEXAHEDRON || family == MESH_WEDGE;
+        read_cells(reader, (mesh_shape){family, sections[k].nodes, NULL,
+                                        is_unsettled ? MESH_BY_POSITION : MESH_AS_VTK});
     }
     return true;
 }

@@ -1,16 +1,20 @@
 // Wavefront OBJ. Polygons are cut into triangles, and objects, groups and materials become labels.
 #include "mesh/formats/formats.h"
 
+#include "mesh/polygon.h"
+
+#include <stdlib.h>
 #include <string.h>
 
-enum { MOST_POLYGON_CORNERS = 256, MOST_GROUPS = 16 };
+enum { MOST_GROUPS = 16 };
 enum { OBJECT, MATERIAL, FIRST_GROUP };
 
 typedef struct {
     mesh_builder *builder;
     mesh_scanner *in;
     int labels[FIRST_GROUP + MOST_GROUPS]; // indices of those that apply now, or -1
-    int faces, polygons;
+    mesh_list texture;                     // of double[2]
+    int faces, unmapped_faces;
 } obj_reader;
 
 // A backslash continues a line.
@@ -21,73 +25,55 @@ static bool line_has_more(mesh_scanner *in) {
     return mesh_has_more(in);
 }
 
-static void add_cell(obj_reader *reader, mesh_family family, int nodes, const int *vertices) {
+static void label_cells_from(obj_reader *reader, int first) {
     mesh_builder *builder = reader->builder;
-    const int cell =
-        mesh_add_cell(builder, (mesh_shape){family, nodes, NULL}, reader->faces, vertices);
     for (size_t k = 0; k < MESH_COUNT_OF(reader->labels); k++) {
-        if (reader->labels[k] >= 0) {
+        for (int cell = first; reader->labels[k] >= 0 && cell < builder->cells.count; cell++) {
             mesh_add_int(builder, &((mesh_label *)builder->labels.items)[reader->labels[k]].cells,
                          cell);
         }
     }
 }
 
-// Adds (b - a) x (c - a) to `sum`.
-static void add_normal(const double *positions, int a, int b, int c, double sum[3]) {
-    const double *p = positions + 3 * a, *q = positions + 3 * b, *r = positions + 3 * c;
-    for (int axis = 0; axis < 3; axis++) {
-        const int i = (axis + 1) % 3, j = (axis + 2) % 3;
-        sum[axis] += (q[i] - p[i]) * (r[j] - p[j]) - (q[j] - p[j]) * (r[i] - p[i]);
+// A mesh is of use without its texture, so faults there are no errors.
+static mesh_scanner lenient(const mesh_scanner *in, mesh_error *ignored) {
+    mesh_scanner copy = *in;
+    copy.error = ignored;
+    copy.file = NULL; // so that no line is counted for a message
+    return copy;
+}
+
+static void read_texture_point(obj_reader *reader) {
+    mesh_error ignored = {0};
+    mesh_scanner line = lenient(reader->in, &ignored);
+    double *uv = mesh_add_item(reader->builder, &reader->texture, sizeof(double[2]));
+    for (int k = 0; uv && k < 2; k++) {
+        uv[k] = line_has_more(&line) ? mesh_scan_real(&line) : 0;
     }
 }
 
-// Positive if a, b, c turn anticlockwise about `normal`.
-static double turn(const double *positions, const double normal[3], int a, int b, int c) {
-    double own[3] = {0};
-    add_normal(positions, a, b, c, own);
-    return own[0] * normal[0] + own[1] * normal[1] + own[2] * normal[2];
+// A negative number counts back from the latest.
+static int64_t counted_from_one(int64_t number, int count) {
+    return number < 0 && -number <= count ? count + 1 + number : number;
 }
 
-static bool is_ear(const double *positions, const double normal[3], const int *polygon, int count,
-                   int tip) {
-    const int a = polygon[tip - 1], b = polygon[tip % count], c = polygon[(tip + 1) % count];
-    bool ear = turn(positions, normal, a, b, c) > 0;
-    for (int i = 0; ear && i < count; i++) {
-        const int v = polygon[i];
-        ear = v == a || v == b || v == c || turn(positions, normal, a, b, v) < 0 ||
-              turn(positions, normal, b, c, v) < 0 || turn(positions, normal, c, a, v) < 0;
-    }
-    return ear;
-}
-
-// Clips ears, because a fan would reach outside a concave polygon.
-static void add_polygon(obj_reader *reader, int *polygon, int count) {
-    const double *positions = reader->builder->positions.items;
-    double normal[3] = {0};
-    for (int i = 2; count > 3 && i < count; i++) {
-        add_normal(positions, polygon[0], polygon[i - 1], polygon[i], normal);
-    }
-    for (; count > 3; count--) {
-        int tip = 1;
-        while (tip < count && !is_ear(positions, normal, polygon, count, tip)) {
-            tip++;
-        }
-        const int place = tip % count;
-        add_cell(reader, MESH_TRIANGLE, 3,
-                 (int[]){polygon[tip - 1], polygon[place], polygon[(tip + 1) % count]});
-        memmove(polygon + place, polygon + place + 1, (count - place - 1) * sizeof *polygon);
-    }
-    add_cell(reader, MESH_TRIANGLE, 3, polygon);
-}
-
-// One of v, v/t, v//n and v/t/n, where a negative v counts back from the latest vertex.
-static int scan_corner(mesh_builder *builder) {
-    mesh_scanner *in = &builder->in;
+// One of v, v/t, v//n and v/t/n. `*uv` becomes NULL unless t is that of a texture point.
+static int scan_corner(obj_reader *reader, const double **uv) {
+    mesh_builder *builder = reader->builder;
+    mesh_scanner *in = reader->in;
     in->separator = '/';
-    const int64_t number = mesh_scan_integer(in), count = builder->positions.count;
-    const int vertex =
-        mesh_find_vertex(builder, number < 0 && -number <= count ? count + 1 + number : number);
+    const int vertex = mesh_find_vertex(
+        builder, counted_from_one(mesh_scan_integer(in), builder->positions.count));
+    *uv = NULL;
+    if (*in->at == '/' && reader->texture.count && in->at[1] != '/' && !mesh_is_space(in->at[1])) {
+        mesh_error ignored = {0};
+        mesh_scanner field = lenient(in, &ignored);
+        field.at++;
+        const int64_t point = counted_from_one(mesh_scan_integer(&field), reader->texture.count);
+        if (point >= 1 && point <= reader->texture.count) {
+            *uv = (const double *)reader->texture.items + 2 * (point - 1);
+        }
+    }
     in->separator = '\0';
     if (*in->at == '/') {
         mesh_scan_word(in);
@@ -96,24 +82,34 @@ static int scan_corner(mesh_builder *builder) {
 }
 
 static void read_face(obj_reader *reader) {
-    int polygon[MOST_POLYGON_CORNERS], count = 0;
-    while (count < MOST_POLYGON_CORNERS && line_has_more(reader->in)) {
-        polygon[count++] = scan_corner(reader->builder);
+    int polygon[MESH_POLYGON_CORNERS + 1], count = 0;
+    double texture[MESH_POLYGON_CORNERS + 1][2];
+    bool is_mapped = true;
+    for (; count <= MESH_POLYGON_CORNERS && line_has_more(reader->in); count++) {
+        const double *uv;
+        polygon[count] = scan_corner(reader, &uv);
+        is_mapped &= uv != NULL;
+        if (uv) {
+            memcpy(texture[count], uv, sizeof *texture);
+        }
     }
     reader->faces++;
-    reader->polygons += count > 3;
-    if (count < 3) {
-        mesh_fail(reader->in, "a face needs three corners, but has %d", count);
-    } else if (line_has_more(reader->in)) {
-        mesh_fail(reader->in, "a face's corners are past the limit of %d", MOST_POLYGON_CORNERS);
-    } else if (mesh_ok(reader->in)) {
-        add_polygon(reader, polygon, count);
-    }
+    reader->unmapped_faces += !is_mapped;
+    mesh_add_polygon(reader->builder, reader->faces, polygon, count, is_mapped ? *texture : NULL);
 }
 
-static void read_points(obj_reader *reader) {
+// The points of a `p`, or the lines between those of an `l`.
+static void read_points(obj_reader *reader, bool are_joined) {
+    int ends[2] = {-1, -1};
     while (line_has_more(reader->in)) {
-        add_cell(reader, MESH_POINT, 1, (int[]){scan_corner(reader->builder)});
+        const double *uv;
+        ends[1] = ends[0];
+        ends[0] = scan_corner(reader, &uv);
+        const bool is_line = are_joined && ends[1] >= 0;
+        mesh_add_cell(
+            reader->builder,
+            (mesh_shape){.family = is_line ? MESH_LINE : MESH_POINT, .nodes = 1 + is_line},
+            reader->faces, ends);
     }
 }
 
@@ -147,7 +143,9 @@ static void read_statement(obj_reader *reader) {
     } else if (letter == 'f') {
         read_face(reader);
     } else if (letter == 'l' || letter == 'p') {
-        read_points(reader);
+        read_points(reader, letter == 'l');
+    } else if (mesh_word_is(keyword, "vt")) {
+        read_texture_point(reader);
     } else if (letter == 'g') {
         read_groups(reader);
     } else if (letter == 'o' || mesh_word_is(keyword, "usemtl")) {
@@ -170,10 +168,15 @@ void mesh_read_obj(mesh_builder *builder) {
     reader.in->comment = '#';
     reader.in->by_line = true;
     while (mesh_seek_word(reader.in)) {
+        const int first_cell = builder->cells.count;
         read_statement(&reader);
+        if (builder->cells.count > first_cell) {
+            label_cells_from(&reader, first_cell);
+        }
     }
-    if (reader.polygons) {
-        mesh_notice(builder, "%d faces with more than three corners were cut into triangles.",
-                    reader.polygons);
+    if (builder->textures.count && reader.unmapped_faces) {
+        mesh_notice(builder, "%d faces lack texture coordinates, which are taken to be 0.",
+                    reader.unmapped_faces);
     }
+    free(reader.texture.items);
 }

@@ -85,7 +85,8 @@ static mesh_shape read_elements(mesh_builder *builder, int dimension) {
     if (!tets && nodes != 3 && nodes != 6) {
         mesh_fail(in, "elements of %" PRId64 " nodes are neither tetrahedra nor triangles", nodes);
     }
-    const mesh_shape shape = {tets ? MESH_TETRAHEDRON : MESH_TRIANGLE, (int)nodes, NULL};
+    const mesh_shape shape = {tets ? MESH_TETRAHEDRON : MESH_TRIANGLE, (int)nodes, NULL,
+                              MESH_AS_TETGEN};
     read_cells(builder, count, shape, scan_optional(in, 0) > 0);
     return shape;
 }
@@ -93,7 +94,8 @@ static mesh_shape read_elements(mesh_builder *builder, int dimension) {
 static void read_faces(mesh_builder *builder, bool quadratic) {
     const int count = mesh_check_cell_count(builder, start_record(&builder->in));
     if (scan_optional(&builder->in, 0)) {
-        read_cells(builder, count, (mesh_shape){MESH_TRIANGLE, quadratic ? 6 : 3, NULL}, true);
+        read_cells(builder, count,
+                   (mesh_shape){MESH_TRIANGLE, quadratic ? 6 : 3, NULL, MESH_AS_TETGEN}, true);
     }
 }
 

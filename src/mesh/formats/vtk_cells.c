@@ -1,5 +1,7 @@
 #include "mesh/formats/vtk_cells.h"
 
+#include "mesh/polygon.h"
+
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
@@ -74,6 +76,8 @@ void mesh_vtk_scan_connectivity(mesh_builder *builder, mesh_vtk_piece *piece, me
     }
 }
 
+enum { PIXEL = 8, VOXEL = 11, FIRST_LAGRANGE = 68, FIRST_BEZIER = 75 };
+
 // A negative count of nodes is a least one.
 static const struct {
     int type;
@@ -89,15 +93,15 @@ static const struct {
               {3, MESH_LINE, 2},
               {MESH_VTK_POLY_LINE, MESH_LINE, -1},
               {MESH_VTK_STRIP, MESH_TRIANGLE, -3},
-              {MESH_VTK_POLYGON, MESH_POLYGON, -3},
-              {8, MESH_QUADRILATERAL, 4},
+              {MESH_VTK_POLYGON, MESH_TRIANGLE, -3},
+              {PIXEL, MESH_QUADRILATERAL, 4},
               {9, MESH_QUADRILATERAL, 4},
-              {11, MESH_HEXAHEDRON, 8},
+              {VOXEL, MESH_HEXAHEDRON, 8},
               {12, MESH_HEXAHEDRON, 8},
               {13, MESH_WEDGE, 6},
               {14, MESH_PYRAMID, 5},
-              {15, MESH_WEDGE, 10},
-              {16, MESH_WEDGE, 12},
+              {15, MESH_POLYHEDRON, 10},
+              {16, MESH_POLYHEDRON, 12},
               {21, MESH_LINE, 3},
               {23, MESH_QUADRILATERAL, 8},
               {25, MESH_HEXAHEDRON, 20},
@@ -127,6 +131,18 @@ static const struct {
               {79, MESH_HEXAHEDRON, -8},
               {80, MESH_WEDGE, -6}};
 
+// A Bezier cell's points do not lie in it. A Lagrange cell with as many as a kind without centres
+// has different orders along its axes, and VTK has changed the order of its solids' points.
+static mesh_node_order order_of(int cell_type, mesh_family family, int nodes) {
+    if (cell_type < FIRST_LAGRANGE) {
+        return MESH_AS_VTK;
+    }
+    if (cell_type >= FIRST_BEZIER || nodes == 8 || nodes == 15 || nodes == 20) {
+        return MESH_UNUSABLE;
+    }
+    return family == MESH_HEXAHEDRON || family == MESH_WEDGE ? MESH_BY_POSITION : MESH_AS_VTK;
+}
+
 static mesh_shape shape_of(mesh_scanner *in, int64_t cell_type, int nodes) {
     for (size_t k = 0; k < MESH_COUNT_OF(shapes); k++) {
         if (shapes[k].type != cell_type) {
@@ -135,11 +151,12 @@ static mesh_shape shape_of(mesh_scanner *in, int64_t cell_type, int nodes) {
         if (shapes[k].nodes < 0 ? nodes < -shapes[k].nodes : nodes != shapes[k].nodes) {
             mesh_fail(in, "a cell of VTK type %d cannot have %d points", shapes[k].type, nodes);
         }
-        const bool is_triangle = cell_type == MESH_VTK_POLYGON && nodes == 3;
-        return (mesh_shape){is_triangle ? MESH_TRIANGLE : shapes[k].family, nodes, NULL};
+        const bool is_quadrilateral = cell_type == MESH_VTK_POLYGON && nodes == 4;
+        const mesh_family family = is_quadrilateral ? MESH_QUADRILATERAL : shapes[k].family;
+        return (mesh_shape){family, nodes, NULL, order_of(shapes[k].type, family, nodes)};
     }
     mesh_fail(in, "VTK cell type %" PRId64 " is not supported", cell_type);
-    return (mesh_shape){MESH_POINT, 1, NULL};
+    return (mesh_shape){.family = MESH_POINT, .nodes = 1};
 }
 
 // Every second triangle is turned over, so that all are wound alike. A strip repeats a vertex only
@@ -148,18 +165,28 @@ static void add_strip(mesh_builder *builder, int nodes, int number, const int *v
     for (int i = 0; i + 2 < nodes; i++) {
         const int a = vertices[i + i % 2], b = vertices[i + 1 - i % 2], c = vertices[i + 2];
         if (a != b && b != c && c != a) {
-            mesh_add_cell(builder, (mesh_shape){MESH_TRIANGLE, 3, NULL}, number, (int[]){a, b, c});
+            mesh_add_cell(builder, (mesh_shape){.family = MESH_TRIANGLE, .nodes = 3}, number,
+                          (int[]){a, b, c});
         }
     }
 }
 
-// Such cells only ever mark vertices, so any pieces will do that hold them all.
+// A poly-vertex as points, or a poly-line as lines.
 static void add_pieces(mesh_builder *builder, mesh_shape shape, int number, const int *vertices) {
     const int nodes = shape.nodes;
-    shape.nodes = 1;
-    for (int i = 0; i < nodes; i++) {
+    shape.nodes = shape.family == MESH_LINE && nodes > 1 ? 2 : 1;
+    for (int i = 0; i + shape.nodes <= nodes; i++) {
         mesh_add_cell(builder, shape, number, vertices + i);
     }
+}
+
+// The corners of a pixel or voxel run along x in every row, and not round its faces.
+static void add_box(mesh_builder *builder, mesh_shape shape, int number, const int *vertices) {
+    int corners[CELL_MAX_CORNERS];
+    for (int i = 0; i < shape.nodes; i++) {
+        corners[i] = vertices[i ^ (i >> 1 & 1)];
+    }
+    mesh_add_cell(builder, shape, number, corners);
 }
 
 void mesh_vtk_add_cell(mesh_builder *builder, mesh_vtk_piece *piece, int64_t cell_type,
@@ -181,9 +208,12 @@ void mesh_vtk_add_cell(mesh_builder *builder, mesh_vtk_piece *piece, int64_t cel
     const int *vertices = (const int *)piece->connectivity.items + start;
     if (cell_type == MESH_VTK_STRIP) {
         add_strip(builder, shape.nodes, number, vertices);
-    } else if (cell_type == MESH_VTK_POLY_VERTEX || cell_type == MESH_VTK_POLY_LINE ||
-               shape.family == MESH_POLYGON) {
+    } else if (cell_type == MESH_VTK_POLY_VERTEX || cell_type == MESH_VTK_POLY_LINE) {
         add_pieces(builder, shape, number, vertices);
+    } else if (cell_type == MESH_VTK_POLYGON && shape.family == MESH_TRIANGLE) {
+        mesh_add_polygon(builder, number, vertices, shape.nodes, NULL);
+    } else if (cell_type == PIXEL || cell_type == VOXEL) {
+        add_box(builder, shape, number, vertices);
     } else {
         mesh_add_cell(builder, shape, number, vertices);
     }
