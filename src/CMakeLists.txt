@@ -6,14 +6,15 @@ condense_library(solver
     api/checks.c api/edit.c api/experimental.c api/handle.c api/inspect.c api/results.c api/solve.c
     api/step.c
     islands/callbacks.c islands/dealing.c islands/grouping.c islands/island.c islands/partition.c
-    islands/rounds.c islands/world.c
+    islands/modes.c islands/rounds.c islands/world.c
     driver/accuracy.c driver/compliance.c
     driver/forces.c driver/contacts.c driver/coulomb.c
     driver/coulomb_newton.c driver/coulomb_sweeps.c driver/course.c
     driver/springs.c
-    driver/engine.c driver/forecast.c driver/hot_spot.c driver/integrator.c
+    driver/engine.c driver/forecast.c driver/hot_spot.c driver/integrator.c driver/newmark.c
     driver/krylov.c driver/lbfgs.c driver/line_search.c driver/saddle.c driver/search.c
     driver/stages.c driver/start.c driver/state.c driver/statics.c driver/stopping.c driver/turn.c
+    driver/vibration.c
     methods/descent.c methods/inverse.c methods/newton.c methods/subspace_methods.c
     basis/basis.c basis/build.c basis/explicit.c basis/implicit.c basis/patch.c basis/policy.c
     basis/refactor.c basis/repair.c basis/snapshot.c basis/subspace.c
@@ -27,7 +28,7 @@ condense_library(solver
     linalg/foreign.c linalg/form_doubles.c linalg/form_packed.c linalg/frontal.c
     linalg/frontal_layout.c linalg/graph.c linalg/ordering.c linalg/packed.c linalg/reach.c
     linalg/selected_inverse.c linalg/substitution.c linalg/symbolic.c linalg/turning.c
-    linalg/bundles.c linalg/condensed.c linalg/dense.c linalg/vector.c
+    linalg/bundles.c linalg/condensed.c linalg/dense.c linalg/eigen.c linalg/vector.c
     base/arena.c base/binding.c base/context.c base/quota.c base/tasks.c base/thread.c
   KERNELS
     basis/rotation_kernels.c model/block_kernels.c model/energy_kernels.c

@@ -81,7 +81,7 @@ CONDENSE_API solver_error solver_add_vertices(solver_handle *solver, int count);
 // ---- Options ----
 
 typedef enum { SOLVER_CC, SOLVER_NEWTON, SOLVER_CD, SOLVER_JGS2 } solver_method;
-typedef enum { SOLVER_BACKWARD_EULER, SOLVER_BDF2 } solver_integrator;
+typedef enum { SOLVER_BACKWARD_EULER, SOLVER_BDF2, SOLVER_NEWMARK } solver_integrator;
 typedef enum { SOLVER_SWEEP_GAUSS_SEIDEL, SOLVER_SWEEP_JACOBI } solver_sweep;
 
 typedef enum {
@@ -341,9 +341,9 @@ CONDENSE_API solver_error solver_minimize(solver_handle *solver, double h, const
 // first solve does it otherwise.
 CONDENSE_API solver_error solver_prepare(solver_handle *solver, double h, const double *x);
 
-// BDF2 needs the state one step back. The handle remembers it while each step starts from the last
-// one's result, and otherwise takes one backward Euler step. To restore a run without that, give
-// the state that lay a time h before the next step's.
+// BDF2 and Newmark need the state one step back. The handle remembers it while each step starts
+// from the last one's result, and otherwise takes one step of first order. To restore a run without
+// that, give the state that lay a time h before the next step's.
 CONDENSE_API solver_error solver_set_history(solver_handle *solver, double h, const double *x,
                                              const double *v);
 
@@ -364,6 +364,27 @@ CONDENSE_API solver_error solver_multiply_hessian(solver_handle *solver, double 
 CONDENSE_API solver_error solver_solve_hessian(solver_handle *solver, double h, const double *x,
                                                const double *forces, double tolerance,
                                                double *solution, solver_status *status);
+
+// ---- Natural frequencies ----
+
+typedef struct {
+    size_t size;
+    size_t count; // of the lowest modes; at most the number of free axes that have mass
+    // `count` numbers, rising, in cycles per unit of time. One within round-off of zero is zero. A
+    // mode that is unstable, and grows as exp(2 pi f t), gives -f.
+    double *frequencies;
+    double *shapes; // NULL, or `count` vectors u, each with u' M u = 1 and zero on pinned axes
+    // Optional, for a consistent mass in place of the diagonal one. It sets product = M vector and
+    // returns 0, on the calling thread. M must be symmetric, and positive definite on just the
+    // vertices that have a diagonal mass.
+    int (*multiply_mass)(void *user, const double *vector, double *product);
+    void *user;
+} solver_modes;
+
+// The small vibrations about x, from the Hessian of statics there. Bodies may be free. Contacts are
+// left out, and so are vertices that no element joins. The options' budgets hold.
+CONDENSE_API solver_error solver_find_modes(solver_handle *solver, const double *x,
+                                            const solver_modes *modes, solver_status *status);
 
 // ---- Results ----
 

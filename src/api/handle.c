@@ -12,6 +12,7 @@ ABI_ENDS_WITH(solver_options, rebuild_steps);
 ABI_ENDS_WITH(solver_term, update);
 ABI_ENDS_WITH(solver_stats, parts);
 ABI_ENDS_WITH(solver_edit, parameters);
+ABI_ENDS_WITH(solver_modes, user);
 
 const char *solver_version(void) { return CONDENSE_VERSION; }
 
@@ -109,7 +110,7 @@ static bool check_options(context *ctx, const solver_options *o) {
         double value, least, most;
     } ranges[] = {
         {"method", o->method, 0, SOLVER_JGS2},
-        {"integrator", o->integrator, 0, SOLVER_BDF2},
+        {"integrator", o->integrator, 0, SOLVER_NEWMARK},
         {"threads", o->threads, 0, MAX_WORKERS},
         {"blas_threads", o->blas_threads, 0, MAX_WORKERS},
         {"max_iterations", o->max_iterations, 0, 1e9},

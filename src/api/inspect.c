@@ -138,3 +138,21 @@ solver_error solver_solve_hessian(solver_handle *solver, double h, const double 
                                           &(hessian_job){.vector = forces, .tolerance = tolerance},
                                           solution, status));
 }
+
+static bool find_modes(solver_handle *s, const double *x, const solver_modes *given,
+                       solver_status *status) {
+    solver_modes modes;
+    if (!copy_sized(&s->ctx, given, &modes, sizeof modes, "modes") ||
+        !check_present(&s->ctx, modes.frequencies, "frequencies") ||
+        !check_present(&s->ctx, status, "status") || !begin(s, 0, x) ||
+        !modes_find(&s->w, &modes, &s->stats)) {
+        return false;
+    }
+    *status = s->stats.status;
+    return true;
+}
+
+solver_error solver_find_modes(solver_handle *solver, const double *x, const solver_modes *modes,
+                               solver_status *status) {
+    return API_CALL(solver, find_modes(solver, x, modes, status));
+}

@@ -1,6 +1,7 @@
 #include "driver/integrator.h"
 
 #include "base/tasks.h"
+#include "driver/newmark.h"
 #include "linalg/vector.h"
 
 // BDF2 is unstable if steps keep growing faster than 1 + sqrt(2).
@@ -12,6 +13,10 @@ enum { SMOOTH_STEPS = 3 };
 // the energy in play.
 enum { SUSPECT_ITERATIONS = 4 };
 static const double SUSPECT_GAIN = 0.003;
+// After contact, the history holds its blow for about this many steps.
+enum { RINGING_STEPS = 4 };
+// The share of the energy that one of Newmark's steps may gain in free motion.
+static const double WAVER = 0.01;
 
 bool integrator_init(context *ctx, arena *memory, integrator *in) {
     TAKE_VERTICES(ctx, memory, in->x);
@@ -21,6 +26,7 @@ bool integrator_init(context *ctx, arena *memory, integrator *in) {
     TAKE_VERTICES(ctx, memory, in->v_before);
     TAKE_VERTICES(ctx, memory, in->v_start);
     TAKE_VERTICES(ctx, memory, in->lead);
+    TAKE_VERTICES(ctx, memory, in->coast);
     return forecast_init(ctx, memory, &in->accelerations);
 }
 
@@ -49,6 +55,7 @@ void integrator_adopt(integrator *in, int v, const integrator *from, int from_v)
     in->accelerations.count = in->known_count > 0 ? MIN(in->accelerations.count, count) : count;
     in->h_before = from->h_before;
     in->given = from->given;
+    in->ringing_steps = MAX(in->ringing_steps, from->ringing_steps);
     in->has_remainder |= from->has_remainder;
     in->known_count++;
 }
@@ -102,29 +109,72 @@ static vec4 move_before(const model *m, const integrator *in, int v) {
     return in->given ? m->start[v] - (in->move[v] - m->origin) : in->move[v];
 }
 
-// The velocity that a vertex would keep with no force on it.
-static vec4 base_velocity(const time_step *s, int v) {
-    const integrator *in = s->in;
-    return in->v_start[v] + s->in->b * (in->v_start[v] - in->v_before[v]);
+static const vec4 *coast_of(const integrator *in) {
+    return in->scheme == SOLVER_BACKWARD_EULER ? in->v_start : in->coast;
 }
 
-static void lead_part(void *data, int part, int begin, int end) {
+static void bdf2_part(void *data, int part, int begin, int end) {
     (void)part;
     const time_step *s = data;
+    const integrator *in = s->in;
+    const double r = in->h / in->h_before, b = r * r / (1 + 2 * r);
     for (int v = begin; v < end; v++) {
-        s->in->lead[v] =
-            s->in->h_effective * base_velocity(s, v) + s->in->b * move_before(s->e->m, s->in, v);
+        in->coast[v] = in->v_start[v] + b * (in->v_start[v] - in->v_before[v]);
+        in->lead[v] = in->h_effective * in->coast[v] + b * move_before(s->e->m, in, v);
     }
 }
 
-static void predict(time_step *s) {
-    model *m = s->e->m;
-    model_set_inertia(m, s->in->h_effective);
-    if (s->in->b > 0) {
-        tasks_over_vertices(m->ctx, lead_part, s);
-    } else {
-        vector_rescale(m->ctx, s->in->h, s->in->v_start, s->in->lead);
+static double usable_past(const integrator *in) { return in->continues ? in->h_before : 0; }
+
+static void newmark_part(void *data, int part, int begin, int end) {
+    (void)part;
+    const time_step *s = data;
+    const integrator *in = s->in;
+    const model *m = s->e->m;
+    for (int v = begin; v < end; v++) {
+        const newmark_past past = {in->v_start[v], in->v_before[v], move_before(m, in, v),
+                                   vec4_length(m->start[v] + m->origin)};
+        const newmark_flight flight = newmark_fly(in->h, usable_past(in), &past);
+        in->coast[v] = flight.coast;
+        in->lead[v] = flight.lead;
     }
+}
+
+// A pinned axis has the mean velocity of its latest move, not the last. Its lead only decides the
+// inertia in its reaction, and this one makes that exact for a steady acceleration.
+static void lead_pins(const model *m, const integrator *in) {
+    const double reach = in->h * (in->h + in->h_before) / 2 - in->h_effective * in->h_effective;
+    for (int v = 0; v < m->ctx->vertex_count; v++) {
+        const unsigned pinned = m->given->pins[m->host_of[v]];
+        if (pinned) {
+            const vec4 acceleration = (in->v_start[v] - in->v_before[v]) / in->h_before;
+            const vec4 lead = in->h * in->v_start[v] + reach * acceleration;
+            in->lead[v] = vec4_without(in->lead[v], pinned) + vec4_only(lead, pinned);
+        }
+    }
+}
+
+static void predict(time_step *s, solver_integrator scheme) {
+    model *m = s->e->m;
+    integrator *in = s->in;
+    in->scheme = scheme;
+    if (scheme == SOLVER_NEWMARK) {
+        const newmark_response response = newmark_respond(in->h, usable_past(in));
+        in->h_effective = response.h_effective;
+        in->lag = response.lag;
+        tasks_over_vertices(m->ctx, newmark_part, s);
+    } else if (scheme == SOLVER_BDF2) {
+        const double r = in->h / in->h_before;
+        in->lag = in->h_effective = in->h * (1 + r) / (1 + 2 * r);
+        tasks_over_vertices(m->ctx, bdf2_part, s);
+    } else {
+        in->lag = in->h_effective = in->h;
+        vector_rescale(m->ctx, in->h, in->v_start, in->lead);
+    }
+    if (scheme != SOLVER_BACKWARD_EULER && in->continues) {
+        lead_pins(m, in);
+    }
+    model_set_inertia(m, in->h_effective);
     const bool alike = keep_translation_exact(m, s->in->lead);
     m->launched |= !alike && !s->in->continues;
     vector_add(m->ctx, m->start, 1, s->in->lead, m->predicted);
@@ -143,19 +193,17 @@ static void guess(const time_step *s) {
     engine *e = s->e;
     const model *m = e->m;
     const integrator *in = s->in;
-    const vec4 *parts[3 + FORECAST_ORDER] = {in->lead, in->v_start, in->v_before};
-    double weights[3 + FORECAST_ORDER] = {1, -s->in->h_effective * s->in->b,
-                                          s->in->h_effective * s->in->b};
-    const int used = s->in->b > 0 ? 3 : 1;
+    const vec4 *parts[3 + FORECAST_ORDER] = {in->lead, in->v_start, in->coast};
+    double weights[3 + FORECAST_ORDER] = {1, in->lag, -in->lag};
+    const int used = in->scheme == SOLVER_BACKWARD_EULER ? 1 : 3;
     const int terms = in->continues ? forecast_weights(&in->accelerations, weights + used) : 0;
     for (int k = 0; k < terms; k++) {
         parts[used + k] = in->accelerations.past[k];
-        weights[used + k] *= s->in->h_effective * s->in->h;
+        weights[used + k] *= in->lag * in->h;
     }
     vector_combine(e->ctx, 1, NULL, used + terms, weights, parts, e->direction);
     if ((!in->continues || in->accelerations.count == 0) && !has_pins(m)) {
-        const vec4 fall =
-            s->in->h_effective * s->in->h * vec4_load(e->ctx->dimension, m->given->gravity);
+        const vec4 fall = in->lag * in->h * vec4_load(e->ctx->dimension, m->given->gravity);
         for (int v = 0; v < e->ctx->vertex_count; v++) {
             e->direction[v] += fall;
         }
@@ -166,7 +214,7 @@ static void guess(const time_step *s) {
 static vec4 end_velocity(const time_step *s, int v) {
     const model *m = s->e->m;
     const vec4 x = s->e->now.x[v];
-    const vec4 velocity = base_velocity(s, v) + (x - m->predicted[v]) * (1 / s->in->h_effective);
+    const vec4 velocity = coast_of(s->in)[v] + (x - m->predicted[v]) * (1 / s->in->lag);
     if (!m->fixed[v]) {
         return velocity;
     }
@@ -225,7 +273,7 @@ static void welcome_new_vertices(const model *m, integrator *in) {
 bool integrator_open(engine *e, integrator *in, const double *v, bool midway, bool watched) {
     time_step s = {e, in, false};
     model *m = e->m;
-    const double h = in->h = in->h_effective = m->time_step;
+    const double h = in->h = m->time_step;
     model_import(m, v, in->v_start);
     tasks_over_vertices(e->ctx, compare_part, &s);
     welcome_new_vertices(m, in);
@@ -235,13 +283,8 @@ bool integrator_open(engine *e, integrator *in, const double *v, bool midway, bo
     }
     in->continues = (in->given || !jumped) && h <= GREATEST_GROWTH * in->h_before;
     in->smooth_steps_after = 0;
-    in->b = 0;
-    if (in->continues && engine_options(e)->integrator == SOLVER_BDF2) {
-        const double r = h / in->h_before;
-        in->b = r * r / (1 + 2 * r);
-        in->h_effective = h * (1 + r) / (1 + 2 * r);
-    }
-    predict(&s);
+    const solver_integrator chosen = engine_options(e)->integrator;
+    predict(&s, chosen == SOLVER_BDF2 && !in->continues ? SOLVER_BACKWARD_EULER : chosen);
     if (midway) {
         return engine_open(e, START_MIDWAY);
     }
@@ -251,11 +294,12 @@ bool integrator_open(engine *e, integrator *in, const double *v, bool midway, bo
 }
 
 // An answer that took long to find may lie in another valley, as with a body that friction has
-// thrown over or jammed.
-static bool review_contact(time_step *s) {
+// thrown over or jammed, or one that backward Euler has taken over from Newmark.
+static bool review_euler(time_step *s) {
     engine *e = s->e;
     const model *m = e->m;
-    if (!e->s.doubts_gains || e->now.contact.load == 0 ||
+    const bool took_over = engine_options(e)->integrator == SOLVER_NEWMARK;
+    if (!e->s.doubts_gains || (e->now.contact.load == 0 && !took_over) ||
         e->s.stats.iterations < SUSPECT_ITERATIONS) {
         return true;
     }
@@ -269,29 +313,51 @@ static bool review_contact(time_step *s) {
     return gains_energy(s, SUSPECT_GAIN * (flow + fabs(e->now.stored)), &e->s.gave_up);
 }
 
+// Newmark's scheme loses so little that the energy of smooth motion wavers, so a small share of it
+// may be gained, except from contact. Coasting across the net force is not counted, or a body that
+// slides fast over a host's floor could bounce as it liked.
+static double allowed_waver(const time_step *s) {
+    const engine *e = s->e;
+    const model *m = e->m;
+    const integrator *in = s->in;
+    if (in->scheme != SOLVER_NEWMARK || e->now.contact.load > 0 || in->ringing_steps > 0 ||
+        m->mass_total == 0) {
+        return 0;
+    }
+    vec4 momentum = {0}, impulse = {0};
+    double energy = fabs(e->now.stored);
+    for (int v = 0; v < e->ctx->vertex_count; v++) {
+        momentum += m->mass[v] * in->v_start[v];
+        impulse += m->mass[v] * (e->spare[v] - in->v_start[v]);
+        energy += m->mass[v] / 2 * vec4_dot(in->v_start[v], in->v_start[v]);
+    }
+    const double size = vec4_length(impulse);
+    const vec4 along = size > 0 ? impulse / size : impulse;
+    const vec4 across = momentum - vec4_dot(momentum, along) * along;
+    return WAVER * fmax(0, energy - vec4_dot(across, across) / (2 * m->mass_total));
+}
+
 bool integrator_review(engine *e, integrator *in) {
     time_step s = {e, in, false};
     const solver_status status = e->s.stats.status;
     if (status != SOLVER_CONVERGED && status != SOLVER_PRECISION_LIMIT) {
         return true;
     }
-    if (in->b == 0) {
-        return review_contact(&s);
+    if (in->scheme == SOLVER_BACKWARD_EULER) {
+        return review_euler(&s);
     }
     tasks_over_vertices(e->ctx, velocity_part, &s);
     const double miss =
         forecast_miss(e->ctx, &in->accelerations, 1 / in->h, e->spare, in->v_start, e->direction);
     in->smooth_steps_after = miss <= SMOOTH_MISS ? MIN(in->smooth_steps + 1, SMOOTH_STEPS) : 0;
     bool gains = false;
-    if (in->smooth_steps_after < SMOOTH_STEPS && !gains_energy(&s, 0, &gains)) {
+    if (in->smooth_steps_after < SMOOTH_STEPS && !gains_energy(&s, allowed_waver(&s), &gains)) {
         return false;
     }
     if (!gains) {
         return true;
     }
-    in->b = 0;
-    in->h_effective = in->h;
-    predict(&s);
+    predict(&s, SOLVER_BACKWARD_EULER);
     return engine_resume(e, e->now.x);
 }
 
@@ -324,6 +390,7 @@ void integrator_commit(engine *e, integrator *in, double *x, double *v) {
     in->h_before = in->h;
     in->given = false;
     in->has_remainder = e->m->shifted;
+    in->ringing_steps = e->now.contact.load > 0 ? RINGING_STEPS : MAX(in->ringing_steps - 1, 0);
     in->smooth_steps = in->smooth_steps_after;
     in->known_count = e->ctx->vertex_count;
     model_export(e->m, in->x, x);

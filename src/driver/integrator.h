@@ -1,12 +1,14 @@
 // Turns a time step into a minimisation, and its answer into positions and velocities.
 //
-// Both schemes have the form x_new = x_base + h_e v_new, with predicted = x_base + h_e v_base.
-// Backward Euler has x_base = x, v_base = v and h_e = h. BDF2, with r = h / h_before, has
-// x_base = x + b (x - x_before), v_base likewise, b = r^2 / (1 + 2 r) and h_e = h (1 + r) / (1 + 2
-// r).
+// With no force on it, a vertex would end at `predicted` with the velocity `coast`. In every scheme
+// the solve is a backward Euler step of h_effective, and v_new = coast + (x_new - predicted) / lag.
+// Backward Euler has coast = v, predicted = x + h v and lag = h_effective = h. BDF2, with
+// r = h / h_before and b = r^2 / (1 + 2 r), has lag = h_effective = h (1 + r) / (1 + 2 r),
+// coast = v + b (v - v_before) and predicted = x + b (x - x_before) + h_effective coast. Newmark's
+// scheme is in newmark.h.
 //
-// Across an impact, BDF2 extrapolates the jump in velocity, and throws the body off faster than it
-// came. So a step that is not smooth and gains energy is finished as a backward Euler step.
+// Across an impact, the last two extrapolate the jump in velocity, and throw the body off faster
+// than it came. So a step that is not smooth and gains energy is finished as a backward Euler step.
 #ifndef DRIVER_INTEGRATOR_H
 #define DRIVER_INTEGRATOR_H
 
@@ -23,13 +25,16 @@ typedef struct {
     bool has_remainder; // that is not all zero
     bool given;
     forecast accelerations;
-    int smooth_steps; // in a row, whose acceleration was foreseen
-    int known_count;  // the vertices that it has all this for
+    int smooth_steps;  // in a row, whose acceleration was foreseen
+    int ringing_steps; // that are still to feel the latest contact
+    int known_count;   // the vertices that it has all this for
 
     // The step under way.
     vec4 *v_start;
-    vec4 *lead; // predicted less the start
-    double h, h_effective, b;
+    vec4 *lead;  // predicted less the start
+    vec4 *coast; // not set for backward Euler
+    solver_integrator scheme;
+    double h, h_effective, lag;
     bool continues;
     int smooth_steps_after;
 } integrator;

@@ -164,6 +164,11 @@ typedef struct {
 // Calls the terms' update callbacks, which see the input's `x` and `dx`.
 bool callbacks_run(world *w, solver_phase phase, double progress, callback_answer *answer);
 
+// ---- modes.c ----
+
+// After rounds_begin, for statics. The host's arrays are written only if it succeeds.
+bool modes_find(world *w, const solver_modes *wanted, solver_stats *stats);
+
 // ---- rounds.c ----
 
 // What kind of solve it is.

@@ -121,10 +121,13 @@ static void close_shop(context *ctx, cholesky *c) {
     c->shop = NULL;
 }
 
+static size_t numbers_of_a_solve(const symbolic *s) {
+    return (size_t)s->dimension * (s->size + s->tallest) + 1;
+}
+
 cholesky *cholesky_create(context *ctx, const symbolic *s) {
-    const size_t numbers = (size_t)s->dimension * (s->size + s->tallest) + 1;
     arena memory = {0};
-    cholesky *c = arena_take(ctx, &memory, 1, sizeof *c + numbers * sizeof *c->y);
+    cholesky *c = arena_take(ctx, &memory, 1, sizeof *c + numbers_of_a_solve(s) * sizeof *c->y);
     if (!c) {
         return NULL;
     }
@@ -214,31 +217,64 @@ static cholmod_dense dense_matrix(size_t rows, size_t columns, double *numbers) 
                            .xtype = CHOLMOD_REAL};
 }
 
+// Right-hand sides in the factor's order, and then room for the tallest column of each.
+typedef struct {
+    cholesky *c;
+    int count;
+    double *y;
+} right_sides;
+
 static void substitute(void *data) {
-    cholesky *c = data;
-    cholmod_dense y = dense_matrix(c->L->n, 1, c->y);
-    cholmod_dense work = dense_matrix(1, c->s->dimension * c->s->tallest + 1, c->y + c->L->n);
+    const right_sides *job = data;
+    cholesky *c = job->c;
+    const size_t n = c->L->n;
+    cholmod_dense y = dense_matrix(n, job->count, job->y);
+    cholmod_dense work =
+        dense_matrix(job->count, numbers_of_a_solve(c->s) - n, job->y + n * job->count);
     c->succeeded = cholmod_l_super_lsolve(c->L, &y, &work, &c->shop->common) &&
                    cholmod_l_super_ltsolve(c->L, &y, &work, &c->shop->common);
 }
 
-bool cholesky_solve(context *ctx, cholesky *c, const vec4 *scale, const vec4 *b, vec4 *x) {
+static bool solve(context *ctx, right_sides job, const vec4 *scale, const vec4 *b, vec4 *x) {
+    cholesky *c = job.c;
     const symbolic *s = c->s;
     const int d = s->dimension;
-    for (int column = 0; column < s->size; column++) {
-        vec4_store(d, scale[column] * b[s->order[column]], c->y + d * column);
+    const size_t n = c->L->n, stride = ctx->vertex_count;
+    for (int k = 0; k < job.count; k++) {
+        for (int column = 0; column < s->size; column++) {
+            vec4_store(d, scale[column] * b[k * stride + s->order[column]],
+                       job.y + k * n + d * column);
+        }
     }
     if (symbolic_is_small(s)) {
-        substitution_solve(s, c->L->x, c->y, c->y + c->L->n);
-    } else if (!blas_run(ctx, (blas_work){substitute, c, .threads = 1})) {
+        for (int k = 0; k < job.count; k++) {
+            substitution_solve(s, c->L->x, job.y + k * n, job.y + job.count * n);
+        }
+    } else if (!blas_run(ctx, (blas_work){substitute, &job, .threads = 1})) {
         return false;
     } else if (!c->succeeded) {
         return foreign_failure(ctx, &c->shop->common);
     }
-    for (int column = 0; column < s->size; column++) {
-        x[s->order[column]] = scale[column] * vec4_load(d, c->y + d * column);
+    for (int k = 0; k < job.count; k++) {
+        for (int column = 0; column < s->size; column++) {
+            x[k * stride + s->order[column]] =
+                scale[column] * vec4_load(d, job.y + k * n + d * column);
+        }
     }
     return true;
+}
+
+bool cholesky_solve(context *ctx, cholesky *c, const vec4 *scale, const vec4 *b, vec4 *x) {
+    return solve(ctx, (right_sides){c, 1, c->y}, scale, b, x);
+}
+
+bool cholesky_solve_block(context *ctx, cholesky *c, const vec4 *scale, int count, vec4 *vectors) {
+    arena memory = {0};
+    right_sides job = {c, count, NULL};
+    const bool ok = TAKE(ctx, &memory, job.y, count * numbers_of_a_solve(c->s)) &&
+                    solve(ctx, job, scale, vectors, vectors);
+    arena_clear(ctx, &memory);
+    return ok;
 }
 
 const double *cholesky_columns(const cholesky *c, int supernode_index) {

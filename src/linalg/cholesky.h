@@ -15,6 +15,8 @@ bool cholesky_factor(context *ctx, cholesky *c, const scaled_matrix *A, int blas
 double cholesky_least_pivot(const cholesky *c);
 // Sets x = S (L L')^-1 S b on the factor's vertices.
 bool cholesky_solve(context *ctx, cholesky *c, const vec4 *scale, const vec4 *b, vec4 *x);
+// The same in place for several vectors, one after another, in one pass over the factor.
+bool cholesky_solve_block(context *ctx, cholesky *c, const vec4 *scale, int count, vec4 *vectors);
 
 // The scalar columns of a supernode, one after another, each of its full height.
 const double *cholesky_columns(const cholesky *c, int supernode_index);

@@ -291,15 +291,29 @@ static bool can_solve(const factor *f) {
     return f->held || FAIL(f->ctx, SOLVER_BAD_ARGUMENT, "there is no factor to solve with");
 }
 
-static bool solve(factor *f, bool turned, const vec4 *b, vec4 *x) {
+static void clear_columnless(const factor *f, vec4 *x) {
     const symbolic *s = f->s;
-    if (!can_solve(f)) {
-        return false;
-    }
     for (int k = s->size; k < f->ctx->vertex_count; k++) {
         x[k < s->vertex_count ? s->order[k] : k] = (vec4){0};
     }
-    return s->size == 0 || f->form->solve(f->numbers, turned, b, x);
+}
+
+static bool solve(factor *f, bool turned, const vec4 *b, vec4 *x) {
+    if (!can_solve(f)) {
+        return false;
+    }
+    clear_columnless(f, x);
+    return f->s->size == 0 || f->form->solve(f->numbers, turned, b, x);
+}
+
+bool factor_solve_block(factor *f, int count, vec4 *vectors) {
+    if (!f->held || !f->form->solve_block) {
+        return FAIL(f->ctx, SOLVER_BAD_ARGUMENT, "a block of solves needs a factor in doubles");
+    }
+    for (size_t k = 0; k < (size_t)count; k++) {
+        clear_columnless(f, vectors + k * f->ctx->vertex_count);
+    }
+    return f->s->size == 0 || f->form->solve_block(f->numbers, count, vectors);
 }
 
 bool factor_solve(factor *f, const vec4 *b, vec4 *x) { return solve(f, false, b, x); }

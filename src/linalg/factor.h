@@ -50,6 +50,8 @@ bool factor_continue(factor *f, double share, factor_progress *progress);
 
 // x = A^-1 b, zero on fixed axes. `x` may be `b`.
 bool factor_solve(factor *f, const vec4 *b, vec4 *x);
+// The same in place, for `count` vectors that lie one after another. The factor must be in doubles.
+bool factor_solve_block(factor *f, int count, vec4 *vectors);
 
 // A factor that `turns` takes each vertex's rotation since its pose, from any thread, and then
 // solves for the body as it has turned. Each new factor, however partly computed, forgets them.

@@ -39,6 +39,7 @@ typedef struct {
     bool (*advance)(void *self, double until, bool *definite);
     double (*share_reached)(const void *self, const unsigned char *changed);
     void (*set_rotations)(const void *self, int first_vertex, int count, const mat3 *rotations);
+    bool (*solve_block)(void *self, int count, vec4 *vectors);
     bool (*selected_inverse)(const void *self, double *values);
     double (*least_pivot)(const void *self);
 

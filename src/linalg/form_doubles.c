@@ -48,6 +48,11 @@ static bool solve(void *self, bool turned, const vec4 *b, vec4 *x) {
     return cholesky_solve(f->ctx, f->numbers, f->scale, b, x);
 }
 
+static bool solve_block(void *self, int count, vec4 *vectors) {
+    const doubles_form *f = self;
+    return cholesky_solve_block(f->ctx, f->numbers, f->scale, count, vectors);
+}
+
 static mat3 unit_loads(const void *self, bool turned, int column) {
     (void)turned;
     const vec4 scale = ((const doubles_form *)self)->scale[column];
@@ -90,6 +95,7 @@ const form_table form_doubles = {.create = create,
                                  .forget_shape = forget_shape,
                                  .compute = compute,
                                  .solve = solve,
+                                 .solve_block = solve_block,
                                  .carrier = carrier,
                                  .solve_bytes = solve_bytes,
                                  .selected_inverse = selected_inverse,

@@ -103,9 +103,9 @@ static void advance(problem *p, int steps) {
 
 static void going_back_to_a_saved_state_repeats_the_motion(void) {
     solver_options o;
-    for (int b = 0; backend(b / 2, &o); b++) {
+    for (int b = 0; backend(b / 3, &o); b++) {
         problem *p = problem_beam(2, rubber(1e5));
-        o.integrator = b % 2;
+        o.integrator = b % 3;
         o.tolerance = 1e-7;
         describe("integrator %d", o.integrator);
         problem_open(p, o);
@@ -120,6 +120,8 @@ static void going_back_to_a_saved_state_repeats_the_motion(void) {
             memcpy(p->v, v, p->size * sizeof *v);
             if (with_history) {
                 expect_ok(p, solver_set_history(p->solver, 0.01, x_before, v_before));
+                advance(p, 1);
+            } else if (o.integrator == SOLVER_NEWMARK) {
                 advance(p, 1);
             } else {
                 expect_solves(p, 0.01); // as backward Euler

@@ -175,8 +175,8 @@ static void statics_merges_islands_too(void) {
 }
 
 // A tie with no stiffness joins the two, and changes no motion.
-static void bdf2_keeps_its_history_as_islands_merge_and_part(void) {
-    const solver_options o = {.integrator = SOLVER_BDF2, .tolerance = 1e-9};
+static void merge_and_part(solver_integrator integrator) {
+    const solver_options o = {.integrator = integrator, .tolerance = 1e-9};
     problem *p = beams(0, 2), *undisturbed = beams(0, 2);
     problem_open(p, o);
     problem_open(undisturbed, o);
@@ -191,6 +191,11 @@ static void bdf2_keeps_its_history_as_islands_merge_and_part(void) {
         expect_equal(p->stats.islands, step / 5 == 1 ? 1 : 2);
     }
     expect_at_most(distance(p->size, p->x, undisturbed->x), 1e-8);
+}
+
+static void history_is_kept_as_islands_merge_and_part(void) {
+    merge_and_part(SOLVER_BDF2);
+    merge_and_part(SOLVER_NEWMARK);
 }
 
 // Neither iterations nor factorisations, with an update callback or as a term that is replaced.
@@ -304,7 +309,7 @@ int run_island_tests(void) {
         TEST(islands_merge_when_a_pair_acts_and_part_after),
         TEST(island_that_has_stopped_holds_no_other_back),
         TEST(statics_merges_islands_too),
-        TEST(bdf2_keeps_its_history_as_islands_merge_and_part),
+        TEST(history_is_kept_as_islands_merge_and_part),
         TEST(pairs_that_exert_no_force_cost_nothing),
         TEST(error_in_one_island_leaves_all_as_they_were),
         TEST(worst_status_is_reported),

@@ -193,6 +193,26 @@ static void each_allocation_may_fail_in_turn(void) {
         expect_ok(p, first_error == SOLVER_NO_MEMORY ? (call) : first_error);                      \
     } while (0)
 
+static void each_allocation_for_modes_may_fail(void) {
+    problem *p = problem_cube(2, 3, rubber(1e6));
+    const double *answer = NULL;
+    p->host = &counting_host;
+    for (long failing = 0; failing == 0 || ledger.requests >= failing - 1; failing++) {
+        describe("allocation %ld", failing);
+        const solver_modes modes = {sizeof modes, 5, .frequencies = numbers(5)};
+        solver_status status;
+        ledger.requests = 0;
+        ledger.failing = failing;
+        DESPITE_FAILURE(p, problem_try_open(p, (solver_options){.threads = 1}));
+        DESPITE_FAILURE(p, solver_find_modes(p->solver, p->x, &modes, &status));
+        answer = answer ? answer : modes.frequencies;
+        expect_at_most(distance(5, modes.frequencies, answer), 1e-8);
+        problem_close(p);
+        expect_equal(ledger.live, 0);
+    }
+    ledger.failing = 0;
+}
+
 // Three chains, of which two are then linked and the third is cut and lengthened.
 static void edit_through_failure(problem *p, const solver_term *link, double *response) {
     solver_status status;
@@ -309,6 +329,7 @@ int run_memory_tests(void) {
         TEST(allocations_of_contacts_may_fail),
         TEST(allocations_of_a_hot_spot_may_fail),
         TEST(each_allocation_may_fail_in_turn),
+        TEST(each_allocation_for_modes_may_fail),
     };
     return cmocka_run_group_tests_name("memory", tests, count_cholmod, restore_cholmod);
 }

@@ -108,6 +108,15 @@ double reference_energy(const problem *p, const double *x, double *g, double *H)
     return energy;
 }
 
+double reference_total_energy(problem *p) {
+    p->h = 0;
+    double energy = reference_energy(p, p->x, NULL, NULL);
+    for (int k = 0; k < p->size; k++) {
+        energy += p->masses[k / p->d] * p->v[k] * p->v[k] / 2;
+    }
+    return energy;
+}
+
 bool reference_newton_step(const problem *p, const double *x, double *dx) {
     const int n = p->size;
     double *H = calloc(n * n + 1, sizeof *H);

@@ -14,6 +14,9 @@ static inline bool is_pinned(const problem *p, int k) { return p->pins[k / p->d]
 // axes, and either may be NULL.
 double reference_energy(const problem *p, const double *x, double *g, double *H);
 
+// Of the motion, the terms and gravity. It sets the latest h to zero.
+double reference_total_energy(problem *p);
+
 // Sets dx to Newton's step from x, and returns whether the Hessian is positive definite.
 bool reference_newton_step(const problem *p, const double *x, double *dx);
 

@@ -18,6 +18,8 @@ int run_handle_tests(void);
 int run_hard_start_tests(void);
 int run_hot_spot_tests(void);
 int run_memory_tests(void);
+int run_mode_tests(void);
+int run_newmark_tests(void);
 int run_pin_tests(void);
 int run_property_tests(void);
 int run_scale_tests(void);
