@@ -375,8 +375,8 @@ typedef struct {
     double *frequencies;
     double *shapes; // NULL, or `count` vectors u, each with u' M u = 1 and zero on pinned axes
     // Optional, for a consistent mass in place of the diagonal one. It sets product = M vector and
-    // returns 0, on the calling thread. M must be symmetric, and positive definite on just the
-    // vertices that have a diagonal mass.
+    // returns 0, on the calling thread. M must be symmetric, join no two bodies, and be
+    // positive definite on just the vertices that have a diagonal mass.
     int (*multiply_mass)(void *user, const double *vector, double *product);
     void *user;
 } solver_modes;

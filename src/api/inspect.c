@@ -144,10 +144,16 @@ static bool find_modes(solver_handle *s, const double *x, const solver_modes *gi
     solver_modes modes;
     if (!copy_sized(&s->ctx, given, &modes, sizeof modes, "modes") ||
         !check_present(&s->ctx, modes.frequencies, "frequencies") ||
-        !check_present(&s->ctx, status, "status") || !begin(s, 0, x) ||
-        !modes_find(&s->w, &modes, &s->stats)) {
+        !check_present(&s->ctx, status, "status")) {
         return false;
     }
+    if (modes.count == 0) {
+        return FAIL(&s->ctx, SOLVER_BAD_ARGUMENT, "the count of modes is 0, but must be from 1 on");
+    }
+    if (!begin(s, 0, x) || !modes_find(&s->w, &modes)) {
+        return false;
+    }
+    s->stats = world_stats(&s->w);
     *status = s->stats.status;
     return true;
 }

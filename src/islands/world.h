@@ -167,7 +167,7 @@ bool callbacks_run(world *w, solver_phase phase, double progress, callback_answe
 // ---- modes.c ----
 
 // After rounds_begin, for statics. The host's arrays are written only if it succeeds.
-bool modes_find(world *w, const solver_modes *wanted, solver_stats *stats);
+bool modes_find(world *w, const solver_modes *wanted);
 
 // ---- rounds.c ----
 

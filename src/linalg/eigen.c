@@ -11,10 +11,12 @@ static const double TOLERANCE = 1e-10;
 // In last digits of u' diag(K) u: what rounding does to an eigenvalue, and the share of that which
 // is not worth another iteration.
 static const double ROUNDING = 16, NEGLIGIBLE = 1e-3;
+// An eigenvalue that is not this many times its rounding may be off by a thousandth.
+static const double RESOLVED = 10;
 // A vector of which less than this share is new adds only round-off.
 static const double LEAST_NEW = 1e-9;
 // More pairs than are wanted are followed, so that a close neighbour does not slow the last.
-enum { SPARE_PAIRS = 2 };
+enum { SPARE_PAIRS = 2, WANTED_FOR_A_SPARE = 8 };
 enum { MOST_BLOCKS = 6, KEPT_BLOCKS = 2 }; // in the space, and after it has been cut back
 enum { MOST_STARTS = 8, MOST_IDLE = 50 };  // rounds of first vectors; iterations that gain nothing
 enum { LAPACK_WORK = 3 };                  // for each row
@@ -35,8 +37,6 @@ typedef struct {
     uint64_t random;
     blasint info;
 } search;
-
-int eigen_block_size(int count) { return count + SPARE_PAIRS + count / 8; }
 
 // ---- Dense algebra, by columns ----
 
@@ -150,8 +150,9 @@ static bool extend_by_corrections(search *s, int count) {
     return true;
 }
 
-// Responses to random inertia leave the massless vertices in balance. A free body's are nearly all
-// rigid motion, so later rounds load only what the space lacks.
+// Responses to random inertia leave the massless vertices in balance. Every axis gets about the
+// same energy, or a light part's modes could be missed. A free body's are nearly all rigid motion,
+// so later rounds load only what the space lacks.
 static bool start(search *s) {
     const eigen_problem *p = s->p;
     for (int round = 0; round < MOST_STARTS + s->block && s->size < s->block; round++) {
@@ -160,7 +161,8 @@ static bool start(search *s) {
             double removed = 0;
             for (size_t i = 0; i < p->length; i++) {
                 s->random = s->random * 6364136223846793005U + 1442695040888963407U; // Knuth's
-                s->X[i] = 0x1p-53 * (double)(s->random >> 11) - 0.5;
+                const double random = 0x1p-53 * (double)(s->random >> 11) - 0.5;
+                s->X[i] = p->mass[i] > 0 ? random / sqrt(p->mass[i]) : 0;
             }
             if (!take_out_space(s, s->X, &removed) ||
                 !p->multiply_mass(p->user, s->X, s->W + k * p->length)) {
@@ -239,49 +241,77 @@ static double judge(search *s, int *needed) {
     return worst;
 }
 
-static bool iterate(search *s, eigen_answer *answer) {
+// A correction that moves only massless axes adds nothing to the space. It takes effect when the
+// corrected vectors replace the space.
+static bool replace_space(search *s) {
+    if (!find_corrections(s)) {
+        return false;
+    }
+    for (size_t k = 0; k < s->block * s->p->length; k++) {
+        s->W[k] = s->X[k] - s->W[k];
+    }
+    s->size = 0;
+    return extend_by_corrections(s, s->block) && start(s);
+}
+
+static bool grow(search *s, int needed) {
+    const int before = s->size;
+    if (before + needed > s->capacity && s->capacity < s->p->available) {
+        return cut_back(s) && extend_by_corrections(s, needed);
+    }
+    return extend_by_corrections(s, needed) && (s->size > before || replace_space(s));
+}
+
+static bool iterate(search *s, solver_status *status) {
     double least = INFINITY;
-    for (int idle = 0;; answer->iterations++) {
+    for (int iterations = 0, idle = 0;; iterations++) {
         int needed;
         if (!solve_within_space(s) || !find_corrections(s)) {
             return false;
         }
         const double worst = judge(s, &needed);
+        const solver_status budget = s->p->check_budgets(s->p->user, iterations);
         idle = worst < least ? 0 : idle + 1;
         least = fmin(least, worst);
-        answer->status = worst <= 1         ? SOLVER_CONVERGED
-                         : idle > MOST_IDLE ? SOLVER_PRECISION_LIMIT
-                                            : s->p->check_budgets(s->p->user, answer->iterations);
-        if (answer->status != SOLVER_UNFINISHED) {
+        *status = worst <= 1         ? SOLVER_CONVERGED
+                  : idle > MOST_IDLE ? SOLVER_PRECISION_LIMIT
+                                     : budget;
+        if (*status != SOLVER_UNFINISHED) {
             return true;
         }
-        const bool full = s->size + needed > s->capacity && s->capacity < s->p->available;
-        if ((full && !cut_back(s)) || !extend_by_corrections(s, needed)) {
+        if (!grow(s, needed)) {
             return false;
         }
     }
 }
 
-bool eigen_solve(context *ctx, arena *memory, const eigen_problem *problem, eigen_answer *answer) {
-    search s = {ctx, problem, .block = MIN(eigen_block_size(problem->count), problem->available)};
+bool eigen_solve(context *ctx, const eigen_problem *problem, double *values, double *vectors,
+                 solver_status *status) {
+    const int count = problem->count;
+    search s = {ctx, problem,
+                .block = MIN(count + SPARE_PAIRS + count / WANTED_FOR_A_SPARE, problem->available)};
     s.capacity = (int)MIN((int64_t)MOST_BLOCKS * s.block, problem->available);
     const size_t n = problem->length, capacity = s.capacity;
-    TAKE(ctx, memory, s.V, n * capacity);
-    TAKE(ctx, memory, s.KV, n * capacity);
-    TAKE(ctx, memory, s.MV, n * capacity);
-    TAKE(ctx, memory, s.A, capacity * capacity);
-    TAKE(ctx, memory, s.Y, capacity * capacity);
-    TAKE(ctx, memory, s.values, capacity);
-    TAKE(ctx, memory, s.small, LAPACK_WORK * capacity);
-    TAKE(ctx, memory, s.X, n * s.block * KEPT_BLOCKS);
-    TAKE(ctx, memory, s.R, n * s.block);
-    TAKE(ctx, memory, s.W, n * s.block);
-    *answer = (eigen_answer){s.values, .vectors = s.X};
-    if (memory->failed || !start(&s) || !iterate(&s, answer)) {
-        return false;
+    arena memory = {0};
+    TAKE(ctx, &memory, s.V, n * capacity);
+    TAKE(ctx, &memory, s.KV, n * capacity);
+    TAKE(ctx, &memory, s.MV, n * capacity);
+    TAKE(ctx, &memory, s.A, capacity * capacity);
+    TAKE(ctx, &memory, s.Y, capacity * capacity);
+    TAKE(ctx, &memory, s.values, capacity);
+    TAKE(ctx, &memory, s.small, LAPACK_WORK * capacity);
+    TAKE(ctx, &memory, s.X, n * s.block * KEPT_BLOCKS);
+    TAKE(ctx, &memory, s.R, n * s.block);
+    TAKE(ctx, &memory, s.W, n * s.block);
+    const bool ok = !memory.failed && start(&s) && iterate(&s, status);
+    for (int pair = 0; ok && pair < count; pair++) {
+        const double size = fabs(s.values[pair]), roundoff = roundoff_of(&s, pair);
+        values[pair] = size > roundoff ? s.values[pair] : 0;
+        if (*status == SOLVER_CONVERGED && size > roundoff && size < RESOLVED * roundoff) {
+            *status = SOLVER_PRECISION_LIMIT;
+        }
+        memcpy(vectors + pair * n, s.X + pair * n, n * sizeof *vectors);
     }
-    for (int pair = 0; pair < problem->count; pair++) {
-        s.values[pair] = fabs(s.values[pair]) > roundoff_of(&s, pair) ? s.values[pair] : 0;
-    }
-    return true;
+    arena_clear(ctx, &memory);
+    return ok;
 }

@@ -10,27 +10,20 @@
 // Vectors have `length` numbers, and several lie one after another.
 typedef struct {
     size_t length;
-    int count;               // of the pairs that are wanted
-    int available;           // the rank of M on the axes that T moves
-    const double *stiffness; // about K's diagonal, for the size of its round-off
+    int count;     // of the pairs that are wanted
+    int available; // the rank of M on the axes that T moves
+    // About their diagonals, with zeros where T moves nothing.
+    const double *mass, *stiffness;
     void *user;
     bool (*multiply_stiffness)(void *user, const double *vector, double *product);
     bool (*multiply_mass)(void *user, const double *vector, double *product);
     bool (*respond)(void *user, int count, double *vectors); // applies T in place
-    // The status that ends the search after this many iterations, if any.
+    // Hears of each iteration, and gives the status that ends the search, if any.
     solver_status (*check_budgets)(void *user, int iterations);
 } eigen_problem;
 
-typedef struct {
-    double *values;  // rising; one that is all round-off is zero
-    double *vectors; // M-orthonormal
-    solver_status status;
-    int iterations;
-} eigen_answer;
-
-// The most vectors that `respond` gets at once.
-int eigen_block_size(int count);
-// The answer's arrays are taken from `memory`, as is the work space.
-bool eigen_solve(context *ctx, arena *memory, const eigen_problem *problem, eigen_answer *answer);
+// The values rise, and one that is all round-off is zero. The vectors are M-orthonormal.
+bool eigen_solve(context *ctx, const eigen_problem *problem, double *values, double *vectors,
+                 solver_status *status);
 
 #endif

@@ -188,6 +188,35 @@ static void modes_about_a_loaded_pose_with_massless_vertices(void) {
     }
 }
 
+// Nearly all the modes, so that the search runs out of room.
+static void modes_of_free_bodies_with_massless_vertices(void) {
+    for (int trial = 0; trial < 40; trial++) {
+        describe("trial %d", trial);
+        problem *p = problem_cube(2, 3, rubber(pow(10, random_between(3, 11))));
+        int available = 0;
+        for (int v = 0; v < p->n; v++) {
+            p->masses[v] *= v < 6 || random_below(2) ? pow(10, random_between(-3, 0)) : 0;
+            available += p->masses[v] > 0 ? 2 : 0;
+        }
+        problem_open(p, (solver_options){0});
+        expect_dense_modes(p, available - random_below(8));
+    }
+}
+
+// A tie so stiff that its rounding is a share of the weak one's stiffness.
+static void modes_near_round_off_do_not_converge(void) {
+    problem *p = problem_empty(1, 2);
+    const solver_modes modes = room_for(p, 1);
+    solver_status status;
+    p->masses[0] = p->masses[1] = 1;
+    problem_add_term(p, ties(p, 1, 1, (int[]){0}, 1));
+    problem_add_term(p, ties(p, 2, 1, (int[]){0, 1}, 5e13));
+    problem_open(p, (solver_options){0});
+    expect_ok(p, solver_find_modes(p->solver, p->x, &modes, &status));
+    expect_equal(status, SOLVER_PRECISION_LIMIT);
+    expect_between(eigenvalue_of(modes.frequencies[0]), 0.45, 0.55);
+}
+
 // Equal chains of two masses, each an island with the eigenvalues 0 and 2.
 static void modes_of_many_equal_bodies_all_come_out(void) {
     enum { BODIES = 9, VERTICES = 2 * BODIES };
@@ -202,6 +231,32 @@ static void modes_of_many_equal_bodies_all_come_out(void) {
     const solver_modes modes = find(p, room_for(p, BODIES + 4));
     for (int j = 0; j < BODIES + 4; j++) {
         expect_at_most(fabs(eigenvalue_of(modes.frequencies[j]) - (j < BODIES ? 0 : 2)), 1e-9);
+    }
+}
+
+// The lowest mode is that of two specks: on a weak tie to a chain, or free and very stiff.
+static void modes_of_light_and_stiff_parts_are_not_missed(void) {
+    enum { CELLS = 40 };
+    for (int apart = 0; apart < 2; apart++) {
+        describe("apart %d", apart);
+        problem *p = problem_empty(1, CELLS + 3);
+        int chain[2 * CELLS];
+        for (int k = 0; k < 2 * CELLS; k++) {
+            chain[k] = (k + 1) / 2;
+            p->masses[chain[k]] = 1;
+        }
+        p->pins[0] = ALL_AXES;
+        p->masses[CELLS + 1] = p->masses[CELLS + 2] = 1e-18;
+        problem_add_term(p, ties(p, 2, CELLS, chain, 1));
+        problem_add_term(p, ties(p, 2, 1, (int[]){CELLS + 1, CELLS + 2}, apart ? 1e9 : 1e-18));
+        if (!apart) {
+            problem_add_term(p, ties(p, 2, 1, (int[]){1, CELLS + 1}, 2e-23));
+        }
+        problem_open(p, (solver_options){0});
+        const solver_modes modes = find(p, room_for(p, 2));
+        expect_at_most(fabs(eigenvalue_of(modes.frequencies[0]) - (apart ? 0 : 1e-5)), 1e-9);
+        const double chains = 2 * sin(M_PI / (4 * CELLS + 2));
+        expect_at_most(fabs(2 * M_PI * modes.frequencies[1] / chains - 1), 1e-9);
     }
 }
 
@@ -273,7 +328,10 @@ int run_mode_tests(void) {
         TEST(modes_of_a_string_follow_its_tension),
         TEST(modes_of_a_free_body_start_with_the_rigid_ones),
         TEST(modes_about_a_loaded_pose_with_massless_vertices),
+        TEST(modes_of_free_bodies_with_massless_vertices),
+        TEST(modes_near_round_off_do_not_converge),
         TEST(modes_of_many_equal_bodies_all_come_out),
+        TEST(modes_of_light_and_stiff_parts_are_not_missed),
         TEST(modes_ignore_the_threads_and_leave_the_motion_alone),
         TEST(modes_refuse_what_they_cannot_give),
     };
