@@ -100,6 +100,34 @@ CONDENSE_API solver_error condense_fem_add_bars(condense_fem *fem, const condens
 CONDENSE_API solver_error condense_fem_add_springs(condense_fem *fem,
                                                    const condense_fem_springs *springs);
 
+// ---- Sheets ----
+
+// Cloth or a thin shell, in three dimensions: see docs/cloth.md. It may be flat or curved at rest,
+// open or closed, and of any winding, and an edge may join any number of triangles.
+typedef struct {
+    size_t size;
+    int count;
+    int material_count;   // default 1
+    const int *triangles; // three vertices each
+    const condense_fem_material *materials;
+    const int *material_of; // for each triangle, an index into `materials`; NULL for the first
+    double thickness;       // positive
+    double bending;         // multiplies the bending stiffness; default 1
+    double strain_limit;    // of the stretch in any direction, as 0.06 for 6%; default none
+    // What threads add to Young's modulus. The warp lies along a vector for each triangle, as far
+    // as that lies in its plane, and the weft across it.
+    double warp, weft;
+    const double *warp_directions;
+    // Nonzero for each of the handle's vertices that is pinned on all axes; may be NULL. A triangle
+    // with three such corners is rigid, so it clamps its neighbours exactly at its edges.
+    const unsigned char *held;
+    size_t no_bending; // nonzero for a membrane alone
+} condense_fem_sheet;
+
+// Appends terms. Its triangles and materials take no index among the solids', and cannot be edited.
+CONDENSE_API solver_error condense_fem_add_sheet(condense_fem *fem,
+                                                 const condense_fem_sheet *sheet);
+
 // ---- Obstacles ----
 
 typedef enum { CONDENSE_FEM_PLANE, CONDENSE_FEM_SPHERE } condense_fem_shape;

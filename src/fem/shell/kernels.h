@@ -1,0 +1,46 @@
+// The sheets' callbacks, and the parameters that they read. `user` points to the term's part.
+#ifndef FEM_SHELL_KERNELS_H
+#define FEM_SHELL_KERNELS_H
+
+#include "fem/kernels.h"
+
+// ---- The membrane: a triangle ----
+
+typedef enum {
+    MEMBRANE_NEO_HOOKEAN,
+    MEMBRANE_COROTATED,
+    MEMBRANE_STVK,
+    MEMBRANE_LAWS
+} membrane_law;
+
+// The axes at rest are the warp and the weft. Moduli are multiplied by the volume.
+enum {
+    MEMBRANE_SHAPE,                   // the gradients of the second and third corners' functions
+    MEMBRANE_MU = MEMBRANE_SHAPE + 4, // Lame's constants for plane stress
+    MEMBRANE_LAMBDA,
+    MEMBRANE_THREADS,                      // what the warp and the weft add
+    MEMBRANE_LIMIT = MEMBRANE_THREADS + 2, // of Green's strain; infinite for none
+    MEMBRANE_DAMPING,
+    MEMBRANE_PARAMETERS
+};
+
+// Indexed by law.
+typedef struct {
+    fem_kernel *evaluate[MEMBRANE_LAWS];
+} membrane_kernels;
+ISA_DECLARE(membrane_kernels, membrane_table);
+
+// ---- Bending: a triangle, and then vertices round it ----
+
+// An element has rows, each with a weight a_j for every vertex but the first, and a rest value b.
+// With n the triangle's normal, a row's energy is |sum of a_j (x_j - x_0) - b n|^2 / 2. A row of
+// damping has the material's damping in place of b.
+enum { BENDING_ROWS = 3, BENDING_MOST_VERTICES = 12 };
+
+// A row's parameters are b, and then its weights. Indexed by whether it is damping.
+typedef struct {
+    fem_kernel *plate[2];
+} bending_kernels;
+ISA_DECLARE(bending_kernels, bending_table);
+
+#endif
