@@ -130,8 +130,7 @@ static condense_mesh_boundary *find_faces(const condense_mesh *mesh, const conde
     mesh_topology topology;
     if (!mesh_topology_build(mesh, &topology) || !boundary ||
         (set && !restrict_to_set(mesh, set, topology.twins, &boundary->stray_count)) ||
-        !collect_faces(mesh, &topology, boundary) ||
-        !mesh_cut_into_facets(boundary, mesh_cell_dimension(mesh))) {
+        !collect_faces(mesh, &topology, boundary) || !mesh_cut_into_facets(mesh, boundary)) {
         condense_mesh_free_boundary(boundary);
         boundary = NULL;
     }

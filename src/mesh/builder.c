@@ -37,14 +37,6 @@ void mesh_builder_release(mesh_builder *builder) {
     mesh_numbering_clear(&builder->label_keys);
 }
 
-void *mesh_add_item(mesh_builder *builder, mesh_list *list, size_t item_size) {
-    void *item = mesh_ok(&builder->in) ? mesh_list_add(list, item_size) : NULL;
-    if (!item) {
-        mesh_check_memory(&builder->in, false);
-    }
-    return item;
-}
-
 void mesh_add_int(mesh_builder *builder, mesh_list *list, int value) {
     int *item = mesh_add_item(builder, list, sizeof *item);
     if (item) {
@@ -167,7 +159,7 @@ void mesh_scan_vertex(mesh_builder *builder, int64_t number, int dimension, mesh
     mesh_add_vertex(builder, number, position);
 }
 
-int mesh_find_vertex(mesh_builder *builder, int64_t number) {
+int mesh_find_vertex_with_care(mesh_builder *builder, int64_t number) {
     mesh_scanner *in = &builder->in;
     const int index = mesh_numbering_find(&builder->vertex_numbers, number);
     if (index < 0) {

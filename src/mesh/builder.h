@@ -48,7 +48,8 @@ typedef struct {
     mesh_list notices;   // of char *
     mesh_numbering vertex_numbers, label_keys;
     mesh_precision precision;
-    int dimension;        // the highest of any cell
+    int latest_label; // the index of the last one found by number: the next cell likely has it too
+    int dimension;    // the highest of any cell
     int reduced_nodes[4]; // by dimension: the most of any cell that was reduced to its corners
     int collapsed[4];     // by dimension: cells that became another kind
     int repeats;          // cells that repeat an element
@@ -70,7 +71,13 @@ void mesh_builder_release(mesh_builder *builder);
 condense_mesh *mesh_builder_finish(mesh_builder *builder);
 
 // These two report a lack of memory, and then return NULL.
-void *mesh_add_item(mesh_builder *builder, mesh_list *list, size_t item_size);
+static inline void *mesh_add_item(mesh_builder *builder, mesh_list *list, size_t item_size) {
+    void *item = mesh_ok(&builder->in) ? mesh_list_add(list, item_size) : NULL;
+    if (!item) {
+        mesh_check_memory(&builder->in, false);
+    }
+    return item;
+}
 void *mesh_scratch(mesh_builder *builder, size_t bytes); // lasts as long as the builder
 
 void mesh_add_int(mesh_builder *builder, mesh_list *list, int value);
@@ -97,7 +104,14 @@ void mesh_add_vertex(mesh_builder *builder, int64_t number, const double positio
 bool mesh_move_vertex(mesh_builder *builder, int64_t number, const double position[3]);
 void mesh_scan_vertex(mesh_builder *builder, int64_t number, int dimension, mesh_number_type type);
 // The index of the vertex whose number was just scanned.
-int mesh_find_vertex(mesh_builder *builder, int64_t number);
+int mesh_find_vertex_with_care(mesh_builder *builder, int64_t number);
+// The same, but quick for a known vertex that does not end the file.
+static inline int mesh_find_vertex(mesh_builder *builder, int64_t number) {
+    const int index = mesh_numbering_find(&builder->vertex_numbers, number);
+    return index >= 0 && builder->in.at < builder->in.end
+               ? index
+               : mesh_find_vertex_with_care(builder, number);
+}
 
 // Fails for pyramids and polyhedra.
 void mesh_check_shape(mesh_builder *builder, mesh_shape shape);

@@ -7,9 +7,9 @@
 #include <string.h>
 
 bool mesh_allocate_cells(mesh_cell_arrays *cells, int count, size_t node_count) {
-    *cells =
-        (mesh_cell_arrays){mesh_allocate(count, 1), mesh_allocate(count + 1, sizeof(int)),
-                           node_count <= INT_MAX ? mesh_allocate(node_count, sizeof(int)) : NULL};
+    *cells = (mesh_cell_arrays){mesh_allocate(count, 1), mesh_allocate(count + 1, sizeof(int)),
+                                node_count <= INT_MAX ? mesh_resize(NULL, node_count, sizeof(int))
+                                                      : NULL};
     if (cells->kinds && cells->starts && cells->nodes) {
         return true;
     }
@@ -25,16 +25,13 @@ void mesh_free_cells(condense_cells cells) {
 }
 
 static void describe_kinds(condense_mesh *mesh) {
-    bool present[CELL_KINDS] = {false}, all_simplices = true;
-    for (int element = 0; element < mesh->element_count; element++) {
-        present[mesh->cells.kinds[element]] = true;
-    }
+    bool all_simplices = true;
     char *type = mesh->details->element_type;
     size_t length = 0;
     mesh->order = 1;
     for (int kind = 0; kind < CELL_KINDS; kind++) {
         const cell_layout *layout = cell_layout_of(kind);
-        if (present[kind]) {
+        if (memchr(mesh->cells.kinds, kind, mesh->element_count)) {
             all_simplices &= layout->shape->corner_count == mesh->cell_dimension + 1;
             mesh->order = layout->node_count > layout->shape->corner_count ? 2 : mesh->order;
             length += snprintf(type + length, sizeof mesh->details->element_type - length, "%s%s",
@@ -121,6 +118,9 @@ bool mesh_adopt_cells(condense_mesh *mesh, mesh_cell_arrays cells, int old_verte
 }
 
 void mesh_drop_midside(const condense_mesh *mesh, int *members, int *count, bool only_orphans) {
+    if (!mesh->midside_count) {
+        return;
+    }
     int kept = 0;
     for (int i = 0; i < *count; i++) {
         const int vertex = members[i];

@@ -11,49 +11,77 @@ typedef struct {
     int lower, higher, opposite, face;
 } face_key;
 
-static inline int lowest_place(mesh_ring ring) {
-    int place = 0;
-    for (int k = 1; k < MESH_FACE_CORNERS; k++) {
-        place = (unsigned)ring.corners[k] < (unsigned)ring.corners[place] ? k : place; // -1 is last
-    }
-    return place;
+// Minima and maxima in place of branches, which would go either way by chance.
+static inline int lesser(int a, int b) { return a < b ? a : b; }
+static inline int greater(int a, int b) { return a < b ? b : a; }
+
+static inline int lowest_corner(mesh_ring ring, int size) {
+    const int *v = ring.corners;
+    return lesser(lesser(v[0], v[1]), lesser(v[size - 2], v[size - 1]));
 }
 
 // Enters a face under its lowest corner, and returns its sign.
-static inline int enter_face(mesh_ring ring, int face, int *starts, face_key *keys) {
-    const int size = mesh_ring_size(ring), place = lowest_place(ring);
-    const int next = ring.corners[place + 1 < size ? place + 1 : 0];
-    const int previous = ring.corners[place ? place - 1 : size - 1];
-    const bool ascends = size == 2 ? place == 0 : next < previous;
-    keys[starts[ring.corners[place] + 1]++] =
-        (face_key){ascends ? next : previous, ascends ? previous : next,
-                   size == 4 ? ring.corners[place ^ 2] : -1, face};
-    return ascends ? 1 : -1;
+static inline int enter_face(mesh_ring ring, int size, int face, int *starts, face_key *keys) {
+    const int *v = ring.corners, lowest = lowest_corner(ring, size);
+    face_key *key = keys + starts[lowest + 1]++;
+    if (size == 2) {
+        *key = (face_key){greater(v[0], v[1]), -1, -1, face};
+        return v[0] < v[1] ? 1 : -1;
+    }
+    if (size == 3) {
+        const int highest = greater(greater(v[0], v[1]), v[2]);
+        *key = (face_key){v[0] + v[1] + v[2] - lowest - highest, highest, -1, face};
+        return 2 * ((v[0] < v[1]) + (v[1] < v[2]) + (v[2] < v[0]) == 2) - 1;
+    }
+    int place = 0;
+    while (v[place] != lowest) {
+        place++;
+    }
+    const int next = v[(place + 1) % 4], previous = v[(place + 3) % 4];
+    *key = (face_key){lesser(next, previous), greater(next, previous), v[(place + 2) % 4], face};
+    return next < previous ? 1 : -1;
+}
+
+// Counts an element's faces by their lowest corners or, given `keys`, enters them.
+__attribute__((always_inline)) static inline void
+visit_faces(mesh_element element, int first_face, int *starts, face_key *keys, signed char *signs) {
+#pragma GCC unroll 4
+    for (int k = 0; k < element.shape->face_count; k++) {
+        const mesh_ring ring = mesh_face_of(element, k);
+        const int size = mesh_face_corner_count(element.shape, k), face = first_face + k;
+        if (keys) {
+            signs[face] = (signed char)enter_face(ring, size, face, starts, keys);
+        } else {
+            starts[lowest_corner(ring, size) + 2]++;
+        }
+    }
+}
+
+// Tets are named apart, so that the compiler knows their faces.
+static void visit_elements(const condense_mesh *mesh, int *starts, face_key *keys,
+                           signed char *signs) {
+    const cell_shape *tet = cell_layout_of(CONDENSE_TET4)->shape;
+    const int stride = mesh_face_stride(mesh);
+    for (int index = 0; index < mesh->element_count; index++) {
+        if (mesh->corners == 4) {
+            visit_faces((mesh_element){tet, mesh->elements + 4 * index}, stride * index, starts,
+                        keys, signs);
+        } else {
+            visit_faces(mesh_element_at(mesh, index), stride * index, starts, keys, signs);
+        }
+    }
 }
 
 // Leaves the faces of vertex v from starts[v] to starts[v + 1], and returns the most of any vertex.
 static int fill_buckets(const condense_mesh *mesh, int *starts, face_key *keys,
                         signed char *signs) {
-    const int stride = mesh_face_stride(mesh);
     int largest = 0;
-    for (int index = 0; index < mesh->element_count; index++) {
-        const mesh_element element = mesh_element_at(mesh, index);
-        for (int k = 0; k < element.shape->face_count; k++) {
-            const mesh_ring ring = mesh_face_of(element, k);
-            starts[ring.corners[lowest_place(ring)] + 2]++;
-        }
-    }
+    visit_elements(mesh, starts, NULL, NULL);
     for (int v = 0; v < mesh->vertex_count; v++) {
         largest = starts[v + 2] > largest ? starts[v + 2] : largest;
         starts[v + 2] += starts[v + 1];
     }
-    for (int index = 0; index < mesh->element_count; index++) {
-        const mesh_element element = mesh_element_at(mesh, index);
-        for (int k = 0; k < element.shape->face_count; k++) {
-            const int face = stride * index + k;
-            signs[face] = (signed char)enter_face(mesh_face_of(element, k), face, starts, keys);
-        }
-    }
+    visit_elements(mesh, starts, keys, signs);
     return largest;
 }
 
@@ -102,7 +130,7 @@ bool mesh_pair_faces(const condense_mesh *mesh, int *twins, signed char *signs) 
     int *starts = mesh_allocate(mesh->vertex_count + 2, sizeof *starts), *slots = NULL;
     const int face_count = mesh_face_stride(mesh) * mesh->element_count;
     face_key *keys = mesh_allocate(face_count, sizeof *keys);
-    for (int face = 0; face < face_count; face++) {
+    for (int face = 0; !mesh->corners && face < face_count; face++) {
         twins[face] = MESH_NO_FACE;
     }
     if (starts && keys) {

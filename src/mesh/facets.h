@@ -6,6 +6,6 @@
 #include <stdbool.h>
 
 // Gives a boundary that has its cells its facets. Returns false when out of memory.
-bool mesh_cut_into_facets(condense_mesh_boundary *boundary, int facet_corners);
+bool mesh_cut_into_facets(const condense_mesh *mesh, condense_mesh_boundary *boundary);
 
 #endif

@@ -57,11 +57,19 @@ mesh_label *mesh_numbered_label(mesh_builder *builder, int dimension, int64_t nu
         mesh_fail(&builder->in, "group number %" PRId64 " does not fit in 32 bits", number);
         return NULL;
     }
+    mesh_label *labels = builder->labels.items;
+    const int latest = builder->latest_label;
+    if (latest < builder->labels.count && labels[latest].number == number &&
+        labels[latest].dimension == dimension) {
+        return labels + latest;
+    }
     const int64_t key = key_of_number(dimension, (int)number);
     mesh_label *label = find_label(builder, key);
-    return label ? label
-                 : add_label(builder, key,
-                             (mesh_label){.dimension = dimension, .number = (int)number});
+    if (label) {
+        builder->latest_label = (int)(label - labels);
+        return label;
+    }
+    return add_label(builder, key, (mesh_label){.dimension = dimension, .number = (int)number});
 }
 
 mesh_label *mesh_find_numbered_label(const mesh_builder *builder, int dimension, int number) {

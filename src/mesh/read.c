@@ -10,12 +10,12 @@ static void read_as(mesh_builder *builder, const mesh_format *format) {
     if (format) {
         mesh_fail(&builder->in,
                   "the format is %s, which is not read; those that are: Gmsh, TetGen, VTK, VTU, "
-                  "Medit, Abaqus and OBJ",
+                  "Medit, Abaqus, OBJ, STL and PLY",
                   format->name);
     } else {
         mesh_fail(&builder->in, "unknown kind of mesh file: neither its content nor its extension "
-                                "(.msh, .node, .ele, .vtk, .vtu, .mesh, .meshb, .inp or .obj) is "
-                                "that of a known format");
+                                "(.msh, .node, .ele, .vtk, .vtu, .mesh, .meshb, .inp, .obj, .stl "
+                                "or .ply) is that of a known format");
     }
 }
 

@@ -12,7 +12,7 @@ enum { BINARY_MEDIT, STL };
 // The first that fits counts.
 static const mesh_format formats[] = {
     [BINARY_MEDIT] = {mesh_read_medit_binary, "binary Medit", ".meshb", NULL, NULL},
-    [STL] = {NULL, "STL", ".stl", "solid", "facet "},
+    [STL] = {mesh_read_stl, "STL", ".stl", "solid", "facet "},
     {NULL, "gzip (unpack it first)", ".gz|.tgz", "\x1F\x8B", NULL},
     {NULL, "zip (unpack it first)", ".zip", "PK\3\4", NULL},
     {NULL, "bzip2 (unpack it first)", ".bz2", "BZh", NULL},
@@ -38,7 +38,7 @@ static const mesh_format formats[] = {
     {NULL, "MFEM", "", "MFEM ", NULL},
     {NULL, "Fluent", ".cas", "(0 |(1 |(2 |(4 |(10 ", NULL},
     {NULL, "Netgen", ".vol", "mesh3d ", NULL},
-    {NULL, "PLY", ".ply", "ply ", NULL},
+    {mesh_read_ply, "PLY", ".ply", "ply ", NULL},
     {NULL, "OFF", ".off", "OFF |COFF |NOFF ", NULL},
     {NULL, "STEP", ".step|.stp", "ISO-10303-21", NULL},
     {NULL, "IGES", ".iges|.igs", NULL, NULL},

@@ -128,15 +128,31 @@ static bool ends_number(const mesh_scanner *in, const char *at) {
     return at <= in->end && (ends_word(in, at) || (*at == in->separator && *at));
 }
 
+enum { MOST_DIGITS = 18 }; // that fit in 63 bits
+
+static inline uint64_t scan_digits(const char **at) {
+    uint64_t size = 0;
+    for (; mesh_is_digit(**at); ++*at) {
+        size = 10 * size + (uint64_t)(**at - '0');
+    }
+    return size;
+}
+
 int64_t mesh_scan_integer(mesh_scanner *in) {
+    // Most of a mesh file is digits between blanks, so that case has a short way of its own.
+    if (in->end - in->at > 2 && mesh_is_digit(in->at[*in->at == ' ']) && mesh_ok(in)) {
+        const char *digits = in->at + (*in->at == ' '), *at = digits;
+        const uint64_t size = scan_digits(&at);
+        if (at - digits <= MOST_DIGITS && at < in->end && (*at == ' ' || *at == '\n')) {
+            in->at = at;
+            return (int64_t)size;
+        }
+    }
     if (skip_space(in, in->by_line)) {
         const bool negative = *in->at == '-';
         const char *digits = in->at + (negative || *in->at == '+'), *at = digits;
-        uint64_t size = 0;
-        for (; mesh_is_digit(*at); at++) {
-            size = 10 * size + (uint64_t)(*at - '0');
-        }
-        if (at > digits && at - digits <= 18 && ends_number(in, at)) {
+        const uint64_t size = scan_digits(&at);
+        if (at > digits && at - digits <= MOST_DIGITS && ends_number(in, at)) {
             in->at = at;
             return negative ? -(int64_t)size : (int64_t)size;
         }
@@ -183,8 +199,12 @@ static uint64_t scan_bits(mesh_scanner *in, int size) {
         return 0;
     }
     uint64_t bits = 0;
-    for (int i = 0; i < size; i++) {
-        bits = bits << 8 | bytes[in->big_endian ? i : size - 1 - i];
+    if (size == 4 && !in->big_endian) { // the usual case, which compiles to one load
+        bits = bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+    } else {
+        for (int i = 0; i < size; i++) {
+            bits = bits << 8 | bytes[in->big_endian ? i : size - 1 - i];
+        }
     }
     in->at += size;
     return bits;

@@ -43,6 +43,7 @@ typedef struct {
     int size;
 } mesh_number_type;
 
+#define MESH_BYTE ((mesh_number_type){MESH_UNSIGNED, 1})
 #define MESH_INT32 ((mesh_number_type){MESH_SIGNED, 4})
 #define MESH_INT64 ((mesh_number_type){MESH_SIGNED, 8})
 #define MESH_FLOAT32 ((mesh_number_type){MESH_FLOATING, 4})

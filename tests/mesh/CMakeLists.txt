@@ -1,6 +1,6 @@
 condense_test(mesh LINK condense_mesh_internal
-              SOURCES test_mesh.c abaqus.c cells.c formats.c geometry.c memory.c numbers.c
-                      precision.c recognition.c refusals.c samples.c support.c)
+              SOURCES test_mesh.c abaqus.c cells.c formats.c geometry.c kinds.c memory.c numbers.c
+                      orders.c precision.c recognition.c refusals.c samples.c support.c surfaces.c)
 target_link_options(test_mesh PRIVATE LINKER:--wrap=calloc,--wrap=realloc,--wrap=strdup)
 condense_test(mesh_collection SOURCES test_collection.c support.c LINK condense::mesh)
 foreach(name mesh mesh_collection)
@@ -10,7 +10,10 @@ endforeach()
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 condense_test(mesh_writers SOURCES test_writers.c support.c LINK condense::mesh)
-target_compile_definitions(test_mesh_writers PRIVATE GENERATED_DIR="${generated}")
+condense_test(mesh_curved SOURCES test_curved.c support.c LINK condense::mesh)
+foreach(name mesh_writers mesh_curved)
+  target_compile_definitions(test_${name} PRIVATE GENERATED_DIR="${generated}")
+endforeach()
 
 # The system's Python comes first, since it is the one that sees a packaged meshio.
 find_program(CONDENSE_MESHIO_PYTHON python3 HINTS /usr/bin DOC "A Python that has meshio")
@@ -22,9 +25,9 @@ if(CONDENSE_GMSH AND CONDENSE_TETGEN AND NOT lacks_meshio)
   add_test(NAME mesh_generate
            COMMAND ${CONDENSE_MESHIO_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${generated})
   set_tests_properties(mesh_generate PROPERTIES FIXTURES_SETUP generated_meshes)
-  set_tests_properties(mesh_writers PROPERTIES FIXTURES_REQUIRED generated_meshes)
+  set_tests_properties(mesh_writers mesh_curved PROPERTIES FIXTURES_REQUIRED generated_meshes)
 else()
-  message(STATUS "The test mesh_writers is skipped without gmsh, tetgen, python3-meshio and locales")
+  message(STATUS "Two mesh tests are skipped without gmsh, tetgen, python3-meshio and locales")
 endif()
 
 condense_program(mesh_benchmark SOURCES benchmark.c LINK condense::mesh)

@@ -39,6 +39,32 @@ static void check_sets(const condense_mesh_set *sets, int count, int bound) {
     }
 }
 
+static void check_cells(const condense_mesh *mesh, condense_cells cells, int count) {
+    for (int i = 0; i < cells.starts[count]; i++) {
+        require(cells.nodes[i] >= 0 && cells.nodes[i] < mesh->vertex_count);
+    }
+}
+
+static void check_mesh(condense_mesh *mesh) {
+    require(mesh);
+    for (int i = 0; i < mesh->corners * mesh->element_count; i++) {
+        require(mesh->elements[i] >= 0 && mesh->elements[i] < mesh->vertex_count);
+    }
+    condense_mesh_free_survey(condense_mesh_take_survey(mesh));
+    condense_mesh_boundary *boundary = mesh->node_set_count
+                                           ? condense_mesh_find_set_boundary(mesh, mesh->node_sets)
+                                           : condense_mesh_find_boundary(mesh);
+    require(boundary);
+    check_cells(mesh, boundary->cells, boundary->face_count);
+    condense_mesh_free_boundary(boundary);
+    condense_mesh_drop_degenerate(mesh);
+    check_cells(mesh, mesh->cells, mesh->element_count);
+    check_sets(mesh->groups, mesh->group_count, mesh->element_count);
+    check_sets(mesh->vertex_sets, mesh->vertex_set_count, mesh->vertex_count);
+    check_sets(mesh->node_sets, mesh->node_set_count, mesh->vertex_count);
+    condense_mesh_free(mesh);
+}
+
 static void check_file(const char *path) {
     char message[256];
     condense_mesh *mesh = condense_mesh_read(path, message, sizeof message);
@@ -46,15 +72,8 @@ static void check_file(const char *path) {
     if (!mesh) {
         return;
     }
-    for (int i = 0; i < mesh->corners * mesh->element_count; i++) {
-        require(mesh->elements[i] >= 0 && mesh->elements[i] < mesh->vertex_count);
-    }
-    condense_mesh_free_survey(condense_mesh_take_survey(mesh));
-    condense_mesh_free_boundary(condense_mesh_find_boundary(mesh));
-    condense_mesh_drop_degenerate(mesh);
-    check_sets(mesh->groups, mesh->group_count, mesh->element_count);
-    check_sets(mesh->vertex_sets, mesh->vertex_set_count, mesh->vertex_count);
-    condense_mesh_free(mesh);
+    check_mesh(condense_mesh_with_order(mesh, 3 - mesh->order));
+    check_mesh(mesh);
 }
 
 static void check_tetgen(const char *text, const char *end) {
@@ -85,8 +104,8 @@ static bool may_stray(const char *extension, const char *text, const char *end) 
 static void remove_folder(void) { (void)rmdir(folder); }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const char *const extensions[] = {".node", ".msh",   ".vtk", ".vtu",
-                                             ".mesh", ".meshb", ".obj", ".inp"};
+    static const char *const extensions[] = {".node",  ".msh", ".vtk", ".vtu", ".mesh",
+                                             ".meshb", ".obj", ".inp", ".stl", ".ply"};
     static bool has_folder;
     if (!has_folder) {
         require(mkdtemp(folder) && atexit(remove_folder) == 0);

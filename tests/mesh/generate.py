@@ -3,6 +3,9 @@
 The body is two unit cubes (or squares) side by side along x: group 1 on the left, group 2 on the
 right, and vertex set 7, "wall", at x = 0. FOLDER/files.txt says what each file holds. The script
 also builds a German locale and seeds for the fuzzer there.
+
+FOLDER/curved.txt lists the files of a quarter ring, of radii 1 and 2 and height 1, in each kind of
+cell. Its inner side is set 7. FOLDER/surfaces.txt lists those of the first body's surface.
 """
 
 import base64
@@ -26,7 +29,24 @@ Mesh.MeshSizeMin = 0.8; Mesh.MeshSizeMax = 0.8; Mesh.SaveGroupsOfNodes = 1;
 SOLID = GEOMETRY.format(shape="Box", size="1, 1, 1", body="Volume", side="Surface")
 PLANE = GEOMETRY.format(shape="Rectangle", size="1, 1", body="Surface", side="Curve")
 
-rows = []
+RING = """Point(1) = {{1, 0, 0}};
+side[] = Extrude {{1, 0, 0}} {{ Point{{1}}; Layers{{2}}; }};
+face[] = Extrude {{{{0, 0, 1}}, {{0, 0, 0}}, Pi / 2}} {{ Curve{{side[1]}}; Layers{{6}}; {flat} }};
+{solid}
+Physical {body}(1) = {{{whole}}};
+Physical {side}(7) = {side} In BoundingBox {{-0.1, -0.1, -1, 1.1, 1.1, 2}};
+"""
+TALL = "tall[] = Extrude {{0, 0, 1}} {{ Surface{{face[1]}}; Layers{{2}}; {} }};"
+# For each shape: how the ring's face and its height are cut, and the types of its three kinds.
+RINGS = {
+    "triangle": ("", None, ("triangle", "triangle6", None)),
+    "quad": ("Recombine;", None, ("quad", "quad9", "quad8")),
+    "tetra": ("", "", ("tetra", "tetra10", None)),
+    "wedge": ("", "Recombine;", ("wedge", "wedge18", "wedge15")),
+    "hexahedron": ("Recombine;", "Recombine;", ("hexahedron", "hexahedron27", "hexahedron20")),
+}
+
+rows, curved_rows, surface_rows = [], [], []
 
 
 def expect(name, dimension, counts, groups="-", wall="-"):
@@ -185,10 +205,58 @@ def write_appended(mesh, encoding, packed, header, order):
     expect(name, 3, counts_of(mesh, 3), "numbers")
 
 
+def write_ring(kind, order, incomplete, flat, tall):
+    if tall is None:
+        script = RING.format(flat=flat, solid="", body="Surface", whole="face[1]", side="Curve")
+    else:
+        solid = TALL.format(tall)
+        script = RING.format(flat=flat, solid=solid, body="Volume", whole="tall[1]", side="Surface")
+    script += f"Mesh.ElementOrder = {order}; Mesh.SecondOrderIncomplete = {incomplete};\n"
+    script += "Mesh.SaveElementTagType = 2; Mesh 3;\n"
+    forms = [("2.msh", 2.2, 0), ("4.msh", 4.1, 1), ("1.msh", 1, 0), ("4.0.msh", 4.0, 0)]
+    forms.append(("text.vtk", 4.1, 0))
+    if not kind.startswith("wedge"):  # Gmsh 4.8 leaves them out
+        forms.append(("text.mesh", 4.1, 0))
+    if not kind.startswith("wedge1"):  # Gmsh 4.8 calls these C3D6
+        forms.append(("text.inp", 4.1, 0))
+    for name, version, binary in forms:
+        script += f"Mesh.MshFileVersion = {version}; Mesh.Binary = {binary};\n"
+        script += f'Save "ring_{kind}_{name}";\n'
+        curved_rows.append(f"ring_{kind}_{name} {kind} {'-' if 'inp' in name else 7}")
+    Path("ring.geo").write_text(script)
+    run("gmsh", "ring.geo", "-", "-v", "1")
+
+    if kind.startswith("wedge1"):  # meshio 5.0 does not know the order of their nodes
+        return
+    source = meshio.read(f"ring_{kind}_2.msh", "gmsh")
+    body = meshio.Mesh(source.points, [(kind, source.cells_dict[kind])])
+    forms = [("vtu", "vtu"), ("vtk", "vtk"), ("msh", "gmsh22")]
+    forms += [("inp", "abaqus")] if kind not in ("hexahedron27", "quad", "quad9") else []
+    forms += [("meshb", "medit")] if order == 1 else []
+    for extension, file_format in forms:
+        meshio.write(f"ring_{kind}_meshio.{extension}", body, file_format)
+        curved_rows.append(f"ring_{kind}_meshio.{extension} {kind} -")
+
+
+def write_surfaces():
+    script = SOLID.replace("Coherence;", "BooleanUnion{Volume{1}; Delete;}{Volume{2}; Delete;}")
+    script = script[: script.index("Physical")] + "Mesh.MeshSizeMax = 0.8; Mesh 2;\n"
+    script += 'Save "skin.msh"; Save "skin_text.stl"; Mesh.Binary = 1; Save "skin_binary.stl";\n'
+    Path("skin.geo").write_text(script)
+    run("gmsh", "skin.geo", "-", "-v", "1")
+    source = meshio.read("skin.msh", "gmsh")
+    skin = meshio.Mesh(source.points, [("triangle", source.cells_dict["triangle"].astype("i4"))])
+    names = ["skin_text.stl", "skin_binary.stl"]
+    for extension, binary in product(("stl", "ply"), (False, True)):
+        names.append(f"skin_{binary}.{extension}")
+        meshio.write(names[-1], skin, binary=binary)
+    surface_rows.extend(f"{name} {len(skin.points)} {len(skin.cells[0].data)}" for name in names)
+
+
 def write_seeds():
     """The fuzzer's input is an extension, a line end and a file. TetGen's has parts between NULs."""
     Path("seeds").mkdir()
-    for path in (Path(row.split()[0]) for row in rows):
+    for path in (Path(row.split()[0]) for row in rows + curved_rows + surface_rows):
         parts = [path]
         if path.suffix in (".node", ".ele"):
             parts = [path.with_suffix(suffix) for suffix in (".node", ".ele", ".face")]
@@ -211,8 +279,15 @@ def main():
     ):
         write_appended(meshes[1], *form)
     write_with_tetgen()
+    for flat, tall, kinds in RINGS.values():
+        for kind, order, incomplete in zip(kinds, (1, 2, 2), (0, 0, 1)):
+            if kind:
+                write_ring(kind, order, incomplete, flat, tall)
+    write_surfaces()
     write_seeds()
     run("localedef", "-i", "de_DE", "-f", "ISO-8859-1", "./de_DE")
+    Path("curved.txt").write_text("\n".join(curved_rows) + "\n")
+    Path("surfaces.txt").write_text("\n".join(surface_rows) + "\n")
     Path("files.txt").write_text("\n".join(rows) + "\n")
 
 

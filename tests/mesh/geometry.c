@@ -12,12 +12,6 @@ static condense_mesh *make_grid(int dimension) {
     return mesh;
 }
 
-static condense_mesh_survey *survey_of(const condense_mesh *mesh) {
-    condense_mesh_survey *survey = condense_mesh_take_survey(mesh);
-    REQUIRE(survey);
-    return survey;
-}
-
 static void rewind_every(condense_mesh *mesh, int period) {
     for (int element = 0; element < mesh->element_count; element += period) {
         int *corners = mesh->elements + mesh->corners * element;

@@ -30,15 +30,25 @@ char *watched_strdup(const char *text) { return grant(strlen(text)) ? real_strdu
 // Returns whether every call succeeded.
 static bool use_library(const char *path) {
     char message[256] = "out of memory";
-    condense_mesh *mesh = path ? condense_mesh_read(path, message, sizeof message)
-                               : condense_mesh_grid(3, (int[]){2, 2, 2}, (double[]){1, 1, 1});
+    condense_mesh *mesh =
+        path ? condense_mesh_read(path, message, sizeof message)
+             : condense_mesh_grid_of(CONDENSE_HEX20, (int[]){2, 2, 2}, (double[]){1, 1, 1});
     if (!mesh) {
         assert_non_null(strstr(message, "out of memory"));
         return false;
     }
     condense_mesh_survey *survey = condense_mesh_take_survey(mesh);
     condense_mesh_boundary *boundary = condense_mesh_find_boundary(mesh);
-    const bool succeeded = condense_mesh_drop_degenerate(mesh) == 0 && survey && boundary;
+    condense_mesh *raised = condense_mesh_with_order(mesh, 2);
+    condense_mesh *lowered = condense_mesh_with_order(raised, 1);
+    condense_mesh_boundary *part = mesh->node_set_count
+                                       ? condense_mesh_find_set_boundary(mesh, mesh->node_sets)
+                                       : condense_mesh_find_boundary(mesh);
+    const bool succeeded =
+        condense_mesh_drop_degenerate(mesh) == 0 && survey && boundary && lowered && part;
+    condense_mesh_free_boundary(part);
+    condense_mesh_free(lowered);
+    condense_mesh_free(raised);
     condense_mesh_free_survey(survey);
     condense_mesh_free_boundary(boundary);
     condense_mesh_free(mesh);
@@ -67,6 +77,10 @@ static void each_allocation_may_fail(void **state) {
                                "*ELEMENT,TYPE=S3,ELSET=A\n2,1,2,3\n*SURFACE,NAME=A\n1\n2,S1\n*"
                                "SURFACE,NAME=B,COMBINE=UNION\nA\n");
     fail_each_allocation("surfaces.inp");
+    for (int k = 0; k < OTHER_SAMPLE_COUNT; k++) {
+        write_text(other_samples[k].path, other_samples[k].text);
+        fail_each_allocation(other_samples[k].path);
+    }
     fail_each_allocation(NULL);
 }
 

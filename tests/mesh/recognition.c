@@ -44,9 +44,6 @@ static void formats_that_are_not_read_are_refused_by_name(void **state) {
         {"x.msh", "(0 \"written by a mesher\")\n(2 3)\n", "Fluent"},
         {"x.mesh", "mesh3d\ndimension\n3\n", "Netgen"},
         {"x.dat", "$ a model\nSOL 101\nCEND\nBEGIN BULK\n", "Nastran"},
-        {"x.obj", "solid cube\n facet normal 0 0 1\n", "STL"},
-        {"x.STL", "anything", "STL"},
-        {"x.obj", "ply\r\nformat ascii 1.0\r\n0 0 0\r\n", "PLY"},
         {"x", "OFF\n3 1 0\n", "OFF"},
         {"x.g", "CDF\2", "NetCDF (Exodus II)"},
         {"x.mesh", "\x89HDF\r\n\x1A\n", "HDF5 (MED"},
@@ -67,10 +64,6 @@ static void formats_that_are_not_read_are_refused_by_name(void **state) {
         write_text(cases[k][0], cases[k][1]);
         assert_refused(cases[k][0], cases[k][0], cases[k][2]);
     }
-    char stl[84 + 2 * 50] = "a title";
-    stl[80] = 2;
-    write_bytes("x.msh", stl, sizeof stl);
-    assert_refused("x.msh", "x.msh", "STL");
 }
 
 static void tetgen_files_find_each_other_in_any_case(void **state) {

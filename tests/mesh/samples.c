@@ -57,4 +57,23 @@ const sample_file samples[SAMPLE_COUNT] = {
      "*Node\n10, 0., 0., 0.\n20, 1.5D0\n30, , 1.\n** more\n40, 0, 0, 1, 0, 0, 1\n"
      "50, 1, 1, 1,\n*Nset, nset=base, generate\n10, 30, 10\n*Node Print\nU\n"}};
 
+const sample_file other_samples[OTHER_SAMPLE_COUNT] = {
+    {"mixed.inp", "*NODE\n1,0,0,0\n2,1,0,0\n3,1,1,0\n4,0,1,0\n5,0,0,1\n6,1,0,1\n7,1,1,1\n8,0,1,1\n"
+                  "9,2,0,0\n10,2,0,1\n11,1,0,2\n12,1.5,0,1\n13,1.5,.5,1\n14,1,.5,1\n15,1,0,1.5\n"
+                  "16,1.5,0,1.5\n17,1,.5,1.5\n*ELEMENT,TYPE=C3D8\n1,1,2,3,4,5,6,7,8\n"
+                  "*ELEMENT,TYPE=C3D6\n2,2,9,3,6,10,7\n"
+                  "*ELEMENT,TYPE=C3D10\n3,6,10,7,11,12,13,14,15,16,17\n"
+                  "*SURFACE,NAME=floor\n1,S1\n2,S1\n*NSET,NSET=middle\n17\n"},
+    {"square.obj", "v 0 0 0\nv 1 0 0\nv 1 0 1\nv 0 0 1\nvt 0 0\nvt .5 0 0\nvt .5 .25\nvt 0 .25\n"
+                   "vn 0 -1 0\nf 1/1/1 2/2/1 3/-2/1 4/4/1\n"},
+    {"square.ply", "ply\nformat ascii 1.0\ncomment a square\nelement vertex 4\nproperty float x\n"
+                   "property uchar red\nproperty float y\nproperty float z\nproperty float s\n"
+                   "property float t\nelement face 1\nproperty list uchar int vertex_indices\n"
+                   "element edge 1\nproperty list int int ends\nend_header\n0 9 0 0 0 0\n"
+                   "1 9 0 0 .5 0\n1 9 0 1 .5 .25\n0 9 0 1 0 .25\n4 0 1 2 3\n2 0 1\n"},
+    {"square.stl",
+     "solid one half\nfacet normal nan nan nan\nouter loop\nvertex 0 0 0\nvertex 1 0 0\n"
+     "vertex 1 0 1\nendloop\nendfacet\nendsolid one half\nSOLID\nFACET NORMAL 0 0 0\n"
+     "OUTER LOOP\nVERTEX -0 0 0\nVERTEX 1e0 0 1\nVERTEX 0 0 1\nENDLOOP\nENDFACET\nENDSOLID"}};
+
 void write_companions(void) { write_text("pair.ele", "2 4 1\n0 0 1 2 3 1\n1 1 2 3 4 2.0\n"); }

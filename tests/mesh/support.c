@@ -1,6 +1,9 @@
 #include "mesh/support.h"
 
+#include "cells/cells.h"
+
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -111,6 +114,63 @@ const condense_mesh_set *group_of(const condense_mesh *mesh, const char *name, i
 
 const condense_mesh_set *vertex_set_of(const condense_mesh *mesh, const char *name, int number) {
     return condense_mesh_find_set(mesh->vertex_sets, mesh->vertex_set_count, name, number);
+}
+
+const condense_mesh_set *node_set_of(const condense_mesh *mesh, const char *name, int number) {
+    return condense_mesh_find_set(mesh->node_sets, mesh->node_set_count, name, number);
+}
+
+condense_mesh_survey *survey_of(const condense_mesh *mesh) {
+    condense_mesh_survey *survey = condense_mesh_take_survey(mesh);
+    REQUIRE(survey);
+    return survey;
+}
+
+static double distance_from_mean(const condense_mesh *mesh, int vertex, const int *corners,
+                                 unsigned mask) {
+    const int d = mesh->dimension;
+    double squared = 0;
+    for (int axis = 0; axis < d; axis++) {
+        double offset = mesh->positions[d * vertex + axis];
+        for (unsigned rest = mask; rest; rest &= rest - 1) {
+            offset -=
+                mesh->positions[d * corners[__builtin_ctz(rest)] + axis] / __builtin_popcount(mask);
+        }
+        squared += offset * offset;
+    }
+    return sqrt(squared);
+}
+
+double worst_bulge(const condense_mesh *mesh, condense_cells cells, int count) {
+    double worst = 0;
+    for (int cell = 0; cell < count; cell++) {
+        const cell_layout *layout = cell_layout_of(cells.kinds[cell]);
+        const int *nodes = cells.nodes + cells.starts[cell];
+        assert_int_equal(cells.starts[cell + 1] - cells.starts[cell], layout->node_count);
+        for (int k = 0; k < layout->node_count; k++) {
+            const unsigned mask = cell_node_mask(layout->shape, k);
+            worst = fmax(worst, distance_from_mean(mesh, nodes[k], nodes, mask));
+        }
+    }
+    return worst;
+}
+
+double volume_within_facets(const condense_mesh *mesh) {
+    condense_mesh_boundary *boundary = condense_mesh_find_boundary(mesh);
+    REQUIRE(boundary);
+    const int d = mesh->dimension;
+    double sum = 0;
+    for (int k = 0; k < boundary->facet_count; k++) {
+        const int *facet = boundary->facets + d * k;
+        const double *a = mesh->positions + d * facet[0], *b = mesh->positions + d * facet[1];
+        const double *c = mesh->positions + d * facet[d - 1];
+        const double shadow =
+            d == 2 ? b[1] - a[1]
+                   : ((b[1] - a[1]) * (c[2] - a[2]) - (b[2] - a[2]) * (c[1] - a[1])) / 2;
+        sum += shadow * (1 + (a[0] + b[0] + (d == 2 ? 0 : c[0])) / d);
+    }
+    condense_mesh_free_boundary(boundary);
+    return sum;
 }
 
 static void copy_with_extension(const char *path, const char *extension) {

@@ -37,6 +37,13 @@ void assert_members(const condense_mesh_set *set, const char *members);
 const condense_mesh_set *group_of(const condense_mesh *mesh, const char *name, int number);
 const condense_mesh_set *vertex_set_of(const condense_mesh *mesh, const char *name, int number);
 
+condense_mesh_survey *survey_of(const condense_mesh *mesh);
+const condense_mesh_set *node_set_of(const condense_mesh *mesh, const char *name, int number);
+// The furthest that any node lies from the mean of its corners.
+double worst_bulge(const condense_mesh *mesh, condense_cells cells, int count);
+// By the divergence theorem, which needs every facet, wound outwards.
+double volume_within_facets(const condense_mesh *mesh);
+
 // Cuts a copy of the file at 50 offsets. Each must give an error with a position or the whole mesh,
 // unless what is left is a valid file itself.
 void assert_cuts_are_noticed(const char *path);

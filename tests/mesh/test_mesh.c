@@ -5,6 +5,7 @@ int main(void) {
         return 1;
     }
     return test_numbers() + test_precision() + test_formats() + test_abaqus() + test_cells() +
-               test_recognition() + test_refusals() + test_geometry() + test_memory() >
+               test_recognition() + test_refusals() + test_geometry() + test_kinds() +
+               test_orders() + test_surfaces() + test_memory() >
            0;
 }

@@ -35,6 +35,10 @@ static void every_file_holds_the_whole_body(void **state) {
         CHECK(file, reduced == (mesh->order == 1 && mesh->midside_count > 0));
         CHECK(file,
               reduced == (strstr(file->path, "order3") != NULL) && survey->unused_vertices == 0);
+        CHECK(file, worst_bulge(mesh, mesh->cells, mesh->element_count) < 1e-6);
+        CHECK(file, mesh->order == 1 + (strstr(file->path, "order2") ||
+                                        strstr(file->path, "quadratic.1.ele") ||
+                                        strstr(file->path, "quadratic.1.node")));
         condense_mesh_free_survey(survey);
         condense_mesh_free(mesh);
     }

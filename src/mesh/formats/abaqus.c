@@ -155,6 +155,11 @@ static void give_notices(const abaqus_reader *reader) {
                     "%d nodes or elements are defined anew: the last definition holds.",
                     reader->redefinitions);
     }
+    if (reader->overlong) {
+        mesh_notice(reader->builder,
+                    "%d elements list more nodes than their type has: the rest are passed over.",
+                    reader->overlong);
+    }
     if (reader->strays) {
         mesh_notice(reader->builder,
                     "%" PRId64

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { NODES_ON_A_FULL_LINE = 15 };
+
 static void place(const abaqus_placement *where, double x[3]) {
     const double *a = where->rotation, *b = a + 3, angle = where->rotation[6] * (M_PI / 180);
     double n[3], r[3];
@@ -101,10 +103,16 @@ static int scan_line_nodes(mesh_builder *builder, mesh_shape shape, int vertices
     return count;
 }
 
-static int scan_element(mesh_builder *builder, mesh_shape shape, int64_t number,
+static int scan_element(abaqus_reader *reader, mesh_shape shape, int64_t number,
                         int vertices[MESH_MOST_NODES]) {
-    const int count = shape.family == MESH_CHAIN ? scan_line_nodes(builder, shape, vertices)
-                                                 : scan_nodes(builder, shape, vertices);
+    mesh_builder *builder = reader->builder;
+    int count = shape.family == MESH_CHAIN ? scan_line_nodes(builder, shape, vertices)
+                                           : scan_nodes(builder, shape, vertices);
+    // CalculiX takes a hexahedron's first nodes. But the rest of a full line may be on the next.
+    if (shape.family == MESH_HEXAHEDRON && count > shape.nodes && count < NODES_ON_A_FULL_LINE) {
+        reader->overlong++;
+        count = shape.nodes;
+    }
     if (!count || (shape.nodes && count != shape.nodes)) {
         mesh_fail(&builder->in, "element %" PRId64 " of type %s cannot have %d nodes", number,
                   mesh_quote(mesh_word_of(shape.name)).text, count);
@@ -148,7 +156,7 @@ static int read_element(abaqus_reader *reader, abaqus_type type) {
     mesh_numbering *numbers = &reader->scope->elements;
     const int64_t number = mesh_scan_integer(reader->in);
     int vertices[MESH_MOST_NODES];
-    const int cell = scan_element(reader->builder, type.shape, number, vertices);
+    const int cell = scan_element(reader, type.shape, number, vertices);
     if (cell < 0) {
         return -1;
     }

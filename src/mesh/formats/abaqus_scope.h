@@ -27,6 +27,7 @@ typedef struct {
     mesh_list corners;   // of int
     mesh_list surfaces;
     int redefinitions; // of nodes and elements, that changed them
+    int overlong;      // elements that list more nodes than their type has
     int64_t strays;    // numbers in sets and surfaces that nothing has
 } abaqus_reader;
 

@@ -9,6 +9,8 @@ void mesh_read_gmsh(mesh_builder *builder);
 void mesh_read_medit(mesh_builder *builder);
 void mesh_read_medit_binary(mesh_builder *builder);
 void mesh_read_obj(mesh_builder *builder);
+void mesh_read_ply(mesh_builder *builder);
+void mesh_read_stl(mesh_builder *builder);
 void mesh_read_tetgen(mesh_builder *builder);
 void mesh_read_vtk(mesh_builder *builder);
 void mesh_read_vtu(mesh_builder *builder);
