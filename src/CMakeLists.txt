@@ -14,7 +14,7 @@ condense_library(solver
     driver/engine.c driver/forecast.c driver/hot_spot.c driver/integrator.c driver/newmark.c
     driver/krylov.c driver/lbfgs.c driver/line_search.c driver/saddle.c driver/search.c
     driver/stages.c driver/start.c driver/state.c driver/statics.c driver/stopping.c driver/turn.c
-    driver/vibration.c
+    driver/gain.c driver/vibration.c
     methods/descent.c methods/inverse.c methods/newton.c methods/subspace_methods.c
     basis/basis.c basis/build.c basis/explicit.c basis/implicit.c basis/patch.c basis/policy.c
     basis/refactor.c basis/repair.c basis/snapshot.c basis/subspace.c

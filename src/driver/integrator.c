@@ -1,6 +1,7 @@
 #include "driver/integrator.h"
 
 #include "base/tasks.h"
+#include "driver/gain.h"
 #include "driver/newmark.h"
 #include "linalg/vector.h"
 
@@ -15,8 +16,6 @@ enum { SUSPECT_ITERATIONS = 4 };
 static const double SUSPECT_GAIN = 0.003;
 // After contact, the history holds its blow for about this many steps.
 enum { RINGING_STEPS = 4 };
-// The share of the energy that one of Newmark's steps may gain in free motion.
-static const double WAVER = 0.01;
 
 bool integrator_init(context *ctx, arena *memory, integrator *in) {
     TAKE_VERTICES(ctx, memory, in->x);
@@ -229,38 +228,6 @@ static void velocity_part(void *data, int part, int begin, int end) {
     }
 }
 
-// The step's change of kinetic energy, less the work of the loads, the pins and moving obstacles.
-static double kinetic_gain(const time_step *s) {
-    const engine *e = s->e;
-    const model *m = e->m;
-    double gain = 0;
-    for (int v = 0; v < e->ctx->vertex_count; v++) {
-        const vec4 before = s->in->v_start[v], after = e->spare[v];
-        const vec4 force = m->load[v] + iterate_reaction(m, &e->now, v);
-        gain += 0.5 * m->mass[v] * vec4_dot(after - before, after + before);
-        gain -= vec4_dot(force, e->now.x[v] - m->start[v]);
-    }
-    EACH_CONTACT(m, c) {
-        const contact_state pressed = contact_state_at(m, c, e->now.x);
-        const double lift = fmax(0, vec4_dot(pressed.move, c->normal)); // out to its skin
-        gain -= vec4_dot(pressed.force, c->shift + lift * c->normal);
-    }
-    return gain;
-}
-
-// The velocities are in the engine's `spare`. A gain within the solve's own error does not count,
-// nor one that is `allowed`.
-static bool gains_energy(const time_step *s, double allowed, bool *gains) {
-    engine *e = s->e;
-    if (!energy_evaluate(e->m, e->m->start, 0, NULL, &e->trial)) {
-        return false;
-    }
-    const double kinetic = kinetic_gain(s), stored = e->now.stored - e->trial.stored;
-    *gains = kinetic + stored - allowed >
-             engine_options(e)->tolerance * (fabs(kinetic) + fabs(stored)) + e->now.energy_roundoff;
-    return true;
-}
-
 // A vertex that the host has added has moved steadily until now.
 static void welcome_new_vertices(const model *m, integrator *in) {
     for (int v = in->known_count; v < m->ctx->vertex_count; v++) {
@@ -297,44 +264,14 @@ bool integrator_open(engine *e, integrator *in, const double *v, bool midway, bo
 // thrown over or jammed, or one that backward Euler has taken over from Newmark.
 static bool review_euler(time_step *s) {
     engine *e = s->e;
-    const model *m = e->m;
     const bool took_over = engine_options(e)->integrator == SOLVER_NEWMARK;
     if (!e->s.doubts_gains || (e->now.contact.load == 0 && !took_over) ||
         e->s.stats.iterations < SUSPECT_ITERATIONS) {
         return true;
     }
     tasks_over_vertices(e->ctx, velocity_part, s);
-    double flow = 0; // the kinetic energy, were nothing to hold the body
-    for (int v = 0; v < e->ctx->vertex_count; v++) {
-        const double momentum =
-            m->mass[v] * vec4_length(s->in->v_start[v]) + s->in->h * vec4_length(m->load[v]);
-        flow += m->mass[v] > 0 ? momentum * momentum / (2 * m->mass[v]) : 0;
-    }
-    return gains_energy(s, SUSPECT_GAIN * (flow + fabs(e->now.stored)), &e->s.gave_up);
-}
-
-// Newmark's scheme loses so little that the energy of smooth motion wavers, so a small share of it
-// may be gained, except from contact. Coasting across the net force is not counted, or a body that
-// slides fast over a host's floor could bounce as it liked.
-static double allowed_waver(const time_step *s) {
-    const engine *e = s->e;
-    const model *m = e->m;
-    const integrator *in = s->in;
-    if (in->scheme != SOLVER_NEWMARK || e->now.contact.load > 0 || in->ringing_steps > 0 ||
-        m->mass_total == 0) {
-        return 0;
-    }
-    vec4 momentum = {0}, impulse = {0};
-    double energy = fabs(e->now.stored);
-    for (int v = 0; v < e->ctx->vertex_count; v++) {
-        momentum += m->mass[v] * in->v_start[v];
-        impulse += m->mass[v] * (e->spare[v] - in->v_start[v]);
-        energy += m->mass[v] / 2 * vec4_dot(in->v_start[v], in->v_start[v]);
-    }
-    const double size = vec4_length(impulse);
-    const vec4 along = size > 0 ? impulse / size : impulse;
-    const vec4 across = momentum - vec4_dot(momentum, along) * along;
-    return WAVER * fmax(0, energy - vec4_dot(across, across) / (2 * m->mass_total));
+    const double allowed = SUSPECT_GAIN * gain_energy_in_play(e, s->in->v_start);
+    return gain_exceeds(e, s->in->v_start, allowed, &e->s.gave_up);
 }
 
 bool integrator_review(engine *e, integrator *in) {
@@ -350,8 +287,13 @@ bool integrator_review(engine *e, integrator *in) {
     const double miss =
         forecast_miss(e->ctx, &in->accelerations, 1 / in->h, e->spare, in->v_start, e->direction);
     in->smooth_steps_after = miss <= SMOOTH_MISS ? MIN(in->smooth_steps + 1, SMOOTH_STEPS) : 0;
-    bool gains = false;
-    if (in->smooth_steps_after < SMOOTH_STEPS && !gains_energy(&s, allowed_waver(&s), &gains)) {
+    if (in->smooth_steps_after == SMOOTH_STEPS) {
+        return true;
+    }
+    const bool wavers =
+        in->scheme == SOLVER_NEWMARK && e->now.contact.load == 0 && in->ringing_steps == 0;
+    bool gains;
+    if (!gain_exceeds(e, in->v_start, wavers ? gain_waver(e, in->v_start) : 0, &gains)) {
         return false;
     }
     if (!gains) {

@@ -54,6 +54,58 @@ static void newmark_keeps_a_resonance(void) {
                    0.93);
 }
 
+// A damped beam is pushed at its tip, at its first frequency. With the damping ratio
+// zeta = damping w / 2, that mode settles at its static response over 2 zeta.
+static void newmark_keeps_a_beams_resonance(void) {
+    const double zeta = 0.02, push = 0.05;
+    condense_fem_material made_of = rubber(1e8);
+    problem *p = problem_beam(2, made_of);
+    double frequency, *shape = numbers(p->size), highest = 0;
+    const solver_modes first = {sizeof first, 1, &frequency, .shapes = shape};
+    solver_status status;
+    problem_open(p, NEWMARK);
+    expect_ok(p, solver_find_modes(p->solver, p->x, &first, &status));
+    const double w = 2 * M_PI * frequency;
+    made_of.damping = 2 * zeta / w;
+    p = problem_beam(2, made_of);
+    p->gravity[1] = 0;
+    problem_open(p, NEWMARK);
+    for (int step = 1; step <= 60 * STEPS_A_PERIOD; step++) {
+        p->forces[p->size - 1] = push * sin(2 * M_PI * step / STEPS_A_PERIOD);
+        problem_send(p);
+        expect_equal(problem_solve(p, 1 / (frequency * STEPS_A_PERIOD)), SOLVER_CONVERGED);
+        double amount = 0;
+        for (int k = 0; k < p->size; k++) {
+            amount += shape[k] * p->masses[k / 2] * (p->x[k] - p->rest[k]);
+        }
+        highest = fmax(highest, amount);
+    }
+    expect_between(highest * 2 * zeta * w * w / (push * fabs(shape[p->size - 1])), 0.99, 1.01);
+}
+
+// Rounding in the history must not grow, or strain it.
+static void newmark_carries_steel_along_a_parabola(void) {
+    for (int far = 0; far < 2; far++) {
+        for (int falls = 0; falls < 2; falls++) {
+            describe("far %d, falls %d", far, falls);
+            problem *p = problem_cube(3, 2, rubber(2e11));
+            p->gravity[2] = -10 * falls;
+            problem_open(p, NEWMARK);
+            for (int k = 0; k < p->size; k++) {
+                p->x[k] += 1e5 * far;
+                p->v[k] = 0.3;
+            }
+            for (int step = 0; step < 300; step++) {
+                expect_equal(problem_solve(p, 0.01), SOLVER_CONVERGED);
+            }
+            for (int k = 0; k < p->size; k++) {
+                const double move = 0.9 - (k % 3 == 2 ? 45 * falls : 0);
+                expect_at_most(fabs(p->x[k] - p->rest[k] - 1e5 * far - move), 1e-6);
+            }
+        }
+    }
+}
+
 static void angular_momentum(const problem *p, double L[3]) {
     L[0] = L[1] = L[2] = 0;
     for (int v = 0; v < p->n; v++) {
@@ -194,6 +246,8 @@ static void newmark_gains_no_energy_from_contact(void) {
 int run_newmark_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST(newmark_keeps_a_resonance),
+        TEST(newmark_keeps_a_beams_resonance),
+        TEST(newmark_carries_steel_along_a_parabola),
         TEST(newmark_keeps_a_spin),
         TEST(newmark_gives_a_moving_pins_reaction),
         TEST(newmark_gains_no_energy_from_contact),
