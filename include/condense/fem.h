@@ -1,4 +1,4 @@
-// Ready-made terms for the solver: elastic solids, bars, springs and obstacles.
+// Ready-made terms for the solver: elastic solids, pressure, bars, springs and obstacles.
 //
 // A condense_fem describes the physics of one set of vertices. Each condense_fem_add_* call appends
 // terms to its list, and the host hands them to a solver with condense_fem_install, or one by one
@@ -10,6 +10,7 @@
 #ifndef CONDENSE_FEM_H
 #define CONDENSE_FEM_H
 
+#include <condense/cell.h>
 #include <condense/solver.h>
 
 #ifdef __cplusplus
@@ -36,10 +37,17 @@ typedef enum {
     CONDENSE_FEM_NEO_HOOKEAN, // logarithmic: the energy of an inverted element is infinite
     CONDENSE_FEM_COROTATED,
     CONDENSE_FEM_STVK,
-    CONDENSE_FEM_LINEAR
+    CONDENSE_FEM_LINEAR,
+    // Rubbers, in Abaqus's conventions. The energy of an inverted element is infinite.
+    CONDENSE_FEM_MOONEY_RIVLIN,
+    CONDENSE_FEM_YEOH,
+    CONDENSE_FEM_OGDEN
 } condense_fem_model;
 
-// "stable-neo-hookean", "neo-hookean", "corotated", "stvk" or "linear"; NULL past the last model.
+enum { CONDENSE_FEM_OGDEN_TERMS = 6 };
+
+// "stable-neo-hookean", "neo-hookean", "corotated", "stvk", "linear", "mooney-rivlin", "yeoh" or
+// "ogden"; NULL past the last model.
 CONDENSE_API const char *condense_fem_model_name(condense_fem_model model);
 
 typedef struct {
@@ -51,28 +59,97 @@ typedef struct {
     // In seconds: viscosity over stiffness. A vibration of angular frequency w gets the damping
     // ratio damping * w / 2. Rigid motion and statics are not affected.
     double damping;
+
+    // A rubber reads these in place of `young` and `poisson`.
+    double bulk;               // Abaqus's 2 / D1; positive
+    double c10, c01, c20, c30; // Mooney-Rivlin reads c10 and c01; Yeoh c10, c20 and c30
+    double mu[CONDENSE_FEM_OGDEN_TERMS], alpha[CONDENSE_FEM_OGDEN_TERMS]; // a mu of 0 is no term
+
+    // Fibres, in any model. There are none while both moduli are zero.
+    double fibre[3];        // their direction at rest; any length
+    double fibre_stiffness; // what they add to Young's modulus, in tension only
+    double active_stress;   // their pull at rest length, with an activation of 1
+
+    // In two dimensions, plane stress in a sheet this thick. Default: plane strain, thickness 1.
+    double thickness;
+    size_t plain; // nonzero for the textbook elements, with no cure for locking
 } condense_fem_material;
 
-// Triangles in two dimensions (plane strain, unit thickness) or tets in three, of either winding.
+// Young's modulus and the Poisson ratio at small strain, fibres apart; either may be NULL. Returns
+// nonzero, and writes nothing, if the material is not valid.
+CONDENSE_API solver_error condense_fem_moduli(const condense_fem_material *material, double *young,
+                                              double *poisson);
+// Nonzero if cells of this kind are too stiff in so nearly incompressible a material: first-order
+// triangles, tets and wedges above a Poisson ratio of 0.45. Raise such a mesh to second order.
+CONDENSE_API int condense_fem_locks(condense_cell_kind kind, const condense_fem_material *material);
+
+// Cells of the handle's dimension, of either winding.
 typedef struct {
     size_t size;
     int count;
-    const int *elements; // dimension + 1 vertices each
+    const int *elements; // triangles or tets of dimension + 1 vertices each; NULL to give `cells`
     const condense_fem_material *materials;
     int material_count;     // default 1
     const int *material_of; // for each element, an index into `materials`; NULL for the first
+    condense_cells cells;   // of any kinds
+    const double *fibres;   // a vector for each element, in place of its material's; may be NULL
 } condense_fem_solid;
 
-// Appends a term for each model in use, and one for damping if there is any. Its elements and its
-// materials take the handle's next indices.
+// Appends a term for each model and kind of cell in use, and likewise for damping. Its elements and
+// its materials take the handle's next indices.
 CONDENSE_API solver_error condense_fem_add_solid(condense_fem *fem,
                                                  const condense_fem_solid *solid);
 
-// The von Mises value of the elastic Cauchy stress, and volume over rest volume, at positions x.
-// Each has one number for each solid element, in the order they were added, or is NULL. An element
-// that has been removed reads 0 and 1.
+// Scales a material's `active_stress` in the solves that follow. It starts at 0. The terms read it
+// from the handle, so this needs no attaching and costs the solver nothing.
+CONDENSE_API solver_error condense_fem_set_activation(condense_fem *fem, int material,
+                                                      double activation);
+
+// The von Mises value of the mean Cauchy stress, less damping's, and volume over rest volume, at
+// positions x. Each has one number for each solid element, in the order they were added, or is
+// NULL. An element that has been removed reads 0 and 1.
 CONDENSE_API solver_error condense_fem_measure(condense_fem *fem, const double *x,
                                                double *von_mises, double *volume_ratios);
+
+enum { CONDENSE_FEM_ALL_MATERIALS = -1 };
+
+// That stress at each vertex, as xx, yy, zz, xy, yz and xz in any dimension: the mean over the
+// elements of one material there, or zero. With CONDENSE_FEM_ALL_MATERIALS, a vertex where
+// materials meet takes that of the one with the highest von Mises value.
+CONDENSE_API solver_error condense_fem_stress(condense_fem *fem, const double *x, int material,
+                                              double *stresses);
+// What the solids, bars and springs store at positions x. Active stress stores nothing.
+CONDENSE_API solver_error condense_fem_energy(condense_fem *fem, const double *x, double *energy);
+
+// ---- Loads ----
+
+// Pushes on faces, along their normals as they move and on their areas as they stretch.
+typedef struct {
+    size_t size;
+    int count;
+    // Triangles and quadrilaterals, anticlockwise from where the pressure is. In two dimensions,
+    // lines with the body on their left. They need not close.
+    condense_cells faces;
+    double pressure;  // negative to suck
+    double thickness; // of a body in plane stress; default 1
+} condense_fem_pressure;
+
+// Appends terms. Pressures are numbered from 0, in the order they were added. One whose faces do
+// not close follows each solve, and so serves one solver at a time.
+CONDENSE_API solver_error condense_fem_add_pressure(condense_fem *fem,
+                                                    const condense_fem_pressure *pressure);
+// For the solves that follow. Like an activation, it needs no attaching and costs nothing.
+CONDENSE_API solver_error condense_fem_set_pressure(condense_fem *fem, int index, double pressure);
+
+// Each node's share of its cell's length, area or volume at rest, which is its share of an even
+// load on the cell. `shares` runs beside cells->nodes. The cells may have fewer dimensions than the
+// handle. A corner of a second-order cell can have a share that is zero or negative.
+CONDENSE_API solver_error condense_fem_shares(condense_fem *fem, int count,
+                                              const condense_cells *cells, double *shares);
+// The solver applies gravity to the masses, but second-order cells share out their weight in
+// another way. This adds the difference, which sums to zero, to a vector for solver_set_forces.
+CONDENSE_API solver_error condense_fem_correct_gravity(condense_fem *fem, const double *gravity,
+                                                       double *forces);
 
 // ---- Bars and springs ----
 
@@ -155,8 +232,8 @@ CONDENSE_API solver_error condense_fem_set_pins(condense_fem *fem, int count, co
 
 // Adds a mass of the host's own to each vertex.
 CONDENSE_API solver_error condense_fem_add_masses(condense_fem *fem, const double *masses);
-// One for each vertex: every element gives an equal share of its mass to its corners. Valid until
-// condense_fem_add_vertices.
+// One for each vertex: every element gives a positive share of its mass to each of its nodes. Valid
+// until condense_fem_add_vertices.
 CONDENSE_API const double *condense_fem_masses(const condense_fem *fem);
 
 CONDENSE_API int condense_fem_term_count(const condense_fem *fem);
@@ -194,8 +271,10 @@ typedef struct {
     int remove;          // takes the elements out, and reads neither array below
     const int *elements; // all different; NULL to append `count` new ones
     // For each of those. Either may be NULL, to keep what they have.
-    const int *corners;     // dimension + 1 vertices, whose rest positions give the rest shape
+    const int *corners;     // as many nodes as its kind has, whose rest positions give its shape
     const int *material_of; // an index into the handle's materials; for new elements, default 0
+    // For each new element, a condense_cell_kind; NULL for first-order triangles or tets.
+    const unsigned char *kinds;
 } condense_fem_edit;
 
 // Masses follow. A model that had no term gets one.

@@ -4,12 +4,13 @@
 #include "abi/sized.h"
 #include <stdarg.h>
 
-ABI_ENDS_WITH(condense_fem_material, damping);
-ABI_ENDS_WITH(condense_fem_solid, material_of);
+ABI_ENDS_WITH(condense_fem_material, plain);
+ABI_ENDS_WITH(condense_fem_solid, fibres);
+ABI_ENDS_WITH(condense_fem_pressure, thickness);
 ABI_ENDS_WITH(condense_fem_bars, density);
 ABI_ENDS_WITH(condense_fem_springs, lengths);
 ABI_ENDS_WITH(condense_fem_obstacle, friction);
-ABI_ENDS_WITH(condense_fem_edit, material_of);
+ABI_ENDS_WITH(condense_fem_edit, kinds);
 
 static const double MOST_MASS = 1e290;
 

@@ -1,6 +1,7 @@
 // Edits of solids on a live solver. An edit is checked and given its memory, then sent to the
 // solver, and only then made in the handle, which cannot fail. If the solver refuses it midway, the
 // terms that it has changed are sent again as the handle still has them.
+#include "fem/geometry.h"
 #include "fem/install.h"
 #include "fem/registry.h"
 #include "fem/solid.h"
@@ -11,31 +12,39 @@ enum { MOST_SPARE_GAPS = 64 };
 typedef struct {
     condense_fem *fem;
     condense_fem_edit edit;
-    int first_new;                    // the index of the first element that is appended
-    fem_part *homes[FEM_MODEL_COUNT]; // for elements that are new to a model
+    int first_new; // the index of the first element that is appended
 } edit_job;
 
-// What one element is to become.
+// What one element is to become. The edit's corners are read in order, so changes are walked.
 typedef struct {
-    int element;
-    const int *corners;
-    int material; // or FEM_REMOVED
+    fem_cell cell;             // whose material may be FEM_REMOVED
+    int nodes[CELL_MAX_NODES]; // a copy, since rows move
+    size_t next_corner;
 } change;
 
-static change change_at(const edit_job *job, int k) {
+static int new_kind(const edit_job *job, int k) {
+    return job->edit.kinds ? job->edit.kinds[k] : (int)fem_linear_simplex(job->fem->dimension);
+}
+
+// Goes from the change before the kth, or from a zeroed one, to the kth.
+static void walk_to(const edit_job *job, int k, change *c) {
     const condense_fem *fem = job->fem;
     const condense_fem_edit *edit = &job->edit;
-    change c = {.element = edit->elements ? edit->elements[k] : job->first_new + k};
-    c.corners = edit->corners ? edit->corners + (size_t)k * (fem->dimension + 1)
-                              : fem->registry->records[c.element].corners;
-    if (edit->remove) {
-        c.material = FEM_REMOVED;
-    } else if (edit->material_of) {
-        c.material = edit->material_of[k];
-    } else if (edit->elements) {
-        c.material = fem->material_of[c.element];
+    const int *nodes = edit->corners ? edit->corners + c->next_corner : NULL;
+    if (edit->elements) {
+        const fem_seat seat = fem->registry->records[edit->elements[k]].seats[FEM_ELASTIC];
+        c->cell = fem_row_cell(fem, seat.part, seat.row);
+    } else {
+        c->cell = (fem_cell){job->first_new + k, new_kind(job, k), nodes, 0};
     }
-    return c;
+    const int count = cell_layout_of(c->cell.kind)->node_count;
+    c->cell.nodes = memcpy(c->nodes, nodes ? nodes : c->cell.nodes, count * sizeof *nodes);
+    c->next_corner += count;
+    if (edit->remove) {
+        c->cell.material = FEM_REMOVED;
+    } else if (edit->material_of) {
+        c->cell.material = edit->material_of[k];
+    }
 }
 
 // ---- Checks ----
@@ -57,19 +66,13 @@ static solver_error check_chosen(condense_fem *fem, int element) {
     return SOLVER_OK;
 }
 
-static solver_error check_change(const edit_job *job, change c) {
-    condense_fem *fem = job->fem;
-    solver_error error = fem_solid_check_material(fem, c.element, c.material, fem->material_count);
-    if (error) {
-        return error;
-    }
-    const condense_fem_material *material = &fem->materials[c.material];
-    if (!job->edit.corners) {
-        return fem_check_mass(fem, "element", c.element,
-                              material->density * fem->registry->records[c.element].volume);
-    }
-    error = fem_check_stencil(fem, "element", c.element, fem->dimension + 1, c.corners);
-    return error ? error : fem_solid_check_shape(fem, c.element, c.corners, material);
+static solver_error check_change(condense_fem *fem, const fem_cell *cell) {
+    solver_error error =
+        fem_solid_check_material(fem, cell->index, cell->material, fem->material_count);
+    error = error ? error
+                  : fem_check_stencil(fem, "element", cell->index,
+                                      cell_layout_of(cell->kind)->node_count, cell->nodes);
+    return error ? error : fem_solid_check_cell(fem, cell->index, cell);
 }
 
 static solver_error check_edit(const edit_job *job) {
@@ -84,25 +87,34 @@ static solver_error check_edit(const edit_job *job) {
     }
     solver_error error = fem_solid_make_room(fem, edit->elements ? 0 : edit->count);
     fem->registry->edit_count++;
+    const fem_dimensions own = {fem->dimension, fem->dimension};
+    change c = {0};
     for (int k = 0; k < edit->count && !error; k++) {
-        error = edit->elements ? check_chosen(fem, edit->elements[k]) : SOLVER_OK;
+        error = edit->elements
+                    ? check_chosen(fem, edit->elements[k])
+                    : fem_check_kind(fem, "element", job->first_new + k, new_kind(job, k), own);
         if (!error && !edit->remove) {
-            error = check_change(job, change_at(job, k));
+            walk_to(job, k, &c);
+            error = check_change(fem, &c.cell);
         }
     }
-    return error;
+    return error || edit->elements ? error
+                                   : fem_solid_make_links(fem, edit->count, c.next_corner, 0);
 }
 
 // ---- An element's move in one role ----
 
-static int wanted_model(const condense_fem *fem, change c, fem_role role) {
-    return c.material == FEM_REMOVED ? FEM_NO_MODEL
-                                     : fem_model_for(&fem->materials[c.material], role);
+static fem_form wanted_form(const condense_fem *fem, const fem_cell *cell, fem_role role) {
+    return cell->material == FEM_REMOVED ? (fem_form){.model = FEM_NO_MODEL}
+                                         : fem_form_of(fem, cell, role);
 }
 
-static int present_model(const condense_fem *fem, change c, fem_role role) {
-    const fem_part *part = fem->registry->records[c.element].seats[role].part;
-    return part ? part->model : FEM_NO_MODEL;
+static fem_seat seat_of(const condense_fem *fem, const fem_cell *cell, fem_role role) {
+    return fem->registry->records[cell->index].seats[role];
+}
+
+static bool stays(fem_seat seat, const fem_form *form) {
+    return seat.part && fem_same_form(&seat.part->constants.form, form);
 }
 
 typedef struct {
@@ -118,64 +130,38 @@ static size_t parameter_bytes(const fem_part *part) {
     return part->term.parameter_count * sizeof(double);
 }
 
-static move plan_move(const edit_job *job, change c, fem_role role) {
-    const condense_fem *fem = job->fem;
-    const fem_record *record = &fem->registry->records[c.element];
-    const int model = wanted_model(fem, c, role);
-    move m = {.from = record->seats[role]};
-    if (model == FEM_NO_MODEL) {
-        return m;
+static void plan_move(const condense_fem *fem, const fem_cell *cell, fem_role role, move *m) {
+    const fem_form form = wanted_form(fem, cell, role);
+    m->from = seat_of(fem, cell, role);
+    m->to = stays(m->from, &form) ? m->from.part : fem_solid_find_part(fem, 0, &form);
+    m->rewired =
+        m->to && (m->to != m->from.part || memcmp(cell->nodes, fem_row_stencil(m->to, m->from.row),
+                                                  stencil_bytes(m->to)) != 0);
+    if (m->to) {
+        fem_solid_pack(fem, m->to, cell, m->parameters);
     }
-    const bool stays = m.from.part && m.from.part->model == model;
-    m.to = stays ? m.from.part : job->homes[model];
-    m.rewired = !stays || memcmp(c.corners, record->corners, stencil_bytes(m.to)) != 0;
-    double volume = record->volume;
-    if (m.rewired) {
-        const fem_shape shape = fem_shape_of(fem, c.corners);
-        fem_shape_pack(&shape, fem->dimension, model, m.parameters);
-        volume = shape.volume;
-    } else {
-        memcpy(m.parameters, fem_row_parameters(m.to, m.from.row), parameter_bytes(m.to));
-    }
-    fem_solid_pack_moduli(fem->dimension, model, &fem->materials[c.material], volume, m.parameters);
-    return m;
 }
 
-// ---- Room ----
-
-static fem_part *find_or_append_part(condense_fem *fem, int model) {
-    for (int p = 0; p < fem->part_count; p++) {
-        if (fem_part_is_solid(fem->parts[p]) && fem->parts[p]->model == model) {
-            return fem->parts[p];
-        }
-    }
-    return fem_solid_append_part(fem, model, 0, (fem_constants){0});
-}
-
-static solver_error prepare_homes(edit_job *job) {
+static solver_error prepare_homes(const edit_job *job) {
     condense_fem *fem = job->fem;
     const int parts_before = fem->part_count;
-    size_t arrivals[FEM_MODEL_COUNT] = {0};
-    for (int k = 0; k < job->edit.count; k++) {
-        const change c = change_at(job, k);
-        for (fem_role role = 0; role < FEM_ROLE_COUNT; role++) {
-            const int model = wanted_model(fem, c, role);
-            if (model != FEM_NO_MODEL && model != present_model(fem, c, role)) {
-                arrivals[model]++;
+    bool ok = true;
+    change c = {0};
+    for (int k = 0; k < job->edit.count && ok; k++) {
+        walk_to(job, k, &c);
+        for (fem_role role = 0; role < FEM_ROLE_COUNT && ok; role++) {
+            const fem_form form = wanted_form(fem, &c.cell, role);
+            if (form.model != FEM_NO_MODEL && !stays(seat_of(fem, &c.cell, role), &form)) {
+                fem_part *home = fem_solid_part_for(fem, 0, &form);
+                ok = home != NULL;
+                if (home) {
+                    home->arrivals++;
+                }
             }
         }
     }
-    for (int model = 0; model < FEM_MODEL_COUNT; model++) {
-        if (arrivals[model] == 0) {
-            continue;
-        }
-        fem_part *home = job->homes[model] = find_or_append_part(fem, model);
-        if (!home || !fem_reserve_rows(fem, home, home->term.count + arrivals[model])) {
-            fem_keep_parts(fem, parts_before);
-            return fem_out_of_memory(fem);
-        }
-    }
-    return fem_offer_parts(fem, parts_before);
+    const solver_error error = fem_solid_admit(fem, parts_before, ok);
+    return error ? error : fem_offer_parts(fem, parts_before);
 }
 
 // ---- The solver's side ----
@@ -188,10 +174,10 @@ static solver_error send(condense_fem *fem, fem_part *part, solver_edit edit) {
     return fem_relay(fem, fem->solver, error);
 }
 
-static solver_error send_move(condense_fem *fem, change c, const move *m) {
+static solver_error send_move(condense_fem *fem, const fem_cell *cell, const move *m) {
     fem_part *from = m->from.part;
     const int *index = from ? &from->indices[m->from.row] : NULL;
-    solver_edit edit = {.stencils = m->rewired ? c.corners : NULL, .parameters = m->parameters};
+    solver_edit edit = {.stencils = m->rewired ? cell->nodes : NULL, .parameters = m->parameters};
     if (from && from == m->to) {
         const double *present = fem_row_parameters(from, m->from.row);
         const bool same = !m->rewired && memcmp(m->parameters, present, parameter_bytes(from)) == 0;
@@ -205,11 +191,13 @@ static solver_error send_move(condense_fem *fem, change c, const move *m) {
 
 static solver_error send_changes(const edit_job *job) {
     solver_error error = SOLVER_OK;
+    change c = {0};
     for (int k = 0; k < job->edit.count && !error; k++) {
-        const change c = change_at(job, k);
+        walk_to(job, k, &c);
         for (fem_role role = 0; role < FEM_ROLE_COUNT && !error; role++) {
-            const move m = plan_move(job, c, role);
-            error = send_move(job->fem, c, &m);
+            move m;
+            plan_move(job->fem, &c.cell, role, &m);
+            error = send_move(job->fem, &c.cell, &m);
         }
     }
     return error;
@@ -241,7 +229,8 @@ static void remove_row(condense_fem *fem, fem_seat seat) {
     write_row(seat, fem_row_stencil(part, last), fem_row_parameters(part, last));
     part->places[seat.row] = part->places[last];
     part->indices[seat.row] = part->indices[last];
-    fem->registry->records[part->places[last]].seats[fem_role_of(part->model)] = seat;
+    fem->registry->records[part->places[last]].seats[fem_role_of(part->constants.form.model)] =
+        seat;
 }
 
 static fem_seat append_row(fem_part *part, int element) {
@@ -251,28 +240,30 @@ static fem_seat append_row(fem_part *part, int element) {
     return (fem_seat){part, row};
 }
 
-static void make_move(condense_fem *fem, change c, fem_role role, const move *m) {
+static void make_move(condense_fem *fem, const fem_cell *cell, fem_role role, const move *m) {
     fem_seat seat = m->from;
     if (m->to != m->from.part) {
         if (m->from.part) {
             remove_row(fem, m->from);
         }
-        seat = m->to ? append_row(m->to, c.element) : (fem_seat){0};
+        seat = m->to ? append_row(m->to, cell->index) : (fem_seat){0};
     }
     if (seat.part) {
-        write_row(seat, c.corners, m->parameters);
+        write_row(seat, cell->nodes, m->parameters);
     }
-    fem->registry->records[c.element].seats[role] = seat;
+    fem->registry->records[cell->index].seats[role] = seat;
 }
 
 static void make_changes(const edit_job *job) {
+    change c = {0};
     for (int k = 0; k < job->edit.count; k++) {
-        const change c = change_at(job, k);
+        walk_to(job, k, &c);
         for (fem_role role = 0; role < FEM_ROLE_COUNT; role++) {
-            const move m = plan_move(job, c, role);
-            make_move(job->fem, c, role, &m);
+            move m;
+            plan_move(job->fem, &c.cell, role, &m);
+            make_move(job->fem, &c.cell, role, &m);
         }
-        fem_registry_set(job->fem, c.element, c.corners, c.material);
+        fem_registry_set(job->fem, &c.cell);
     }
     fem_registry_relump(job->fem);
 }
@@ -334,12 +325,8 @@ solver_error condense_fem_set_material(condense_fem *fem, int index,
     if (error) {
         return error;
     }
-    if (index < 0 || index > fem->material_count) {
-        return fem_fail(fem, SOLVER_BAD_ARGUMENT,
-                        "material %d is out of range: there are %d materials", index,
-                        fem->material_count);
-    }
-    error = fem_stage_materials(fem, 1, material, index);
+    error = fem_check_material_index(fem, index, fem->material_count + 1);
+    error = error ? error : fem_stage_materials(fem, 1, material, index);
     if (error) {
         return error;
     }

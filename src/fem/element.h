@@ -9,12 +9,17 @@
 #include "fem/kernels.h"
 #include "fem/tensor.h"
 
+// Which g[a][k] may be other than zero. With the identity, K is the material's own tangent.
+typedef enum { ELEMENT_FULL, ELEMENT_TRIANGULAR, ELEMENT_IDENTITY } element_pattern;
+
 typedef struct {
     int d;
-    bool triangular; // g[a][k] is zero for k < a
+    element_pattern pattern;
     lanes g[3][3];
     lanes F[3][3];
     lanes mu, lambda, volume; // the moduli are multiplied by the volume, and so is every result
+    lanes pressure;           // adds itself times the dilation's derivatives to P and K
+    const double *constants;  // a rubber's, packed, from this vector's first lane
 } fem_element;
 
 // What a model makes of an element.
@@ -23,13 +28,20 @@ typedef struct {
     lanes P[3][3];       // its derivative in F
     lanes normal_stress; // plane strain: P's entry for the third axis
     lanes K[3][3][3][3]; // K[a][b]: its second derivative in corners a + 1 and b + 1, for b <= a
+    // The change of volume whose square, times lambda / 2, is in the energy; and its derivative.
+    lanes dilation, dilation_slope[3][3];
 } fem_response;
 
 // Visits the entries K[a][b][i][j] of the lower triangle.
 #define EACH_BLOCK(a, b, d) EACH(a, d) EACH(b, (a) + 1)
 #define EACH_ENTRY(i, j, a, b, d) EACH(i, d) EACH(j, (a) == (b) ? (i) + 1 : (d))
 
-KERNEL bool element_has(const fem_element *e, int a, int k) { return !e->triangular || k >= a; }
+KERNEL bool element_has(const fem_element *e, int a, int k) {
+    return e->pattern == ELEMENT_FULL || k == a || (e->pattern == ELEMENT_TRIANGULAR && k > a);
+}
+
+// What turns a viscosity into a modulus. Statics has no damping.
+KERNEL double element_rate(double time_step) { return time_step > 0 ? 1 / time_step : 0; }
 
 // v . g_a
 KERNEL lanes element_along(const fem_element *e, const lanes *v, int a) {
@@ -67,7 +79,9 @@ KERNEL void element_deform(const fem_element *e, const double *x, int lane, lane
 KERNEL void element_load(fem_element *e, int d, int model, const fem_constants *constants,
                          const solver_batch *batch, int lane) {
     e->d = d;
-    e->triangular = fem_shape_is_triangular(model);
+    const bool triangular = fem_shape_is_triangular(model);
+    e->pattern = triangular ? ELEMENT_TRIANGULAR : ELEMENT_FULL;
+    e->pressure = tensor_empty_sum();
     int next = 0;
     EACH(a, d) {
         EACH(k, d) {
@@ -77,9 +91,9 @@ KERNEL void element_load(fem_element *e, int d, int model, const fem_constants *
     }
     lanes cofactor[3][3], determinant = lanes_of(1);
     EACH(a, d) { determinant *= e->g[a][a]; }
-    determinant = e->triangular ? determinant : tensor_cofactor(d, e->g, cofactor);
+    determinant = triangular ? determinant : tensor_cofactor(d, e->g, cofactor);
     e->volume = (d == 2 ? 0.5 : 1.0 / 6) / lanes_abs(determinant);
-    if (e->triangular && constants->shared_moduli) {
+    if (triangular && constants->shared_moduli) {
         e->mu = constants->mu * e->volume;
         e->lambda = constants->lambda * e->volume;
     } else {

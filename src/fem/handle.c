@@ -49,8 +49,12 @@ void condense_fem_destroy(condense_fem *fem) {
     if (fem) {
         fem_keep_parts(fem, 0);
         fem_registry_destroy(fem);
-        FEM_RELEASE(fem, fem->rest, fem->masses, fem->joined, fem->without_solids, fem->materials,
-                    fem->material_of, fem->parts, fem);
+        for (int kind = 0; kind < CELL_KINDS; kind++) {
+            FEM_RELEASE(fem, fem->rules[kind]);
+        }
+        FEM_RELEASE(fem, fem->activations, fem->fibres, fem->pressures, fem->rest, fem->masses,
+                    fem->joined, fem->without_solids, fem->materials, fem->material_of, fem->parts,
+                    fem);
     }
 }
 

@@ -29,7 +29,14 @@ struct condense_fem {
 
     int material_count, solid_count;
     condense_fem_material *materials;
-    int *material_of; // each solid element, or FEM_REMOVED
+    double *activations;         // of each material
+    int *material_of;            // each solid element, or FEM_REMOVED
+    fem_vector *fibres;          // each one's own direction, or zero; NULL until one has any
+    size_t node_total;           // of all those elements, removed ones included
+    fem_rule *rules[CELL_KINDS]; // the coarse and the fine one, for each kind that has come up
+
+    int pressure_count;
+    double *pressures;
 
     int part_count;
     fem_part **parts;

@@ -42,7 +42,8 @@ static double *set_link(fem_part *part, size_t e, const int *ends, double stiffn
 }
 
 // For the newest part, once it is filled.
-static solver_error commit_links(condense_fem *fem, const fem_part *part, double mass_per_length) {
+static solver_error commit_links(condense_fem *fem, fem_part *part, double mass_per_length) {
+    part->stores_energy = true;
     const solver_error error = fem_offer_parts(fem, fem->part_count - 1);
     if (error) {
         return error;

@@ -1,7 +1,8 @@
 // The material models. Each gives its energy and stress and, if asked, its exact stiffness.
 //
 // Near rest an energy is second order in the strain. Each is arranged so that no terms of lower
-// order cancel, which keeps the line search meaningful for stiff bodies.
+// order cancel, which keeps the line search meaningful for stiff bodies. It means nothing where the
+// element is given a pressure.
 #ifndef FEM_MATERIALS_H
 #define FEM_MATERIALS_H
 
@@ -21,6 +22,22 @@ KERNEL lanes material_distortion(fem_element *e, lanes J) {
     const lanes higher = determinant + (d == 3 ? tensor_trace(d, cofactor) : tensor_empty_sum());
     return lanes_select((lane_mask)(trace < 1), 0.5 * ((J - 1) * (J - 1) - higher),
                         0.5 * trace - (J - 1));
+}
+
+KERNEL void material_set_dilation(int d, lanes dilation, lanes scale, lanes slope[3][3],
+                                  fem_response *r) {
+    r->dilation = dilation;
+    EACH(i, d) {
+        EACH(j, d) { r->dilation_slope[i][j] = scale * slope[i][j]; }
+    }
+}
+
+// J and its derivative, for a model that has no energy where an element is inverted. There J reads
+// 1, which keeps the derivatives finite.
+KERNEL lanes material_volume_ratio(fem_element *e, lanes cofactor[3][3], lane_mask *inverted) {
+    const lanes determinant = tensor_cofactor(e->d, e->F, cofactor);
+    *inverted = (lane_mask)(determinant < DBL_MIN);
+    return lanes_select(*inverted, lanes_of(1), determinant);
 }
 
 // `slope` and `curvature` are U' and U''.
@@ -63,20 +80,22 @@ KERNEL void material_stable_neo_hookean(fem_element *e, bool stiffness, fem_resp
     const lanes J = tensor_cofactor(e->d, e->F, cofactor);
     const lanes bulk = e->lambda + e->mu, pressure = bulk * (J - 1);
     r->energy = e->mu * material_distortion(e, J) + 0.5 * pressure * (J - 1);
-    material_neo_hookean_derivatives(e, J, cofactor, pressure - e->mu, bulk, stiffness, r);
+    material_set_dilation(e->d, J - 1, lanes_of(1), cofactor, r);
+    material_neo_hookean_derivatives(e, J, cofactor, pressure + e->pressure - e->mu, bulk,
+                                     stiffness, r);
 }
 
 // U = -mu log J + lambda/2 (log J)^2
 KERNEL void material_neo_hookean(fem_element *e, bool stiffness, fem_response *r) {
     lanes cofactor[3][3];
-    const lanes determinant = tensor_cofactor(e->d, e->F, cofactor);
-    const lane_mask inverted = (lane_mask)(determinant < DBL_MIN);
-    const lanes J = lanes_select(inverted, lanes_of(1), determinant); // keeps derivatives finite
+    lane_mask inverted;
+    const lanes J = material_volume_ratio(e, cofactor, &inverted);
     const lanes log_J = tensor_log(J), inverse = 1 / J, pressure = e->lambda * log_J;
     const lanes energy =
         e->mu * (material_distortion(e, J) + ((J - 1) - log_J)) + 0.5 * pressure * log_J;
     r->energy = lanes_select(inverted, lanes_of(INFINITY), energy);
-    const lanes slope = (pressure - e->mu) * inverse;
+    material_set_dilation(e->d, log_J, inverse, cofactor, r);
+    const lanes slope = (pressure + e->pressure - e->mu) * inverse;
     material_neo_hookean_derivatives(e, J, cofactor, slope, (e->lambda * inverse - slope) * inverse,
                                      stiffness, r);
 }
@@ -86,7 +105,8 @@ KERNEL void material_neo_hookean(fem_element *e, bool stiffness, fem_response *r
 // Takes G = 2 E, and gives the stress S = 2 mu E + lambda tr(E) I.
 KERNEL void material_hooke(const fem_element *e, lanes G[3][3], lanes S[3][3], fem_response *r) {
     const int d = e->d;
-    r->normal_stress = 0.5 * e->lambda * tensor_trace(d, G);
+    r->normal_stress = 0.5 * e->lambda * tensor_trace(d, G) + e->pressure;
+    r->dilation = 0.5 * tensor_trace(d, G);
     lanes work = tensor_empty_sum();
     EACH(i, d) {
         EACH(j, i + 1) {
@@ -110,7 +130,10 @@ KERNEL void material_hooke_stiffness(const fem_element *e, lanes f[3][3], fem_re
 KERNEL void material_linear(fem_element *e, bool stiffness, fem_response *r) {
     lanes G[3][3];
     EACH(i, e->d) {
-        EACH(j, e->d) { G[i][j] = e->F[i][j] + e->F[j][i] - (i == j ? 2 : 0); }
+        EACH(j, e->d) {
+            G[i][j] = e->F[i][j] + e->F[j][i] - (i == j ? 2 : 0);
+            r->dilation_slope[i][j] = lanes_of(i == j);
+        }
     }
     material_hooke(e, G, r->P, r);
     if (!stiffness) {
@@ -128,7 +151,10 @@ KERNEL void material_green(fem_element *e, lanes G[3][3], bool stiffness, fem_re
     lanes S[3][3];
     material_hooke(e, G, S, r);
     EACH(i, d) {
-        EACH(j, d) { r->P[i][j] = tensor_dot(d, e->F[i], S[j]); }
+        EACH(j, d) {
+            r->P[i][j] = tensor_dot(d, e->F[i], S[j]);
+            r->dilation_slope[i][j] = e->F[i][j];
+        }
     }
     if (!stiffness) {
         return;
@@ -158,7 +184,7 @@ KERNEL void material_stvk(fem_element *e, bool stiffness, fem_response *r) {
 // rate.
 KERNEL void material_damping(fem_element *e, lanes start[3][3], double time_step, bool stiffness,
                              fem_response *r) {
-    const double rate = time_step > 0 ? 1 / time_step : 0;
+    const double rate = element_rate(time_step);
     e->mu *= rate;
     e->lambda *= rate;
     lanes G[3][3], before[3][3];
@@ -219,7 +245,8 @@ KERNEL void material_corotated(fem_element *e, bool stiffness, fem_response *r) 
     EACH(i, d) {
         EACH(j, d) { D[i][j] = e->F[i][j] - R[i][j]; }
     }
-    const lanes dilation = tensor_contract(d, R, D), pressure = e->lambda * dilation;
+    const lanes dilation = tensor_contract(d, R, D), pressure = e->lambda * dilation + e->pressure;
+    material_set_dilation(d, dilation, lanes_of(1), R, r);
     r->energy = e->mu * tensor_contract(d, D, D) + 0.5 * pressure * dilation;
     EACH(i, d) {
         EACH(j, d) { r->P[i][j] = 2 * e->mu * D[i][j] + pressure * R[i][j]; }
@@ -235,6 +262,46 @@ KERNEL void material_corotated(fem_element *e, bool stiffness, fem_response *r) 
         EACH(i, d) { r->K[a][b][i][i] += 2 * e->mu * element_along(e, e->g[b], a); }
     }
     material_add_turning(e, R, turned, pressure - 2 * e->mu, r);
+}
+
+// Any of the models above. `start` is F as the step began, which only damping reads.
+KERNEL void material_respond(int model, fem_element *e, lanes start[3][3], double time_step,
+                             bool stiffness, fem_response *r) {
+    if (model == CONDENSE_FEM_STABLE_NEO_HOOKEAN) {
+        material_stable_neo_hookean(e, stiffness, r);
+    } else if (model == CONDENSE_FEM_NEO_HOOKEAN) {
+        material_neo_hookean(e, stiffness, r);
+    } else if (model == CONDENSE_FEM_COROTATED) {
+        material_corotated(e, stiffness, r);
+    } else if (model == CONDENSE_FEM_STVK) {
+        material_stvk(e, stiffness, r);
+    } else if (model == CONDENSE_FEM_LINEAR) {
+        material_linear(e, stiffness, r);
+    } else {
+        material_damping(e, start, time_step, stiffness, r);
+    }
+}
+
+// Writes one point's readings. `normal` is the entry of P F' for the third axis, in two dimensions.
+KERNEL void material_store_readings(int d, int model, lanes F[3][3], lanes P[3][3], lanes normal,
+                                    lanes scale, double *readings) {
+    const double collapsed = 1e-12; // keeps the stress of a flattened element finite
+    // Cauchy's stress is P F' / J. The linear model does not tell the two apart.
+    const bool linear = model == CONDENSE_FEM_LINEAR;
+    lanes cofactor[3][3], pushed[3][3];
+    const lanes J = tensor_cofactor(d, F, cofactor);
+    tensor_symmetric_product(d, P, F, pushed);
+    lanes(*stress)[3] = linear ? P : pushed;
+    scale /= linear ? lanes_of(1) : lanes_max(lanes_abs(J), lanes_of(collapsed));
+    EACH(i, 3) {
+        const int j = (i + 1) % 3;
+        packed_store(readings, i, 0, i < d ? scale * stress[i][i] : scale * normal);
+        packed_store(readings, 3 + i, 0, lanes_of(0));
+        if (i < d && j < d) {
+            packed_store(readings, 3 + i, 0, scale * stress[j][i]);
+        }
+    }
+    packed_store(readings, FEM_READING_VOLUME_RATIO, 0, J);
 }
 
 #endif

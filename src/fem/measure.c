@@ -1,53 +1,38 @@
-// Stress and volume ratio: feeds the solids' kernels as the solver would.
-#include "fem/part.h"
+// Each element's stress and volume ratio, and the energy of them all.
+#include "fem/feed.h"
 
-typedef struct {
-    _Alignas(64) double x[3 * FEM_MOST_CORNERS][SOLVER_LANES];
-    double parameters[FEM_MOST_PARAMETERS][SOLVER_LANES];
-    double von_mises[SOLVER_LANES], volume_ratios[SOLVER_LANES];
-} packed_batch;
+// Of the readings before the volume, over the element.
+static void find_means(const fem_feed *feed, int point_count, int lane,
+                       double means[FEM_READING_VOLUME]) {
+    double volume = 0;
+    for (int q = 0; q < point_count; q++) {
+        volume += feed->readings[q * FEM_READINGS + FEM_READING_VOLUME][lane];
+    }
+    for (int q = 0; q < point_count; q++) {
+        const double share = feed->readings[q * FEM_READINGS + FEM_READING_VOLUME][lane] / volume;
+        for (int k = 0; k < FEM_READING_VOLUME; k++) {
+            means[k] += share * feed->readings[q * FEM_READINGS + k][lane];
+        }
+    }
+}
 
-static void gather(const solver_term *term, int dimension, const double *x, int first, int count,
-                   packed_batch *packed) {
-    for (int lane = 0; lane < SOLVER_LANES; lane++) {
-        const size_t e = first + (lane < count ? lane : 0);
-        for (int a = 0; a <= dimension; a++) {
-            const double *position = x + term->stencils[e * (dimension + 1) + a] * dimension;
-            for (int i = 0; i < dimension; i++) {
-                packed->x[a * dimension + i][lane] = position[i];
+static void measure_part(const condense_fem *fem, const fem_part *part, const double *x,
+                         double *von_mises, double *volume_ratios) {
+    fem_feed feed;
+    for (int first = 0; first < part->term.count; first += feed.count) {
+        fem_feed_rows(fem, part, x, first, part->measure, part->term.user, &feed);
+        for (int lane = 0; lane < feed.count; lane++) {
+            const int element = part->places[first + lane];
+            double means[FEM_READING_VOLUME] = {0};
+            find_means(&feed, fem_feed_point_count(part), lane, means);
+            if (von_mises) {
+                von_mises[element] =
+                    feed.energy[lane] == INFINITY ? INFINITY : fem_von_mises(means);
+            }
+            if (volume_ratios) {
+                volume_ratios[element] = means[FEM_READING_VOLUME_RATIO];
             }
         }
-        for (int k = 0; k < term->parameter_count; k++) {
-            packed->parameters[k][lane] = term->parameters[e * term->parameter_count + k];
-        }
-    }
-}
-
-static void scatter(const double *values, const int *places, int count, double *results) {
-    for (int lane = 0; results && lane < count; lane++) {
-        results[places[lane]] = values[lane];
-    }
-}
-
-static void measure_part(fem_part *part, int dimension, const double *x, double *von_mises,
-                         double *volume_ratios) {
-    packed_batch packed;
-    solver_batch batch = {.size = sizeof batch,
-                          .x = packed.x[0],
-                          .parameters = packed.parameters[0],
-                          .energy = packed.von_mises,
-                          .gradient = packed.volume_ratios};
-    for (int first = 0; first < part->term.count; first += batch.count) {
-        const int left = part->term.count - first;
-        batch.count = left < SOLVER_LANES ? left : SOLVER_LANES;
-        if (dimension == 3) { // a constant unrolls the loops
-            gather(&part->term, 3, x, first, batch.count, &packed);
-        } else {
-            gather(&part->term, 2, x, first, batch.count, &packed);
-        }
-        part->measure(part->term.user, &batch);
-        scatter(packed.von_mises, part->places + first, batch.count, von_mises);
-        scatter(packed.volume_ratios, part->places + first, batch.count, volume_ratios);
     }
 }
 
@@ -61,15 +46,43 @@ static void fill_gaps(const condense_fem *fem, double value, double *results) {
 
 solver_error condense_fem_measure(condense_fem *fem, const double *x, double *von_mises,
                                   double *volume_ratios) {
-    if (!fem || !x) {
-        return fem ? fem_fail(fem, SOLVER_BAD_ARGUMENT, "x is NULL") : SOLVER_BAD_ARGUMENT;
+    const solver_error error = fem_check_positions(fem, x);
+    if (error) {
+        return error;
     }
     for (int p = 0; p < fem->part_count; p++) {
         if (fem->parts[p]->measure) {
-            measure_part(fem->parts[p], fem->dimension, x, von_mises, volume_ratios);
+            measure_part(fem, fem->parts[p], x, von_mises, volume_ratios);
         }
     }
     fill_gaps(fem, 0, von_mises);
     fill_gaps(fem, 1, volume_ratios);
+    return SOLVER_OK;
+}
+
+static double energy_of(const condense_fem *fem, const fem_part *part, const double *x) {
+    fem_constants passive = *(const fem_constants *)part->term.user;
+    passive.levels = NULL;
+    fem_feed feed;
+    double energy = 0;
+    for (int first = 0; first < part->term.count; first += feed.count) {
+        fem_feed_rows(fem, part, x, first, part->term.evaluate,
+                      fem_part_is_solid(part) ? &passive : part->term.user, &feed);
+        for (int lane = 0; lane < feed.count; lane++) {
+            energy += feed.energy[lane];
+        }
+    }
+    return energy;
+}
+
+solver_error condense_fem_energy(condense_fem *fem, const double *x, double *energy) {
+    const solver_error error = fem_check_positions(fem, x);
+    if (error || !energy) {
+        return error ? error : fem_fail(fem, SOLVER_BAD_ARGUMENT, "energy is NULL");
+    }
+    *energy = 0;
+    for (int p = 0; p < fem->part_count; p++) {
+        *energy += fem->parts[p]->stores_energy ? energy_of(fem, fem->parts[p], x) : 0;
+    }
     return SOLVER_OK;
 }

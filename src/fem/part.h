@@ -15,10 +15,15 @@ struct fem_part {
     int id; // in the attached solver
     fem_obstacle *obstacle;
 
+    bool stores_energy; // as a solid, bar or spring does, and a load or damping does not
+
+    // Of a pressure's rim: the solve's progress at which its anchors next move. See pressure.c.
+    double next_progress;
+
     // Of a solid.
-    int model;
     fem_kernel *measure; // unless the model is damping
     int *places;         // each row's index among the handle's solid elements
+    size_t arrivals;     // rows that an addition or an edit is about to bring
 
     // Of an attached solid. The solver's copy of the term keeps a gap for each row that has left.
     int *indices;    // each row's index there

@@ -3,10 +3,8 @@
 #ifndef FEM_REGISTRY_H
 #define FEM_REGISTRY_H
 
-#include "fem/material.h"
+#include "fem/form.h"
 #include "fem/part.h"
-
-enum { FEM_MOST_ELEMENTS = 400000000 }; // so that an int can number their links
 
 typedef struct {
     fem_part *part; // NULL for none
@@ -15,19 +13,22 @@ typedef struct {
 
 typedef struct {
     fem_seat seats[FEM_ROLE_COUNT];
-    int corners[FEM_MOST_CORNERS];
-    double volume;
+    int first_link, node_count;
     size_t named_by; // the latest edit that chose it
 } fem_record;
 
-// Each element has a link for each corner and one for its material. Link 0 stands for none.
+// Each element has a run of links: one for its material, then one for each node. Link 0 stands for
+// none.
 typedef struct {
     int next, previous;
+    int element, vertex;
+    double volume; // that is lumped at the vertex
 } fem_link;
 
 struct fem_registry {
     fem_record *records;
     fem_link *links;
+    int link_count;
     int *first_at_vertex, *first_of_material;
     size_t edit_count;
 
@@ -40,6 +41,7 @@ struct fem_registry {
 
 typedef struct {
     int vertices, elements, materials;
+    size_t nodes; // of those elements
 } fem_growth;
 
 // With the handle's elements entered. After a failure there is none.
@@ -52,7 +54,7 @@ bool fem_registry_reserve(condense_fem *fem, fem_growth more);
 void fem_registry_enter_parts(condense_fem *fem, int first);
 // Changes an element, or adds the next one. The material may be FEM_REMOVED. Seats are the
 // caller's.
-void fem_registry_set(condense_fem *fem, int element, const int *corners, int material);
+void fem_registry_set(condense_fem *fem, const fem_cell *cell);
 // Brings the lumps up to date with those changes.
 void fem_registry_relump(condense_fem *fem);
 

@@ -1,9 +1,12 @@
-// Checks a solid, and sorts its elements into one term for each model.
 #include "fem/solid.h"
 
-#include "fem/install.h"
+#include "fem/geometry.h"
 #include "fem/memory.h"
 #include "fem/registry.h"
+#include <limits.h>
+
+// So that an int can number their links in the registry, if they are tets.
+enum { FEM_MOST_ELEMENTS = 400000000 };
 
 solver_error fem_solid_make_room(condense_fem *fem, int count) {
     if (fem->dimension == 1) {
@@ -14,9 +17,22 @@ solver_error fem_solid_make_room(condense_fem *fem, int count) {
                         FEM_MOST_ELEMENTS);
     }
     const int more = count > 0 ? count : 0;
-    const bool ok = FEM_RESERVE(fem, fem->material_of, fem->solid_count + more) &&
-                    fem_registry_reserve(fem, (fem_growth){.elements = more});
-    return ok ? SOLVER_OK : fem_out_of_memory(fem);
+    if (!FEM_RESERVE(fem, fem->material_of, fem->solid_count + more) ||
+        (fem->fibres && !FEM_RESERVE(fem, fem->fibres, fem->solid_count + more))) {
+        return fem_out_of_memory(fem);
+    }
+    if (fem->fibres) { // a solid that was refused may have left its own
+        memset(fem->fibres + fem->solid_count, 0, more * sizeof *fem->fibres);
+    }
+    return SOLVER_OK;
+}
+
+solver_error fem_solid_make_links(condense_fem *fem, int count, size_t nodes, int materials) {
+    if (fem->node_total + nodes + fem->solid_count + count >= INT_MAX) {
+        return fem_fail(fem, SOLVER_TOO_LARGE, "the elements would have too many nodes in all");
+    }
+    const fem_growth more = {.elements = count, .materials = materials, .nodes = nodes};
+    return fem_registry_reserve(fem, more) ? SOLVER_OK : fem_out_of_memory(fem);
 }
 
 solver_error fem_solid_check_material(condense_fem *fem, int element, int material, int count) {
@@ -27,71 +43,82 @@ solver_error fem_solid_check_material(condense_fem *fem, int element, int materi
                           element, material, count);
 }
 
-solver_error fem_solid_check_shape(condense_fem *fem, int element, const int *corners,
-                                   const condense_fem_material *material) {
-    const fem_shape shape = fem_shape_of(fem, corners);
-    if (!isfinite(shape.volume)) {
-        return fem_fail(fem, SOLVER_NOT_FINITE,
-                        "element %d: a rest position is not finite, or too large", element);
-    }
-    if (fem_shape_is_flat(&shape, fem->dimension)) {
+solver_error fem_solid_check_cell(condense_fem *fem, int element, const fem_cell *cell) {
+    const condense_fem_material *material = &fem->materials[cell->material];
+    if (fem_has_fibres(material) && !fem_is_positive(vector_length(fem_fibre_of(fem, cell)))) {
         return fem_fail(fem, SOLVER_BAD_ARGUMENT,
-                        "element %d is flat: its %s is %g, and its longest edge %g", element,
-                        fem->dimension == 2 ? "area" : "volume", shape.volume, shape.longest_edge);
+                        "element %d: its fibres need a direction that is finite and not zero",
+                        element);
     }
-    return fem_check_mass(fem, "element", element, material->density * shape.volume);
+    double volume;
+    const solver_error error = fem_check_shape(fem, element, cell->kind, cell->nodes, &volume);
+    return error ? error : fem_check_mass(fem, "element", element, fem_mass_of(material) * volume);
 }
 
 // ---- Parts ----
 
-void fem_solid_pack_moduli(int dimension, int model, const condense_fem_material *material,
-                           double volume, double *parameters) {
-    const fem_moduli own = fem_moduli_of(material, model);
-    parameters[fem_shape_size(dimension, model)] = own.mu * volume;
-    parameters[fem_shape_size(dimension, model) + 1] = own.lambda * volume;
-}
-
-// From its stencils and places.
-static void fill_parameters(const condense_fem *fem, fem_part *part) {
-    const int d = fem->dimension;
-    for (int row = 0; row < part->term.count; row++) {
-        const fem_shape shape = fem_shape_of(fem, fem_row_stencil(part, row));
-        double *parameters = fem_row_parameters(part, row);
-        fem_shape_pack(&shape, d, part->model, parameters);
-        if (part->term.parameter_count > fem_shape_size(d, part->model)) {
-            fem_solid_pack_moduli(d, part->model, fem_material_of(fem, part->places[row]),
-                                  shape.volume, parameters);
+fem_part *fem_solid_find_part(const condense_fem *fem, int first, const fem_form *form) {
+    for (int p = first; p < fem->part_count; p++) {
+        if (fem_part_is_solid(fem->parts[p]) &&
+            fem_same_form(&fem->parts[p]->constants.form, form)) {
+            return fem->parts[p];
         }
     }
+    return NULL;
 }
 
-fem_part *fem_solid_append_part(condense_fem *fem, int model, int count, fem_constants constants) {
-    const int d = fem->dimension;
-    const fem_solid_kernels *kernels = ISA_SELECT(fem_solid_table, fem->isa);
-    const int parameter_count = fem_shape_size(d, model) + (constants.shared_moduli ? 0 : 2);
-    fem_part *part =
-        fem_append_part(fem, count, d + 1, parameter_count, kernels->evaluate[model][d - 2]);
-    if (!part) {
-        return NULL;
+static fem_cell_kernels kernels_for(const condense_fem *fem, const fem_form *form) {
+    if (form->scheme == FEM_SIMPLEX) {
+        const fem_simplex_kernels *table = ISA_SELECT(fem_simplex_table, fem->isa);
+        return (fem_cell_kernels){table->evaluate[form->model][fem->dimension - 2],
+                                  table->measure[form->model][fem->dimension - 2]};
     }
-    if (!FEM_RESERVE(fem, part->places, count) ||
-        (fem->solver && !FEM_RESERVE(fem, part->indices, count))) {
-        fem_keep_parts(fem, fem->part_count - 1);
+    return form->scheme == FEM_QUADRATURE ? *ISA_SELECT(fem_quadrature_table, fem->isa)
+                                          : *ISA_SELECT(fem_mean_gradient_table, fem->isa);
+}
+
+fem_part *fem_solid_part_for(condense_fem *fem, int first, const fem_form *form) {
+    fem_part *part = fem_solid_find_part(fem, first, form);
+    if (part) {
+        return part;
+    }
+    const fem_constants constants = {.form = *form,
+                                     .dimension = fem->dimension,
+                                     .rule = &fem->rules[form->kind][form->fine],
+                                     .levels = &fem->activations};
+    const fem_cell_kernels kernels = kernels_for(fem, form);
+    part = fem_append_part(fem, 0, constants.rule->node_count, fem_parameter_count(&constants),
+                           kernels.evaluate);
+    if (!part || !FEM_RESERVE(fem, part->places, 0) ||
+        (fem->solver && !FEM_RESERVE(fem, part->indices, 0))) {
         return NULL;
     }
     part->constants = constants;
-    part->model = model;
-    if (model == FEM_DAMPING) {
-        part->term.flags |= SOLVER_TERM_NEEDS_START;
-    } else {
-        part->measure = kernels->measure[model][d - 2];
-    }
+    part->stores_energy = form->model != FEM_DAMPING;
+    part->measure = part->stores_energy ? kernels.measure : NULL;
+    part->term.flags |= part->stores_energy ? 0 : SOLVER_TERM_NEEDS_START;
     return part;
+}
+
+solver_error fem_solid_admit(condense_fem *fem, int first, bool ok) {
+    for (int p = 0; p < fem->part_count; p++) {
+        fem_part *part = fem->parts[p];
+        if (ok && part->arrivals > 0) {
+            ok = fem_reserve_rows(fem, part, part->term.count + part->arrivals);
+        }
+        part->arrivals = 0;
+    }
+    if (!ok) {
+        fem_keep_parts(fem, first);
+    }
+    return ok ? SOLVER_OK : fem_out_of_memory(fem);
 }
 
 bool fem_solid_make_editable(condense_fem *fem, fem_part *part) {
     const size_t count = part->term.count;
-    const int width = fem_shape_size(fem->dimension, part->model) + 2;
+    fem_constants unshared = part->constants;
+    unshared.shared_moduli = false;
+    const int width = fem_parameter_count(&unshared);
     if (!FEM_RESERVE(fem, part->indices, count) ||
         !FEM_RESERVE(fem, part->parameters, count * width)) {
         return false;
@@ -101,123 +128,17 @@ bool fem_solid_make_editable(condense_fem *fem, fem_part *part) {
         part->term.parameters = part->parameters;
         // The constants stay, for any solver that has the term as it was.
         part->term.user = &fem->no_constants;
-        fill_parameters(fem, part);
+        for (int row = 0; row < part->term.count; row++) {
+            const fem_cell cell = fem_row_cell(fem, part, row);
+            fem_solid_pack(fem, part, &cell, fem_row_parameters(part, row));
+        }
     }
     return true;
 }
 
-// ---- A new solid, whose elements and materials wait behind the handle's ----
-
-static bool takes_part(const condense_fem *fem, int element, int model) {
-    return fem_model_for(fem_material_of(fem, element), fem_role_of(model)) == model;
-}
-
-// Counts the elements of a model, and finds whether they can share their moduli.
-static int survey(const condense_fem *fem, int solid_count, int model, fem_constants *constants) {
-    const bool may_share = fem_shape_is_triangular(model) && !fem->solver;
-    int count = 0;
-    for (int e = fem->solid_count; e < fem->solid_count + solid_count; e++) {
-        if (!takes_part(fem, e, model)) {
-            continue;
-        }
-        const fem_moduli own = fem_moduli_of(fem_material_of(fem, e), model);
-        if (count++ == 0) {
-            *constants = (fem_constants){may_share, own.mu, own.lambda};
-        }
-        constants->shared_moduli &= own.mu == constants->mu && own.lambda == constants->lambda;
-    }
-    return count;
-}
-
-static bool append_model(condense_fem *fem, const condense_fem_solid *solid, int model) {
-    const size_t arity = fem->dimension + 1;
-    fem_constants constants = {0};
-    const int count = survey(fem, solid->count, model, &constants);
-    if (count == 0) {
-        return true;
-    }
-    fem_part *part = fem_solid_append_part(fem, model, count, constants);
-    if (!part) {
-        return false;
-    }
-    for (int e = 0, row = 0; e < solid->count; e++) {
-        if (takes_part(fem, fem->solid_count + e, model)) {
-            memcpy(fem_row_stencil(part, row), solid->elements + e * arity, arity * sizeof(int));
-            part->places[row++] = fem->solid_count + e;
-        }
-    }
-    fill_parameters(fem, part);
-    return true;
-}
-
-static solver_error stage_element(condense_fem *fem, const condense_fem_solid *solid, int e) {
-    const int index = solid->material_of ? solid->material_of[e] : 0;
-    const solver_error error = fem_solid_check_material(fem, e, index, solid->material_count);
-    if (error) {
-        return error;
-    }
-    fem->material_of[fem->solid_count + e] = fem->material_count + index;
-    return fem_solid_check_shape(fem, e, solid->elements + (size_t)e * (fem->dimension + 1),
-                                 fem_material_of(fem, fem->solid_count + e));
-}
-
-static solver_error stage_solid(condense_fem *fem, const condense_fem_solid *solid) {
-    solver_error error = fem_solid_make_room(fem, solid->count);
-    error = error ? error : fem_stage_materials(fem, solid->material_count, solid->materials, 0);
-    error = error ? error
-                  : fem_check_stencils(fem, "element", solid->count, fem->dimension + 1,
-                                       solid->elements);
-    for (int e = 0; e < solid->count && !error; e++) {
-        error = stage_element(fem, solid, e);
-    }
-    return error;
-}
-
-static solver_error append_models(condense_fem *fem, const condense_fem_solid *solid) {
-    const int parts_before = fem->part_count;
-    bool ok = fem_registry_reserve(fem, (fem_growth){.materials = solid->material_count});
-    for (int model = 0; model < FEM_MODEL_COUNT && ok; model++) {
-        ok = append_model(fem, solid, model);
-    }
-    if (!ok) {
-        fem_keep_parts(fem, parts_before);
-        return fem_out_of_memory(fem);
-    }
-    return fem_offer_parts(fem, parts_before);
-}
-
-static void lump_at_corners(condense_fem *fem, const condense_fem_solid *solid) {
-    const int d = fem->dimension;
-    for (int e = 0; e < solid->count; e++) {
-        const int *corners = solid->elements + (size_t)e * (d + 1);
-        const fem_shape shape = fem_shape_of(fem, corners);
-        for (int a = 0; a <= d; a++) {
-            fem_material_lump(fem, fem->solid_count + e, corners[a], shape.volume);
-        }
-    }
-}
-
-solver_error condense_fem_add_solid(condense_fem *fem, const condense_fem_solid *solid) {
-    condense_fem_solid own;
-    solver_error error = fem_read_struct(fem, "solid", solid, &own, sizeof own);
-    if (error) {
-        return error;
-    }
-    if (own.material_count < 0) {
-        return fem_fail(fem, SOLVER_BAD_ARGUMENT, "material_count is %d", own.material_count);
-    }
-    own.material_count = own.material_count > 0 ? own.material_count : 1;
-    const int parts_before = fem->part_count;
-    error = stage_solid(fem, &own);
-    error = error ? error : append_models(fem, &own);
-    if (error) {
-        return error;
-    }
-    lump_at_corners(fem, &own);
-    fem->solid_count += own.count;
-    fem->material_count += own.material_count;
-    if (fem->registry) {
-        fem_registry_enter_parts(fem, parts_before);
-    }
-    return fem_send_masses(fem);
+void fem_solid_pack(const condense_fem *fem, const fem_part *part, const fem_cell *cell,
+                    double *parameters) {
+    fem_constants constants = part->constants;
+    constants.shared_moduli = ((const fem_constants *)part->term.user)->shared_moduli;
+    fem_pack(fem, &constants, cell, parameters);
 }

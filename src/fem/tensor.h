@@ -95,4 +95,17 @@ KERNEL lanes tensor_log(lanes a) {
     return exponent * 0.69314718055994531 + s * (even + s2 * odd);
 }
 
+// The exponential, to a few units in the last place. It saturates short of overflow and underflow.
+KERNEL lanes tensor_exp(lanes a) {
+    typedef uint64_t bits __attribute__((vector_size(VECTOR_BYTES)));
+    const double limit = 700, integers = 0x1.8p52;
+    a = -lanes_max(-lanes_max(a, lanes_of(-limit)), lanes_of(-limit));
+    // a = exponent log 2 + r, where log 2 comes in two parts so that the first product is exact.
+    const lanes shifted = a * 1.4426950408889634 + integers, exponent = shifted - integers;
+    const lanes r = a - exponent * 0x1.62e42feep-1 - exponent * 0x1.a39ef35793c76p-33;
+    lanes sum = lanes_of(1);
+    UNROLLED for (int k = 13; k > 0; k--) { sum = 1 + r * (1.0 / k) * sum; }
+    return (lanes)((bits)sum + ((bits)shifted << 52));
+}
+
 #endif

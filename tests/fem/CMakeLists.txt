@@ -12,3 +12,6 @@ foreach(name edits memory)
   condense_test(fem_${name} SOURCES ${name}.c twin.c twin_edits.c body.c probe.c
                 LINK condense::fem condense::mesh)
 endforeach()
+foreach(name cells)
+  condense_test(fem_${name} SOURCES ${name}.c block.c probe.c LINK condense::fem)
+endforeach()

@@ -39,11 +39,12 @@ static void bad_materials_are_refused_by_name(void **state) {
                  {{.young = INFINITY}, "Young's modulus is inf"},
                  {{.young = 1, .density = -1}, "density is -1"},
                  {{.young = 1, .damping = NAN}, "damping is nan"},
-                 {{.young = 1, .model = (condense_fem_model)7}, "model is 7"}};
+                 {{.young = 1, .model = (condense_fem_model)8}, "model is 8"}};
     for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
         condense_fem_material materials[] = {RUBBER, cases[k].material};
         materials[1].size = sizeof RUBBER;
-        const condense_fem_solid solid = {sizeof solid, 1, (int[]){0, 1, 2, 3}, materials, 2, NULL};
+        const condense_fem_solid solid = {sizeof solid, 1, (int[]){0, 1, 2, 3}, materials,
+                                          .material_count = 2};
         assert_refused(*state, condense_fem_add_solid(*state, &solid), cases[k].text);
     }
 }
@@ -61,8 +62,8 @@ static void bad_elements_are_refused_by_index(void **state) {
                  {3, 1, "element 1: material 1 is out of range"}};
     for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
         const int elements[] = {0, 1, 2, 3, 0, 1, 2, cases[k].corner};
-        const condense_fem_solid solid = {sizeof solid, 2, elements,
-                                          &RUBBER,      1, (int[]){0, cases[k].material}};
+        const condense_fem_solid solid = {
+            sizeof solid, 2, elements, &RUBBER, 1, .material_of = (int[]){0, cases[k].material}};
         assert_refused(*state, condense_fem_add_solid(*state, &solid), cases[k].text);
     }
 }
@@ -124,7 +125,7 @@ typedef struct {
 
 static solver_error add_tet_of_second_material(condense_fem *fem, const void *materials) {
     const condense_fem_solid solid = {sizeof solid, 1, (int[]){0, 1, 2, 3},
-                                      materials,    2, (int[]){1}};
+                                      materials,    2, .material_of = (int[]){1}};
     return condense_fem_add_solid(fem, &solid);
 }
 

@@ -172,11 +172,11 @@ static void winding_and_mixing_materials_change_nothing(void **state) {
     uint64_t seed = 3;
     EACH_SOLID(d, model) {
         const condense_fem_material materials[] = {
-            {sizeof *materials, model, 5, 0, 2, 0},
-            {sizeof *materials, model, YOUNG, POISSON, 1, 0}};
+            {sizeof *materials, model, 5, 0, .density = 2},
+            {sizeof *materials, model, YOUNG, POISSON, .density = 1}};
         const int tets[] = {0, 1, 2, 3, 1, 0, 2, 3}, triangles[] = {0, 1, 2, 1, 0, 2};
         const condense_fem_solid solid = {sizeof solid, 2, d == 2 ? triangles : tets,
-                                          materials,    2, (int[]){0, 1}};
+                                          materials,    2, .material_of = (int[]){0, 1}};
         condense_fem *plain = make_solid(d, model), *mixed = make_solid(d, model);
         assert_int_equal(condense_fem_add_solid(mixed, &solid), SOLVER_OK);
         assert_near(condense_fem_masses(mixed)[0], 4 * condense_fem_masses(plain)[0], 1e-15);

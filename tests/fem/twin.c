@@ -32,7 +32,7 @@ twin *twin_create(int dimension, int cells, uint64_t seed, const solver_host *so
         memcpy(t->corners[e], mesh->elements + e * mesh->corners, mesh->corners * sizeof(int));
     }
     t->materials[t->material_count++] = (condense_fem_material){
-        sizeof *t->materials, seed % MODEL_COUNT, 1e6, 0.3, 1000, seed % 2 ? 0.01 : 0};
+        sizeof *t->materials, seed % MODEL_COUNT, 1e6, 0.3, 1000, .damping = seed % 2 ? 0.01 : 0};
     t->solver = twin_create_solver(t, SOLVER_CC, solver_services);
     condense_mesh_free(mesh);
     return t;
@@ -50,8 +50,8 @@ solver_error twin_create_fem(const twin *t, const solver_host *host, condense_fe
 
 solver_error twin_give_solid(const twin *t, condense_fem *fem) {
     int corners[4 * TWIN_ROOM], material_of[TWIN_ROOM];
-    condense_fem_solid solid = {sizeof solid,      0,          corners, t->materials,
-                                t->material_count, material_of};
+    condense_fem_solid solid = {
+        sizeof solid, 0, corners, t->materials, t->material_count, .material_of = material_of};
     for (int e = 0; e < t->element_count; e++) {
         if (t->material_of[e] >= 0) {
             memcpy(corners + solid.count * (t->d + 1), t->corners[e], (t->d + 1) * sizeof(int));

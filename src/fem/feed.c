@@ -1,0 +1,36 @@
+#include "fem/feed.h"
+
+void fem_feed_rows(const condense_fem *fem, const fem_part *part, const double *x, int first,
+                   fem_kernel *kernel, void *user, fem_feed *feed) {
+    const solver_term *term = &part->term;
+    const int d = fem->dimension;
+    int rows[SOLVER_LANES];
+    feed->count = term->count - first < SOLVER_LANES ? term->count - first : SOLVER_LANES;
+    for (int lane = 0; lane < SOLVER_LANES; lane++) {
+        rows[lane] = first + (lane < feed->count ? lane : 0);
+        const int *stencil = fem_row_stencil(part, rows[lane]);
+        const double *parameters = fem_row_parameters(part, rows[lane]);
+        for (int a = 0; a < term->arity; a++) {
+            for (int i = 0; i < 3 && i < d; i++) {
+                feed->x[a * d + i][lane] = x[stencil[a] * d + i];
+            }
+        }
+        for (int k = 0; k < term->parameter_count; k++) {
+            feed->parameters[k][lane] = parameters[k];
+        }
+    }
+    kernel(user, &(solver_batch){.size = sizeof(solver_batch),
+                                 .count = feed->count,
+                                 .elements = rows,
+                                 .x = (double *)feed->x,
+                                 .parameters = (double *)feed->parameters,
+                                 .energy = feed->energy,
+                                 .gradient = (double *)feed->readings});
+}
+
+solver_error fem_check_positions(condense_fem *fem, const double *x) {
+    if (!fem) {
+        return SOLVER_BAD_ARGUMENT;
+    }
+    return x ? SOLVER_OK : fem_fail(fem, SOLVER_BAD_ARGUMENT, "x is NULL");
+}
