@@ -64,7 +64,7 @@ void problem_fill(problem *p, int material_count, const condense_fem_material *m
     const condense_fem_bars bars = {sizeof bars, p->element_count,  p->elements, materials->young,
                                     1,           materials->density};
     const condense_fem_solid solid = {sizeof solid, p->element_count, p->elements,
-                                      materials,    material_count,   material_of};
+                                      materials,    material_count,   .material_of = material_of};
     assert_int_equal(condense_fem_create(p->d, p->n, p->rest, &p->fem), SOLVER_OK);
     assert_int_equal(p->d == 1 ? condense_fem_add_bars(p->fem, &bars)
                                : condense_fem_add_solid(p->fem, &solid),
@@ -78,7 +78,8 @@ void problem_fill(problem *p, int material_count, const condense_fem_material *m
 }
 
 condense_fem_material material(condense_fem_model model, double young) {
-    return (condense_fem_material){sizeof(condense_fem_material), model, young, 0.3, 1000, 0};
+    return (condense_fem_material){sizeof(condense_fem_material), model, young, 0.3,
+                                   .density = 1000};
 }
 
 condense_fem_material rubber(double young) {

@@ -34,7 +34,7 @@ static void step(solver_options options) {
     require(condense_fem_create(3, VERTICES, x, &fem));
     require(condense_fem_add_solid(fem, &(condense_fem_solid){sizeof(condense_fem_solid),
                                                               mesh->element_count, mesh->elements,
-                                                              &rubber, 1, NULL}));
+                                                              .materials = &rubber}));
     require(solver_create(3, VERTICES, NULL, &solver));
     require(condense_fem_install(fem, solver));
     condense_mesh_free(mesh);
