@@ -42,7 +42,7 @@ static void describe_kinds(condense_mesh *mesh) {
     // Tets or triangles of both orders go by the name of the higher.
     const char *last = strrchr(type, '+');
     if (all_simplices && last) {
-        memmove(type, last + 1, strlen(last));
+        memmove(type, last + 1, strlen(last + 1) + 1);
     }
 }
 

@@ -41,7 +41,7 @@ static bool is_cut_crosswise(const double *positions, const int *nodes) {
 }
 
 bool mesh_cut_into_facets(const condense_mesh *mesh, condense_mesh_boundary *boundary) {
-    const int facet_corners = mesh_cell_dimension(mesh);
+    const int facet_corners = mesh_cell_dimension(mesh) == 3 ? 3 : 2;
     const condense_cells faces = boundary->cells;
     size_t count = 0;
     for (int face = 0; face < boundary->face_count; face++) {

@@ -10,9 +10,9 @@ typedef struct {
     double least, most; // that it would have if it were everywhere as at one of its Gauss points
 } mesh_size;
 
-mesh_size mesh_measure(const condense_mesh *mesh, int element);
+mesh_size mesh_measure(const condense_mesh *mesh, int index);
 // The volume up to which the element counts as flat.
-double mesh_flat_volume(const condense_mesh *mesh, int element);
+double mesh_flat_volume(const condense_mesh *mesh, int index);
 
 static inline bool mesh_is_flat(mesh_size size, double flat_volume) {
     return size.most <= flat_volume && size.least >= -flat_volume;

@@ -27,8 +27,7 @@ static void for_each_row(const char *list_path,
 // The area of the ring if its arcs are cut into so many chords.
 static double area_with_chords(int chords) { return 1.5 * chords * sin(M_PI / 2 / chords); }
 
-// An outer arc bulges by 0.017, and the shortest edge is 0.26. A misplaced node is off by half
-// that.
+// An outer arc bulges by 0.017, and a diagonal by 0.03. A misplaced node is off by 0.13 or more.
 static bool has_its_nodes_in_place(const condense_mesh *mesh, const char *kind, const char *set) {
     (void)set;
     const double bulge = worst_bulge(mesh, mesh->cells, mesh->element_count);

@@ -79,17 +79,17 @@ static bool has_next_node(mesh_scanner *in, bool lacks_nodes) {
     return mesh_abaqus_next_field(in) || (has_comma && lacks_nodes && mesh_seek_word(in));
 }
 
-static int scan_nodes(mesh_builder *builder, mesh_shape shape, int vertices[MESH_MOST_NODES]) {
+static int scan_nodes(mesh_builder *builder, mesh_shape shape, int vertices[CELL_MAX_NODES]) {
     mesh_scanner *in = &builder->in;
     int count = 0;
-    while (count < MESH_MOST_NODES && has_next_node(in, count < shape.nodes)) {
+    while (count < CELL_MAX_NODES && has_next_node(in, count < shape.nodes)) {
         vertices[count++] = mesh_find_vertex(builder, mesh_scan_integer(in));
     }
     return count;
 }
 
 // Passes over the ground, which is 0 or blank, and the node that only orients a beam.
-static int scan_line_nodes(mesh_builder *builder, mesh_shape shape, int vertices[MESH_MOST_NODES]) {
+static int scan_line_nodes(mesh_builder *builder, mesh_shape shape, int vertices[CELL_MAX_NODES]) {
     mesh_scanner *in = &builder->in;
     const int most = shape.nodes ? shape.nodes : MESH_CHAIN_NODES;
     int count = 0;
@@ -104,7 +104,7 @@ static int scan_line_nodes(mesh_builder *builder, mesh_shape shape, int vertices
 }
 
 static int scan_element(abaqus_reader *reader, mesh_shape shape, int64_t number,
-                        int vertices[MESH_MOST_NODES]) {
+                        int vertices[CELL_MAX_NODES]) {
     mesh_builder *builder = reader->builder;
     int count = shape.family == MESH_CHAIN ? scan_line_nodes(builder, shape, vertices)
                                            : scan_nodes(builder, shape, vertices);
@@ -155,7 +155,7 @@ static abaqus_cell note_cell(abaqus_reader *reader, abaqus_type type, const int 
 static int read_element(abaqus_reader *reader, abaqus_type type) {
     mesh_numbering *numbers = &reader->scope->elements;
     const int64_t number = mesh_scan_integer(reader->in);
-    int vertices[MESH_MOST_NODES];
+    int vertices[CELL_MAX_NODES] = {0};
     const int cell = scan_element(reader, type.shape, number, vertices);
     if (cell < 0) {
         return -1;
