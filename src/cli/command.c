@@ -67,9 +67,10 @@ int command_find_method(const char *name) {
     return -1;
 }
 
-scene_description *command_read_scene(const command_arguments *arguments) {
+scene_description *command_read_scene(const command_arguments *arguments, bool as_first_release) {
     scene_message message;
-    scene_description *scene = scene_read(arguments->input, &message);
+    scene_description *scene =
+        (as_first_release ? scene_read_as_first_release : scene_read)(arguments->input, &message);
     if (!scene) {
         command_report(COMMAND_BAD_INPUT, &message);
         return NULL;
@@ -78,8 +79,11 @@ scene_description *command_read_scene(const command_arguments *arguments) {
     if (arguments->method >= 0) {
         scene->options.method = (solver_method)arguments->method;
     }
+    return scene;
+}
+
+void command_note_scene(const command_arguments *arguments, const scene_description *scene) {
     for (int i = 0; scene_notice(scene, i); i++) {
         command_note(arguments, scene_notice(scene, i));
     }
-    return scene;
 }

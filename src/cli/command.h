@@ -35,8 +35,9 @@ command_status command_out_of_memory(void);
 bool command_lacked_memory(void);
 // The solver_method of that name, in any letter case, or -1.
 int command_find_method(const char *name);
-// Reads the scene, applies the flags to its options, and prints its notices. NULL is reported.
-scene_description *command_read_scene(const command_arguments *arguments);
+// Reads the scene, and applies the flags to its options. NULL is reported.
+scene_description *command_read_scene(const command_arguments *arguments, bool as_first_release);
+void command_note_scene(const command_arguments *arguments, const scene_description *scene);
 // The status that a solver's error before any result ends the command with.
 command_status command_report_solver(const command_arguments *arguments, solver_error error,
                                      const scene_message *message);

@@ -140,10 +140,11 @@ static bool is_report(const char *name, const void *data) {
 }
 
 command_status command_compare(const command_arguments *arguments) {
-    scene_description *scene = command_read_scene(arguments);
+    scene_description *scene = command_read_scene(arguments, false);
     if (!scene) {
         return COMMAND_BAD_INPUT;
     }
+    command_note_scene(arguments, scene);
     command_catch_interrupts();
     scene_message message;
     folder home;

@@ -34,6 +34,11 @@ static json_t *describe(const char *path, const condense_mesh *mesh,
     json_object_set_new(facts, "vertices", json_integer(mesh->vertex_count));
     json_object_set_new(facts, "elements", json_integer(mesh->element_count));
     json_object_set_new(facts, "element_type", json_string(mesh->element_type));
+    json_object_set_new(facts, "order", json_integer(mesh->order));
+    if (mesh->plane_stress) {
+        json_object_set_new(facts, "plane_stress",
+                            json_real(mesh->thickness > 0 ? mesh->thickness : 1));
+    }
     json_object_set_new(facts, "abs_volume", text_number(survey->abs_volume));
     json_object_set_new(facts, "positive", count_or_null(survey->positive));
     json_object_set_new(facts, "negative", count_or_null(survey->negative));
@@ -48,7 +53,7 @@ static json_t *describe(const char *path, const condense_mesh *mesh,
     json_object_set_new(facts, "folded_elements",
                         list_numbers(survey->folded_numbers, survey->folded));
     json_object_set_new(facts, "groups", list_sets(mesh->groups, mesh->group_count));
-    json_object_set_new(facts, "vertex_sets", list_sets(mesh->vertex_sets, mesh->vertex_set_count));
+    json_object_set_new(facts, "vertex_sets", list_sets(mesh->node_sets, mesh->node_set_count));
     for (int i = 0; i < mesh->notice_count; i++) {
         json_array_append_new(notices, text_string(mesh->notices[i]));
     }

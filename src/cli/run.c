@@ -1,4 +1,6 @@
 // condense run: one scene, step after step, into a folder.
+#include "cli/results/history.h"
+#include "cli/results/modes.h"
 #include "cli/results/results.h"
 
 #include <unistd.h>
@@ -84,9 +86,14 @@ static void print_outcome(const run *self) {
         printf("The largest displacement is %.6g.\n",
                scene_largest_displacement(&self->simulation));
     }
+    const double *frequencies = self->simulation.frequencies;
+    for (int mode = 0; frequencies && mode < scene->mode_count; mode++) {
+        printf("Mode %d has the frequency %.6g.\n", mode + 1, frequencies[mode]);
+    }
     const bool animated = self->arguments->animation && !command_interrupted();
-    printf("Results are in %s: picture.png, %ssummary.json, and run.pvd for ParaView.\n",
-           self->arguments->out, animated ? "animation.gif, " : "");
+    printf("Results are in %s: picture.png, %s%s%ssummary.json, and run.pvd for ParaView.\n",
+           self->arguments->out, animated ? "animation.gif, " : "",
+           history_is_plotted(scene) ? HISTORY_PLOT ", " : "", frequencies ? MODES_FILE ", " : "");
 }
 
 static command_status report_write_failure(run *self) {
@@ -102,10 +109,16 @@ static command_status report_write_failure(run *self) {
 }
 
 static command_status finish(run *self, solver_error error, const scene_message *cause) {
-    const bool complete = self->simulation.step == self->simulation.scene->steps;
+    const scene_description *scene = self->simulation.scene;
+    const bool stepped = self->simulation.step == scene->steps;
+    const bool complete = stepped && (scene->mode_count == 0 || self->simulation.frequencies);
     const char *outcome = self->kept.log.unconverged ? "not converged" : "converged";
     scene_message failure;
-    scene_fail(&failure, "step %d failed: %s", self->simulation.step + 1, cause->text);
+    if (stepped) {
+        scene_fail(&failure, "the modes were not found: %s", cause->text);
+    } else {
+        scene_fail(&failure, "step %d failed: %s", self->simulation.step + 1, cause->text);
+    }
     if (!results_finish(&self->kept, &self->simulation,
                         error      ? "failed"
                         : complete ? outcome
@@ -156,26 +169,49 @@ static command_status simulate(run *self, const scene_description *scene) {
         }
     }
     clear_progress(self);
+    if (!error && scene->mode_count > 0 && !command_interrupted()) {
+        self->shows_progress = false;
+        error = scene_find_modes(&self->simulation, &message);
+    }
     if (error && self->simulation.step == 0) {
         return command_report_solver(self->arguments, error, &message);
     }
     return finish(self, error, &message);
 }
 
-command_status command_run(const command_arguments *arguments) {
+// A run that 0.1.0 began goes on with the elements that it had. Returns false if there is nothing
+// of it to go on from.
+static bool run_scene(const command_arguments *arguments, bool as_first_release,
+                      command_status *status) {
     run self = {.arguments = arguments,
                 .shows_progress = !arguments->quiet && isatty(STDERR_FILENO),
                 .start = scene_clock()};
-    scene_description *scene = command_read_scene(arguments);
+    scene_description *scene = command_read_scene(arguments, as_first_release);
     if (!scene) {
-        return COMMAND_BAD_INPUT;
+        *status = COMMAND_BAD_INPUT;
+        return true;
     }
     command_catch_interrupts();
-    const command_status status = results_open(&self.kept, arguments, scene)
-                                      ? simulate(&self, scene)
-                                      : command_report(COMMAND_BAD_INPUT, &self.kept.error);
+    const bool opened = results_open(&self.kept, arguments, scene);
+    const bool ends = !opened || !as_first_release || self.kept.framed_step > 0;
+    if (ends) {
+        command_note_scene(arguments, scene);
+        *status =
+            opened ? simulate(&self, scene) : command_report(COMMAND_BAD_INPUT, &self.kept.error);
+    }
     results_close(&self.kept);
     scene_stop(&self.simulation);
     scene_free(scene);
+    return ends;
+}
+
+command_status command_run(const command_arguments *arguments) {
+    command_status status = COMMAND_OK;
+    const bool as_first_release = arguments->resume && journal_is_of_first_release(arguments->out);
+    if (!run_scene(arguments, as_first_release, &status)) {
+        command_arguments afresh = *arguments;
+        afresh.resume = false;
+        run_scene(&afresh, false, &status);
+    }
     return status;
 }

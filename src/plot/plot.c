@@ -16,6 +16,7 @@ enum { PAPER, INK, GRID, GREY, FIRST_METHOD, COLOUR_COUNT = FIRST_METHOD + 5 };
 static const char *const METHODS[] = {"newton", "cd", "jgs2", "cc-default", "cc"};
 static const int COLOURS[COLOUR_COUNT] = {0xffffff, 0x222222, 0xe4e4e4, 0x888888, 0x000000,
                                           0xe69f00, 0x009e73, 0xd55e00, 0x0072b2};
+static const int AXIS_COLOURS[] = {3, 2, 4}; // of those methods: red, green and blue
 
 typedef struct {
     int columns, rows;
@@ -27,12 +28,18 @@ typedef struct {
 
 static const char FAILED_LABEL[] = "did not converge";
 
-// PLplot reads '#' as the start of a command.
+// PLplot reads '#' as the start of a command, and XML has no place for control characters.
 static const char *literal(const char *text, char escaped[MAX_TEXT]) {
+    enum { LONGEST_LETTER = 4 }; // in bytes of UTF-8; none is cut
     size_t length = 0;
-    for (; text && *text && length < MAX_TEXT - 2; text++) {
-        escaped[length++] = *text;
-        if (*text == '#') {
+    for (; text && *text; text++) {
+        const unsigned char byte = *text;
+        const bool continues = (byte & 0xc0) == 0x80;
+        if (length >= MAX_TEXT - (continues ? 1 : LONGEST_LETTER)) {
+            break;
+        }
+        escaped[length++] = (char)(byte < ' ' ? '?' : byte);
+        if (byte == '#') {
             escaped[length++] = '#';
         }
     }
@@ -49,6 +56,9 @@ static void choose_pen(const plot_series *series) {
         if (strncmp(name, METHODS[m], strlen(METHODS[m])) == 0) {
             colour = FIRST_METHOD + m;
         }
+    }
+    if (name && name[0] >= 'x' && name[0] <= 'z' && !name[1]) {
+        colour = FIRST_METHOD + AXIS_COLOURS[name[0] - 'x'];
     }
     plcol0(colour);
     plwidth(1.6);

@@ -10,8 +10,8 @@ typedef enum { PLOT_SOLID, PLOT_DASHED, PLOT_DOTTED, PLOT_DASH_DOTTED } plot_sty
 // A point that is not finite, or not positive on a logarithmic axis, leaves a gap in its line.
 typedef struct {
     const char *label; // in the legend, once for the whole figure; NULL leaves it out
-    // Picks the colour: "newton", "cd", "jgs2", "cc" or "cc-default", with any suffix. Any other
-    // name is grey, for theory and limits. NULL means the label.
+    // Picks the colour: "newton", "cd", "jgs2", "cc" or "cc-default", with any suffix, or an axis:
+    // "x", "y" or "z". Any other name is grey, for theory and limits. NULL means the label.
     const char *method;
     plot_style style;
     bool markers;

@@ -1,10 +1,11 @@
-// The bodies, joined into one mesh. A first pass opens their files and counts, and a second reads
-// each body's keys into its part of the scene. A new key needs a name in SCENE_BODY_KEYS, and a
-// reader in read_body.
+// The bodies, joined into one mesh. A first pass opens their files, chooses their elements and
+// counts, and a second reads each body's other keys into its part of the scene. A new key needs a
+// name in SCENE_BODY_KEYS, and a reader in read_body.
 #include "scene/fingerprint.h"
 #include "scene/rounding.h"
 #include "scene/sections.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,7 +42,7 @@ static scene_file *open_solid(field keys, scene_description *scene) {
     }
     const condense_mesh_survey *survey = file->survey;
     scene_message list;
-    if (file->mesh->corners != file->mesh->dimension + 1) {
+    if (file->mesh->cell_dimension != file->mesh->dimension) {
         field_fail(name, "%s is a surface, not a solid: fill it with tets, using TetGen or Gmsh",
                    file->path);
     } else if (survey->degenerate > 0 && !drop_flat) {
@@ -55,45 +56,116 @@ static scene_file *open_solid(field keys, scene_description *scene) {
     return field_ok(name) ? file : NULL;
 }
 
-// Counts the next body into the scene's mesh, and returns whether it has groups.
-static bool count_body(field keys, scene_description *scene) {
-    const scene_file *file = open_solid(keys, scene);
-    if (!file) {
-        return false;
+// Whether any of its elements would be too stiff in its material.
+static bool locks(const scene_body *body) {
+    const scene_description *scene = body->scene;
+    const condense_mesh *mesh = body->file->mesh;
+    const int *material_of = scene->material_of + body->first.element;
+    for (int element = 0; element < mesh->element_count; element++) {
+        if (condense_fem_locks(mesh->cells.kinds[element],
+                               &scene->materials[material_of[element]])) {
+            return true;
+        }
     }
-    const condense_mesh *own = file->mesh;
+    return false;
+}
+
+static void choose_elements(scene_body *body, const scene_material *fallback) {
+    const field order = field_member(body->keys, "order");
+    body->order = order.json ? field_integer(order, 1, 2) : body->scene->as_first_release ? 1 : 0;
+    scene_read_materials(body, fallback);
+    if (field_ok(order)) {
+        const bool raised = body->order == 0 && locks(body);
+        body->form = files_form(body->file, raised ? 2 : body->order, order);
+    }
+}
+
+typedef struct {
+    long long nodes; // of all cells
+    bool has_groups;
+} tally;
+
+// Counts the next body into the scene's mesh. Until all are counted, `added` starts from 0.
+static void count_body(scene_body *body, int index, tally *total) {
+    scene_description *scene = body->scene;
+    const condense_mesh *own = body->form->mesh;
     condense_mesh *all = scene->mesh;
-    if (all->dimension != 0 && all->dimension != own->dimension) {
-        field_fail(field_member(keys, "mesh"), "%s has %d dimensions, and bodies[0] has %d",
-                   file->path, own->dimension, all->dimension);
-    }
-    all->dimension = own->dimension;
-    all->corners = own->corners;
+    const int corners = own->order == 1 ? own->corners : 0;
+    all->corners = index == 0 || all->corners == corners ? corners : 0;
+    all->order = own->order > all->order ? own->order : all->order;
     all->vertex_count += own->vertex_count;
     all->element_count += own->element_count;
+    total->nodes += own->cells.starts[own->element_count];
+    total->has_groups |= own->group_count > 0;
     if (all->vertex_count > CONDENSE_MESH_MAX_VERTICES ||
         all->element_count > CONDENSE_MESH_MAX_ELEMENTS) {
-        field_fail(keys,
+        field_fail(body->keys,
                    "the bodies so far have %d vertices and %d elements; the limits are %d and %d",
                    all->vertex_count, all->element_count, CONDENSE_MESH_MAX_VERTICES,
                    CONDENSE_MESH_MAX_ELEMENTS);
+    } else if (total->nodes > INT_MAX) {
+        field_fail(body->keys, "the elements so far list %lld nodes; the limit is %d", total->nodes,
+                   INT_MAX);
     }
     if (scene->entry_count <= 1) {
         all->vertex_sets = own->vertex_sets;
         all->vertex_set_count = own->vertex_set_count;
     }
-    return own->group_count > 0;
+    const int vertices = body->first.vertex + body->file->mesh->vertex_count;
+    scene->offsets[index + 1] =
+        (scene_offsets){vertices, all->element_count, all->vertex_count - vertices};
 }
 
-static void allocate_arrays(field root, bool has_groups, scene_description *scene) {
+static scene_body open_body(field root, int index, scene_description *scene) {
+    const field keys = keys_of(root, scene, index);
+    if (scene->entry_count > 0) {
+        field_object(keys, KEYS);
+    }
+    const scene_body body = {.scene = scene,
+                             .keys = keys,
+                             .entry = scene->entry_count > 0 ? index : -1,
+                             .first = scene->offsets[index],
+                             .file = open_solid(keys, scene)};
+    condense_mesh *all = scene->mesh;
+    if (body.file && index == 0) {
+        all->dimension = all->cell_dimension = body.file->mesh->dimension;
+    } else if (body.file && all->dimension != body.file->mesh->dimension) {
+        field_fail(field_member(keys, "mesh"), "%s has %d dimensions, and bodies[0] has %d",
+                   body.file->path, body.file->mesh->dimension, all->dimension);
+    }
+    return body;
+}
+
+static tally open_bodies(field root, scene_body *bodies, scene_description *scene) {
+    const field shared = field_member(root, "material");
+    const bool has_fallback = scene->entry_count > 0 && shared.json;
+    scene_material fallback = {0};
+    tally total = {0};
+    for (int index = 0; index < scene_body_count(scene) && field_ok(root); index++) {
+        bodies[index] = open_body(root, index, scene);
+        if (field_ok(root) && index == 0 && has_fallback) { // its fibres need the dimension
+            fallback = scene_read_material(shared, NULL, scene);
+        }
+        if (field_ok(root)) {
+            choose_elements(&bodies[index], has_fallback ? &fallback : NULL);
+        }
+        if (field_ok(root)) {
+            count_body(&bodies[index], index, &total);
+        }
+    }
+    return total;
+}
+
+static void allocate_arrays(field root, tally total, scene_description *scene) {
     condense_mesh *mesh = scene->mesh;
     const size_t vertices = mesh->vertex_count, elements = mesh->element_count;
     mesh->positions = field_allocate(root, vertices, mesh->dimension * sizeof(double));
-    mesh->elements = field_allocate(root, elements, mesh->corners * sizeof(int));
+    mesh->cells = scene_allocate_cells(root, elements, total.nodes);
+    mesh->elements = mesh->corners ? (int *)mesh->cells.nodes : NULL;
     mesh->element_numbers = field_allocate(root, elements, sizeof(int));
-    mesh->element_groups = has_groups ? field_allocate(root, elements, sizeof(int)) : NULL;
+    mesh->element_groups = total.has_groups ? field_allocate(root, elements, sizeof(int)) : NULL;
     scene->used = field_allocate(root, vertices, sizeof *scene->used);
-    scene->material_of = field_allocate(root, elements, sizeof *scene->material_of);
+    scene->launches = field_allocate(root, scene_body_count(scene), sizeof *scene->launches);
     scene->pins.vertices = field_allocate(root, vertices, sizeof *scene->pins.vertices);
     scene->pins.axes = field_allocate(root, vertices, sizeof *scene->pins.axes);
     scene->pins.owners = field_allocate(root, vertices, sizeof *scene->pins.owners);
@@ -103,9 +175,12 @@ static void copy_elements(scene_body *body) {
     const condense_mesh *own = body->mesh;
     condense_mesh *all = body->scene->mesh;
     const size_t first = body->first.element, count = own->element_count;
-    for (size_t i = 0; i < count * own->corners; i++) {
-        all->elements[first * own->corners + i] = body->first.vertex + own->elements[i];
-        body->used[own->elements[i]] = true;
+    for (int element = 0; element < own->element_count; element++) {
+        scene_body_put_cell(body, &all->cells, body->first.element + element,
+                            scene_cell_at(&own->cells, element));
+    }
+    for (int i = 0; i < own->cells.starts[count]; i++) {
+        body->used[own->cells.nodes[i]] = true;
     }
     memcpy(all->element_numbers + first, own->element_numbers, count * sizeof(int));
     if (all->element_groups) {
@@ -116,9 +191,9 @@ static void copy_elements(scene_body *body) {
 // Scales the file's positions, turns them and shifts them.
 static void place(scene_body *body) {
     const condense_mesh *mesh = body->mesh;
-    scene_scale_mesh(body->keys, body->file->mesh, mesh->positions);
+    scene_scale_mesh(body->keys, body->form->mesh, mesh->positions);
     rounding_start(body);
-    const scene_motion placing = scene_read_motion(body->keys, mesh->dimension);
+    const scene_motion placing = scene_read_motion(body->keys, body->scene);
     if (!scene_is_motion(&placing)) {
         return;
     }
@@ -132,63 +207,76 @@ static void place(scene_body *body) {
     rounding_place(body, &placing);
 }
 
-static void read_body(field root, int index, const condense_fem_material *fallback,
-                      scene_description *scene) {
-    const field keys = keys_of(root, scene, index);
-    scene_file *file = files_open(scene->files, field_member(keys, "mesh"));
-    const scene_offsets first = scene->offsets[index];
-    condense_mesh mesh = *file->mesh;
-    mesh.positions = scene->mesh->positions + (size_t)first.vertex * mesh.dimension;
-    scene_body body = {.scene = scene,
-                       .keys = keys,
-                       .entry = scene->entry_count > 0 ? index : -1,
-                       .first = first,
-                       .file = file,
-                       .mesh = &mesh,
-                       .used = scene->used + first.vertex};
-    const bool first_use = !file->described;
-    fingerprint_add_mesh(scene, keys, file->checksum);
-    scene_note_file(scene, keys, file);
-    copy_elements(&body);
-    place(&body);
-    if (field_ok(keys)) {
+static void copy_vertices(const scene_body *body) {
+    const size_t dimension = body->mesh->dimension;
+    for (int own = 0; own < body->mesh->vertex_count; own++) {
+        const int vertex = scene_body_vertex(body, own);
+        memcpy(body->scene->mesh->positions + vertex * dimension,
+               body->mesh->positions + own * dimension, dimension * sizeof(double));
+        body->scene->used[vertex] = body->used[own];
+    }
+}
+
+static void read_body(scene_body body, int index) {
+    scene_description *scene = body.scene;
+    condense_mesh mesh = *body.form->mesh;
+    mesh.positions = field_allocate(body.keys, mesh.vertex_count, mesh.dimension * sizeof(double));
+    body.used = field_allocate(body.keys, mesh.vertex_count, sizeof *body.used);
+    body.mesh = &mesh;
+    body.first = scene->offsets[index];
+    const bool first_use = !body.file->described;
+    fingerprint_add_mesh(scene, body.keys, body.file->checksum);
+    scene_note_file(scene, body.keys, body.file);
+    if (first_use && body.order == 0 && body.form->mesh != body.file->mesh) {
+        scene_note(scene, body.keys,
+                   "first-order elements would lock in a material so nearly incompressible, and "
+                   "are raised to second order; \"order\": 1 keeps them");
+    }
+    if (field_ok(body.keys)) {
+        copy_elements(&body);
+        place(&body);
+        copy_vertices(&body);
+    }
+    if (field_ok(body.keys)) {
         scene_find_parts(&body, first_use);
-        scene_read_materials(&body, fallback);
-        scene_read_velocities(&body);
+        scene->launches[index] = scene_read_launch(&body);
         scene_read_pins(&body);
         scene_read_forces(&body);
+        scene_read_pressures(&body);
     }
+    free(mesh.positions);
+    free(body.used);
     free(body.rounding.limits);
 }
 
 void scene_read_bodies(field root, scene_description *scene) {
     scene->entry_count = count_entries(root);
-    const int count = scene->entry_count > 0 ? scene->entry_count : 1;
+    const int count = scene_body_count(scene);
     scene->mesh = field_allocate(root, 1, sizeof *scene->mesh);
     scene->offsets = field_allocate(root, count + 1, sizeof *scene->offsets);
-    bool has_groups = false;
-    for (int index = 0; index < count && field_ok(root); index++) {
-        const field keys = keys_of(root, scene, index);
-        if (scene->entry_count > 0) {
-            field_object(keys, KEYS);
+    scene_body *bodies = field_allocate(root, count, sizeof *bodies);
+    const tally total = open_bodies(root, bodies, scene);
+    if (field_ok(root)) {
+        for (int index = 0; index <= count; index++) {
+            scene->offsets[index].added += scene->offsets[count].vertex;
         }
-        has_groups |= count_body(keys, scene);
-        scene->offsets[index + 1] =
-            (scene_offsets){scene->mesh->vertex_count, scene->mesh->element_count};
+        allocate_arrays(root, total, scene);
     }
-    if (!field_ok(root)) {
-        return;
-    }
-    allocate_arrays(root, has_groups, scene);
-
-    const field shared = field_member(root, "material");
-    const bool has_fallback = scene->entry_count > 0 && shared.json;
-    const condense_fem_material fallback =
-        has_fallback ? scene_read_material(shared, NULL) : (condense_fem_material){0};
     for (int index = 0; index < count && field_ok(root); index++) {
-        read_body(root, index, has_fallback ? &fallback : NULL, scene);
+        read_body(bodies[index], index);
     }
     if (field_ok(root)) {
         scene_pack_pins(scene);
     }
+    free(bodies);
+}
+
+int scene_body_of(const scene_description *scene, int vertex) {
+    const scene_offsets *offsets = scene->offsets;
+    const bool added = vertex >= offsets[0].added;
+    int body = 0;
+    while (vertex >= (added ? offsets[body + 1].added : offsets[body + 1].vertex)) {
+        body++;
+    }
+    return body;
 }

@@ -3,6 +3,7 @@
 #ifndef SCENE_BODY_H
 #define SCENE_BODY_H
 
+#include "scene/cell.h"
 #include "scene/files.h"
 
 // See scene/rounding.h.
@@ -18,18 +19,27 @@ typedef struct {
     int entry; // of "bodies", or -1
     scene_offsets first;
     scene_file *file;
-    const condense_mesh *mesh; // the file's, with the placed positions
+    int order;                 // that the scene asks for, or 0
+    double thickness;          // in plane stress, or 0
+    scene_form *form;          // of the file, with the elements that are solved
+    const condense_mesh *mesh; // the form's, with the placed positions
     bool *used;                // whether each vertex belongs to an element
     scene_rounding rounding;
 } scene_body;
 
-// The body's part of one of the scene's vectors, which is made on the first call. NULL is an error.
-static inline double *scene_body_vector(const scene_body *body, double **vector) {
-    const condense_mesh *all = body->scene->mesh;
-    if (!*vector) {
-        *vector = field_allocate(body->keys, all->vertex_count, all->dimension * sizeof(double));
+// The scene's number for one of the body's vertices.
+static inline int scene_body_vertex(const scene_body *body, int vertex) {
+    const int added = vertex - body->file->mesh->vertex_count;
+    return added < 0 ? body->first.vertex + vertex : body->first.added + added;
+}
+
+// Writes one of the body's cells at `index` in a list of the scene's.
+static inline void scene_body_put_cell(const scene_body *body, const condense_cells *cells,
+                                       int index, scene_cell cell) {
+    int *nodes = scene_put_cell(cells, index, cell);
+    for (int i = 0; i < cell.count; i++) {
+        nodes[i] = scene_body_vertex(body, nodes[i]);
     }
-    return *vector ? *vector + (size_t)body->first.vertex * all->dimension : NULL;
 }
 
 #endif

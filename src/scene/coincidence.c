@@ -83,7 +83,7 @@ int *coincidence_find(field place, scene_body *body, const int *body_of) {
     int count = 0;
     for (int vertex = 0; partners && vertex < mesh->vertex_count; vertex++) {
         partners[vertex] = -1;
-        if (!body->used[vertex]) {
+        if (!body->used[vertex] || vertex >= body->file->mesh->vertex_count) {
             continue;
         }
         spot *own = &spots[count++];

@@ -20,9 +20,9 @@ static solver_error add_surface(const scene_description *scene, condense_collisi
         return SOLVER_NO_MEMORY;
     }
     const condense_collision_surface surface = {.size = sizeof surface,
-                                                .count = boundary->face_count,
+                                                .count = boundary->facet_count,
                                                 .only_obstacles = !scene->collisions,
-                                                .faces = boundary->faces,
+                                                .faces = boundary->facets,
                                                 .friction = scene->friction};
     const solver_error error = condense_collision_add_surface(collision, &surface);
     condense_mesh_free_boundary(boundary);
@@ -79,14 +79,10 @@ solver_error contact_get_forces(const scene_description *scene, condense_collisi
 
 static scene_message name_side(const scene_description *scene, int vertex) {
     scene_message name;
-    int entry = 0;
-    while (entry < scene->entry_count && scene->offsets[entry + 1].vertex <= vertex) {
-        entry++;
-    }
     if (vertex < 0) {
         scene_fail(&name, "obstacles[%d]", -1 - vertex);
     } else if (scene->entry_count > 0) {
-        scene_fail(&name, "bodies[%d]", entry);
+        scene_fail(&name, "bodies[%d]", scene_body_of(scene, vertex));
     } else {
         scene_fail(&name, "the mesh");
     }

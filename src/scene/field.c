@@ -163,6 +163,13 @@ double field_number(field value) {
                                                                  : 0;
 }
 
+double field_bounded(field value) {
+    const double number = field_number(value);
+    return expect(value, fabs(number) <= FIELD_LARGEST_NUMBER, "a number from -1e50 to 1e50")
+               ? number
+               : 0;
+}
+
 double field_positive(field value) {
     const double number = field_number(value);
     const bool valid =

@@ -35,6 +35,7 @@ int field_list(field value, int limit);
 bool field_object(field value, const char *const *keys);
 bool field_boolean(field value);
 double field_number(field value);
+double field_bounded(field value); // of either sign
 double field_positive(field value);
 double field_not_negative(field value);
 int field_integer(field value, int low, int high);

@@ -34,9 +34,11 @@ void files_free(scene_files *files) {
     for (int i = 0; i < files->count; i++) {
         scene_file *file = files->list[i];
         free(file->path);
-        condense_mesh_free(file->mesh);
         condense_mesh_free_survey(file->survey);
-        condense_mesh_free_boundary(file->boundary);
+        for (int order = 0; order <= 2; order++) {
+            condense_mesh_free(file->forms[order].mesh);
+            condense_mesh_free_boundary(file->forms[order].boundary);
+        }
         free(file);
     }
     free(files->list);
@@ -52,6 +54,7 @@ static void read_file(field name, scene_file *file) {
         field_fail(name, "%s", cause.text);
         return;
     }
+    file->forms[0].mesh = file->mesh;
     file->checksum = fingerprint_mesh(file->mesh);
     file->survey = condense_mesh_take_survey(file->mesh);
     if (file->survey && file->survey->degenerate == file->mesh->element_count) {
@@ -88,12 +91,23 @@ scene_file *files_open(scene_files *files, field name) {
     return index ? files->list[json_integer_value(index)] : add_file(files, name, text);
 }
 
-const condense_mesh_boundary *files_boundary(scene_file *file, field place) {
-    if (!file->boundary) {
-        file->boundary = condense_mesh_find_boundary(file->mesh);
+scene_form *files_form(scene_file *file, int order, field place) {
+    scene_form *form = &file->forms[order == 1 && file->mesh->order == 1 ? 0 : order];
+    if (!form->mesh) {
+        form->mesh = condense_mesh_with_order(file->mesh, order);
     }
-    if (!file->boundary) {
+    if (!form->mesh) {
         field_fail(place, "out of memory");
     }
-    return file->boundary;
+    return form->mesh ? form : NULL;
+}
+
+const condense_mesh_boundary *files_boundary(scene_form *form, field place) {
+    if (!form->boundary) {
+        form->boundary = condense_mesh_find_boundary(form->mesh);
+    }
+    if (!form->boundary) {
+        field_fail(place, "out of memory");
+    }
+    return form->boundary;
 }

@@ -4,11 +4,17 @@
 
 #include "scene/field.h"
 
+// A file's mesh with elements of one order.
+typedef struct {
+    condense_mesh *mesh;
+    condense_mesh_boundary *boundary; // NULL until it is needed
+} scene_form;
+
 typedef struct {
     char *path;
-    condense_mesh *mesh;              // without its flat elements
-    condense_mesh_survey *survey;     // with them
-    condense_mesh_boundary *boundary; // NULL until it is needed
+    condense_mesh *mesh;          // without its flat elements
+    condense_mesh_survey *survey; // with them
+    scene_form forms[3];          // by order, made when needed; the first has `mesh` itself
     uint32_t checksum;
     bool described; // the notices about it have been given
 } scene_file;
@@ -19,6 +25,8 @@ void files_free(scene_files *files); // takes NULL
 
 // The file that `name` gives. It lasts as long as `files` does.
 scene_file *files_open(scene_files *files, field name);
-const condense_mesh_boundary *files_boundary(scene_file *file, field place);
+// `order` is 1, 2, or 0 for the file's own.
+scene_form *files_form(scene_file *file, int order, field place);
+const condense_mesh_boundary *files_boundary(scene_form *form, field place);
 
 #endif

@@ -10,9 +10,11 @@ uint32_t fingerprint_mix(uint32_t sum, const void *data, size_t count, size_t si
 static uint32_t sum_text(const char *text) { return fingerprint_mix(0, text, strlen(text), 1); }
 
 uint32_t fingerprint_mesh(const condense_mesh *mesh) {
-    const uint32_t sum =
+    uint32_t sum =
         fingerprint_mix(0, mesh->positions, mesh->vertex_count, mesh->dimension * sizeof(double));
-    return fingerprint_mix(sum, mesh->elements, mesh->element_count, mesh->corners * sizeof(int));
+    sum = fingerprint_mix(sum, mesh->plane_stress ? &mesh->thickness : NULL, 1, sizeof(double));
+    return fingerprint_mix(sum, mesh->cells.nodes, mesh->cells.starts[mesh->element_count],
+                           sizeof(int));
 }
 
 void fingerprint_add_mesh(scene_description *scene, field owner, uint32_t checksum) {
@@ -33,6 +35,8 @@ static void forget_paths(const json_t *list) {
 
 void fingerprint_add_keys(scene_description *scene, field root) {
     json_object_del(root.json, "mesh");
+    json_object_del(root.json, "picture");
+    json_object_del(root.json, "modes");
     forget_paths(json_object_get(root.json, "bodies"));
     forget_paths(json_object_get(root.json, "obstacles"));
     // Jansson's own choice of digits differs between its releases.

@@ -12,7 +12,8 @@ uint32_t fingerprint_mesh(const condense_mesh *mesh);
 void fingerprint_add_mesh(scene_description *scene, field owner, uint32_t checksum);
 // A group or a set, and the key that names it. The order of the calls does not count.
 void fingerprint_add_set(scene_description *scene, field name, const condense_mesh_set *set);
-// The scene file. Its layout, the order of its keys and the meshes' paths do not count.
+// The scene file. Its layout, the order of its keys and the meshes' paths do not count, nor do the
+// keys that only say what to make of the steps.
 void fingerprint_add_keys(scene_description *scene, field root);
 
 // `forces` may be NULL.

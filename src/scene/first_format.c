@@ -100,6 +100,12 @@ bool scene_recall_first_format(const scene_description *scene, uint32_t *fingerp
     if (!scene->collisions) { // which says what 0.1.0 did without the key
         json_object_del(root.json, "collisions");
     }
+    if (json_number_value(json_object_get(root.json, "order")) == 1) { // likewise
+        json_object_del(root.json, "order");
+    }
+    if (json_is_false(json_object_get(root.json, "plane_stress"))) {
+        json_object_del(root.json, "plane_stress");
+    }
     char *text = json_dumps(root.json, JSON_COMPACT | JSON_SORT_KEYS);
     scene_pins pins = {.vertices = field_allocate(root, mesh->vertex_count, sizeof *pins.vertices),
                        .owners = field_allocate(root, mesh->vertex_count, sizeof *pins.owners)};

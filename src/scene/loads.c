@@ -1,4 +1,5 @@
 #include "scene/loads.h"
+#include "scene/vector.h"
 
 #include <string.h>
 
@@ -23,18 +24,73 @@ static solver_error place_pins(scene_simulation *simulation, double progress) {
                            simulation->pin_targets);
 }
 
+static solver_error set_forces(scene_simulation *simulation, const double gravity[3],
+                               double progress) {
+    const scene_description *scene = simulation->scene;
+    const bool corrects_gravity =
+        scene->mesh->order == 2 && vector_dot(scene->gravity, scene->gravity) > 0;
+    if (!scene->forces && scene->own_force_count == 0 && !corrects_gravity) {
+        return SOLVER_OK;
+    }
+    const size_t dimension = scene->mesh->dimension;
+    const double common = scene_share(&scene->forces_curve, progress);
+    double *forces = simulation->scratch;
+    for (size_t i = 0; i < scene_coordinate_count(scene); i++) {
+        forces[i] = scene->forces ? common * scene->forces[i] : 0;
+    }
+    for (int entry = 0; entry < scene->own_force_count; entry++) {
+        const scene_force *force = &scene->own_forces[entry];
+        const double share = scene_share(&force->curve, progress);
+        for (int i = 0; i < force->count; i++) {
+            for (size_t k = 0; k < dimension; k++) {
+                forces[force->vertices[i] * dimension + k] +=
+                    share * force->shares[i] * force->total[k];
+            }
+        }
+    }
+    if (corrects_gravity) {
+        condense_fem_correct_gravity(simulation->fem, gravity, forces);
+    }
+    return solver_set_forces(simulation->solver, forces);
+}
+
+// The scene's reader has bounded these values, so the library takes them.
+static void set_stresses(scene_simulation *simulation, double progress) {
+    const scene_description *scene = simulation->scene;
+    for (int i = 0; i < scene->pressure_count; i++) {
+        const scene_pressure *own = &scene->pressures[i];
+        condense_fem_set_pressure(simulation->fem, i,
+                                  scene_share(&own->curve, progress) * own->load.pressure);
+    }
+    for (int i = 0; i < scene->material_count; i++) {
+        if (scene->materials[i].active_stress != 0) {
+            condense_fem_set_activation(simulation->fem, i,
+                                        scene_share(&scene->activations[i], progress));
+        }
+    }
+}
+
+bool loads_act(const scene_description *scene) {
+    bool act = vector_dot(scene->gravity, scene->gravity) > 0 || scene->forces ||
+               scene->own_force_count > 0 || scene->pressure_count > 0 ||
+               scene->obstacle_count > 0 || scene->spring_count > 0;
+    for (int i = 0; i < scene->pins.entry_count; i++) {
+        act |= scene_is_motion(&scene->pins.motions[i]);
+    }
+    for (int i = 0; i < scene->material_count; i++) {
+        act |= scene->materials[i].active_stress != 0;
+    }
+    return act;
+}
+
 solver_error loads_apply(scene_simulation *simulation, double progress) {
     const scene_description *scene = simulation->scene;
-    const double share = scene->dt > 0 ? 1 : progress;
+    const double share = scene_share(&scene->gravity_curve, progress);
     const double gravity[3] = {share * scene->gravity[0], share * scene->gravity[1],
                                share * scene->gravity[2]};
     solver_error error = solver_set_gravity(simulation->solver, gravity);
-    if (!error && scene->forces) {
-        for (size_t i = 0; i < scene_coordinate_count(scene); i++) {
-            simulation->scratch[i] = share * scene->forces[i];
-        }
-        error = solver_set_forces(simulation->solver, simulation->scratch);
-    }
+    error = error ? error : set_forces(simulation, gravity, progress);
+    set_stresses(simulation, progress);
     return error ? error : place_pins(simulation, progress);
 }
 

@@ -6,10 +6,11 @@
 
 void scene_move(const scene_motion *motion, double progress, const double rest[3],
                 double moved[3]) {
-    vector_add(rest, progress, motion->translate, moved);
+    const double share = scene_share(&motion->curve, progress);
+    vector_add(rest, share, motion->translate, moved);
     if (motion->radians != 0) {
         // Rodrigues: R r - r = sin(angle) a x r + (1 - cos(angle)) a x (a x r)
-        const double angle = progress * motion->radians;
+        const double angle = share * motion->radians;
         double arm[3], across[3], inward[3];
         vector_add(rest, -1, motion->center, arm);
         vector_cross(motion->axis, arm, across);
@@ -22,7 +23,7 @@ void scene_move(const scene_motion *motion, double progress, const double rest[3
 condense_collision_pose scene_pose(const scene_motion *motion, double progress) {
     condense_collision_pose pose = {.size = sizeof pose};
     scene_move(motion, progress, (double[3]){0}, pose.translation);
-    scene_motion turn_back = {.radians = -motion->radians};
+    scene_motion turn_back = {.radians = -motion->radians, .curve = motion->curve};
     memcpy(turn_back.axis, motion->axis, sizeof motion->axis);
     for (int row = 0; row < 3; row++) { // R' e_row
         const double axis[3] = {row == 0, row == 1, row == 2};
@@ -43,16 +44,22 @@ static void read_rotation(field rotate, int dimension, scene_motion *motion) {
     }
     field_point(field_member(rotate, "center"), dimension, motion->center);
     const double angle = field_number(degrees);
-    if (fabs(angle) > SCENE_MAX_DEGREES) {
-        field_fail(degrees, "%g is past the limit of %d", angle, SCENE_MAX_DEGREES);
+    double farthest = angle;
+    for (int i = 0; i < motion->curve.count; i++) {
+        const double reached = angle * motion->curve.shares[i];
+        farthest = fabs(reached) > fabs(farthest) ? reached : farthest;
+    }
+    if (fabs(farthest) > SCENE_MAX_DEGREES) {
+        field_fail(degrees, "%g is past the limit of %d", farthest, SCENE_MAX_DEGREES);
     }
     motion->radians = angle * M_PI / 180;
 }
 
-scene_motion scene_read_motion(field entry, int dimension) {
+scene_motion scene_read_motion(field entry, scene_description *scene) {
+    const int dimension = scene->mesh->dimension;
     const field translate = field_member(entry, "translate"),
                 rotate = field_member(entry, "rotate");
-    scene_motion motion = {0};
+    scene_motion motion = {.curve = scene_read_curve(entry, scene)};
     if (translate.json) {
         field_vector(translate, dimension, motion.translate);
     }

@@ -67,8 +67,20 @@ static void read_mesh(field entry, scene_description *scene, scene_obstacle *obs
     if (mesh->dimension > dimension) {
         field_fail(name, "%s has 3 dimensions, and the bodies have 2", file->path);
     }
-    const condense_mesh_boundary *boundary =
-        mesh->corners > dimension ? files_boundary(file, name) : NULL;
+    if (mesh->cell_dimension == 2) {
+        obstacle->triangles = scene_cut_into_triangles(mesh, &obstacle->triangle_count);
+    }
+    if (mesh->cell_dimension == dimension) {
+        const condense_mesh_boundary *boundary = files_boundary(&file->forms[0], name);
+        obstacle->shape.face_count = boundary ? boundary->facet_count : 0;
+        obstacle->shape.faces = boundary ? boundary->facets : NULL;
+    } else {
+        obstacle->shape.face_count = obstacle->triangle_count;
+        obstacle->shape.faces = obstacle->triangles;
+    }
+    if (!obstacle->shape.faces || (mesh->cell_dimension == 2 && !obstacle->triangles)) {
+        field_fail(name, "out of memory");
+    }
     obstacle->positions = field_allocate(name, mesh->vertex_count, dimension * sizeof(double));
     if (!field_ok(name)) {
         return;
@@ -81,11 +93,8 @@ static void read_mesh(field entry, scene_description *scene, scene_obstacle *obs
     } else {
         scene_note_file(scene, entry, file);
     }
-    obstacle->mesh = mesh;
     obstacle->shape.vertex_count = mesh->vertex_count;
     obstacle->shape.positions = obstacle->positions;
-    obstacle->shape.face_count = boundary ? boundary->face_count : mesh->element_count;
-    obstacle->shape.faces = boundary ? boundary->faces : mesh->elements;
     fingerprint_add_mesh(scene, entry, checksum);
 }
 
@@ -110,10 +119,11 @@ static void read_obstacle(field entry, scene_description *scene, scene_obstacle 
     const int dimension = scene->mesh->dimension;
     const field friction = field_member(entry, "friction"), scale = field_member(entry, "scale");
     condense_collision_obstacle *shape = &obstacle->shape;
-    field_object(entry, FIELD_NAMES(SHAPE_KEYS, "scale", "friction", "translate", "rotate"));
+    field_object(entry,
+                 FIELD_NAMES(SHAPE_KEYS, "scale", "friction", "translate", "rotate", "curve"));
     shape->size = sizeof *shape;
     shape->friction = friction.json ? field_not_negative(friction) : 0;
-    obstacle->motion = scene_read_motion(entry, dimension);
+    obstacle->motion = scene_read_motion(entry, scene);
     const field value = choose_shape(entry, shape);
     if (scale.json && shape->shape != CONDENSE_COLLISION_MESH) {
         field_fail(scale, "only goes with a \"mesh\"");

@@ -12,10 +12,16 @@ enum { TOUCHES_IN_NOTICE = 3 };
 // Leaves each vertex with its body's lowest vertex, and returns the number of bodies.
 static int label_bodies(const scene_body *whole, int *body_of) {
     const condense_mesh *mesh = whole->mesh;
-    set_label_cells(body_of, mesh->vertex_count, mesh->elements, mesh->element_count,
-                    mesh->corners);
+    set_reset(body_of, mesh->vertex_count);
+    for (int element = 0; element < mesh->element_count; element++) {
+        const scene_cell cell = scene_cell_at(&mesh->cells, element);
+        for (int i = 1; i < cell.count; i++) {
+            set_join(body_of, cell.nodes[0], cell.nodes[i]);
+        }
+    }
     int count = 0;
     for (int vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        body_of[vertex] = set_find(body_of, vertex);
         count += whole->used[vertex] && body_of[vertex] == vertex;
     }
     return count;
@@ -23,7 +29,7 @@ static int label_bodies(const scene_body *whole, int *body_of) {
 
 static scene_body_name name_body(const condense_mesh *mesh, const int *body_of, int body) {
     size_t element = 0;
-    while (body_of[mesh->elements[element * mesh->corners]] != body) {
+    while (body_of[mesh->cells.nodes[mesh->cells.starts[element]]] != body) {
         element++;
     }
     double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};

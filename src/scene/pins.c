@@ -22,8 +22,8 @@ static unsigned read_axes(field value, int dimension) {
     return axes;
 }
 
-static scene_motion read_motion(field entry, int dimension, unsigned axes) {
-    const scene_motion motion = scene_read_motion(entry, dimension);
+static scene_motion read_motion(field entry, scene_description *scene, unsigned axes) {
+    const scene_motion motion = scene_read_motion(entry, scene);
     for (int k = 0; k < 3; k++) {
         if (motion.translate[k] != 0 && !(axes & 1U << k)) {
             field_fail(field_member(entry, "translate"),
@@ -33,20 +33,27 @@ static scene_motion read_motion(field entry, int dimension, unsigned axes) {
     return motion;
 }
 
-// At the end, and at a moment that no whole number of turns hides.
-static bool motions_agree(const scene_motion *a, const scene_motion *b, const double rest[3],
-                          int axis) {
-    const double moments[] = {M_SQRT1_2, 1};
-    for (int i = 0; i < 2; i++) {
+static bool agree_at(const scene_curve *moments, const scene_motion *a, const scene_motion *b,
+                     const double rest[3], int axis) {
+    for (int i = 0; i < moments->count; i++) {
+        const double progress = fmin(fmax(moments->moments[i], 0), 1);
         double by_a[3], by_b[3];
-        scene_move(a, moments[i], rest, by_a);
-        scene_move(b, moments[i], rest, by_b);
+        scene_move(a, progress, rest, by_a);
+        scene_move(b, progress, rest, by_b);
         if (fabs(by_a[axis] - by_b[axis]) >
             1e-12 * sqrt(vector_dot(by_a, by_a) + vector_dot(rest, rest))) {
             return false;
         }
     }
     return true;
+}
+
+// At the end, at a moment that no whole number of turns hides, and wherever a curve bends.
+static bool motions_agree(const scene_motion *a, const scene_motion *b, const double rest[3],
+                          int axis) {
+    const scene_curve always = {.count = 2, .moments = (double[]){M_SQRT1_2, 1}};
+    return agree_at(&always, a, b, rest, axis) && agree_at(&a->curve, a, b, rest, axis) &&
+           agree_at(&b->curve, a, b, rest, axis);
 }
 
 // Until they are packed, `owners` and `axes` have a row for every vertex of the scene. The body's
@@ -91,12 +98,12 @@ void scene_read_pins(scene_body *body) {
     pins->motions = field_extend(list, pins->motions, first, count, sizeof *pins->motions);
     for (int index = first; index < first + count && field_ok(list); index++) {
         const field entry = field_item(list, index - first);
-        field_object(entry, FIELD_NAMES("box", "set", "axes", "translate", "rotate"));
+        field_object(entry, FIELD_NAMES("box", "set", "axes", "translate", "rotate", "curve"));
         const unsigned axes = read_axes(field_member(entry, "axes"), dimension);
-        pins->motions[pins->entry_count++] = read_motion(entry, dimension, axes);
+        pins->motions[pins->entry_count++] = read_motion(entry, body->scene, axes);
         const scene_selection selection = scene_select(entry, body);
         for (int i = 0; i < selection.count; i++) {
-            claim_vertex(entry, first, index, axes, body->first.vertex + selection.vertices[i],
+            claim_vertex(entry, first, index, axes, scene_body_vertex(body, selection.vertices[i]),
                          body->scene);
         }
         free(selection.vertices);

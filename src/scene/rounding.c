@@ -48,17 +48,17 @@ double rounding_error(const scene_body *body, double value) {
     return body->rounding.absolute + body->rounding.relative * magnitude;
 }
 
-static void limit_by_element(const condense_mesh *mesh, const int *corners, double *limits) {
+static void limit_by_element(const condense_mesh *mesh, scene_cell cell, double *limits) {
     double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
-    for (int i = 0; i < mesh->corners; i++) {
+    for (int i = 0; i < cell.count; i++) {
         double point[3];
-        scene_point(mesh, mesh->positions, corners[i], point);
+        scene_point(mesh, mesh->positions, cell.nodes[i], point);
         vector_enclose(point, low, high);
     }
     for (int k = 0; k < 3 && k < mesh->dimension; k++) {
-        const double most = LAYER_SHARE * (high[k] - low[k]);
-        for (int i = 0; i < mesh->corners; i++) {
-            double *limit = &limits[(size_t)corners[i] * mesh->dimension + k];
+        const double most = LAYER_SHARE * (high[k] - low[k]) / (cell.count > cell.corners ? 2 : 1);
+        for (int i = 0; i < cell.count; i++) {
+            double *limit = &limits[(size_t)cell.nodes[i] * mesh->dimension + k];
             *limit = most < *limit ? most : *limit;
         }
     }
@@ -77,8 +77,8 @@ const double *rounding_limits(field place, scene_body *body) {
     for (size_t i = 0; i < count; i++) {
         limits[i] = INFINITY;
     }
-    for (size_t element = 0; element < (size_t)mesh->element_count; element++) {
-        limit_by_element(mesh, mesh->elements + element * mesh->corners, limits);
+    for (int element = 0; element < mesh->element_count; element++) {
+        limit_by_element(mesh, scene_cell_at(&mesh->cells, element), limits);
     }
     body->rounding.limits = limits;
     return limits;

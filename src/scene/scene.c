@@ -14,10 +14,30 @@ const char *const SCENE_METHOD_NAMES[] = {[SOLVER_CC] = "cc",
                                           [SOLVER_JGS2] = "jgs2",
                                           NULL};
 
-static const char *const KEYS[] = {
-    SCENE_BODY_KEYS,   "material",       "bodies",  "gravity", "collisions", "friction",
-    "obstacles",       "springs",        "time",    "static",  "method",     "tolerance",
-    "force_tolerance", "max_iterations", "version", NULL};
+static const char *const INTEGRATORS[] = {[SOLVER_BACKWARD_EULER] = "backward-euler",
+                                          [SOLVER_BDF2] = "bdf2",
+                                          [SOLVER_NEWMARK] = "newmark",
+                                          NULL};
+
+static const char *const KEYS[] = {SCENE_BODY_KEYS,
+                                   "material",
+                                   "bodies",
+                                   "gravity",
+                                   "collisions",
+                                   "friction",
+                                   "obstacles",
+                                   "springs",
+                                   "time",
+                                   "static",
+                                   "method",
+                                   "tolerance",
+                                   "force_tolerance",
+                                   "max_iterations",
+                                   "probes",
+                                   "modes",
+                                   "picture",
+                                   "version",
+                                   NULL};
 
 static void read_schedule(field root, scene_description *scene) {
     const field time = field_member(root, "time"), statics = field_member(root, "static");
@@ -34,8 +54,8 @@ static void read_schedule(field root, scene_description *scene) {
         field_object(statics, FIELD_NAMES("steps"));
         scene->steps = steps.json ? field_integer(steps, 1, SCENE_MAX_STEPS) : 1;
     }
-    if (integrator.json && field_choice(integrator, FIELD_NAMES("backward-euler", "bdf2")) == 1) {
-        scene->options.integrator = SOLVER_BDF2;
+    if (integrator.json) {
+        scene->options.integrator = (solver_integrator)field_choice(integrator, INTEGRATORS);
     }
 }
 
@@ -55,14 +75,38 @@ static void read_options(field root, solver_options *options) {
     options->max_iterations = max_iterations.json ? field_integer(max_iterations, 1, INT_MAX) : 0;
 }
 
-static void read_physics(field root, scene_description *scene) {
-    const field gravity = field_member(root, "gravity"), friction = field_member(root, "friction");
-    const field collisions = field_member(root, "collisions");
-    if (gravity.json) {
+// A vector, or an object that gives it a curve.
+static void read_gravity(field gravity, scene_description *scene) {
+    scene->gravity_curve = scene_read_load_curve(gravity, scene);
+    if (json_is_object(gravity.json)) {
+        field_object(gravity, FIELD_NAMES("acceleration", "curve"));
+        field_vector(field_member(gravity, "acceleration"), scene->mesh->dimension, scene->gravity);
+    } else if (gravity.json) {
         field_vector(gravity, scene->mesh->dimension, scene->gravity);
     }
+}
+
+static void read_physics(field root, scene_description *scene) {
+    const field friction = field_member(root, "friction");
+    const field collisions = field_member(root, "collisions");
+    read_gravity(field_member(root, "gravity"), scene);
+    scene->forces_curve = scene_default_load_curve(scene);
     scene->collisions = !collisions.json || field_boolean(collisions);
     scene->friction = friction.json ? field_not_negative(friction) : 0;
+}
+
+static void read_modes(field count, scene_description *scene) {
+    scene->mode_count = count.json ? field_integer(count, 0, SCENE_MAX_MODES) : 0;
+    long long free_axes = 0;
+    for (int vertex = 0; vertex < scene->mesh->vertex_count; vertex++) {
+        free_axes += scene->used[vertex] ? scene->mesh->dimension : 0;
+    }
+    for (int i = 0; i < scene->pins.count; i++) {
+        free_axes -= __builtin_popcount(scene->pins.axes[i]);
+    }
+    if (scene->mode_count > free_axes) {
+        field_fail(count, "the bodies have only %lld coordinates that are free", free_axes);
+    }
 }
 
 static void read_sections(field root, const char *path, scene_description *scene) {
@@ -82,6 +126,9 @@ static void read_sections(field root, const char *path, scene_description *scene
     read_physics(root, scene);
     scene_read_obstacles(field_member(root, "obstacles"), scene);
     scene_read_springs(field_member(root, "springs"), scene);
+    scene_read_probes(field_member(root, "probes"), scene);
+    read_modes(field_member(root, "modes"), scene);
+    scene_read_picture(field_member(root, "picture"), scene);
     if (field_ok(root)) {
         fingerprint_add_keys(scene, root);
         scene->loads = fingerprint_loads(scene->mesh, &scene->pins, scene->forces);
@@ -115,8 +162,8 @@ static json_t *parse_json(const char *text, size_t size, const char *path, scene
     return json;
 }
 
-scene_description *scene_parse(const char *text, size_t size, const char *path,
-                               scene_message *message) {
+static scene_description *parse(const char *text, size_t size, const char *path,
+                                bool as_first_release, scene_message *message) {
     scene_message cause = {""};
     const field root = {.json = parse_json(text, size, path, message), .error = &cause};
     if (!root.json) {
@@ -124,6 +171,7 @@ scene_description *scene_parse(const char *text, size_t size, const char *path,
     }
     scene_description *scene = field_allocate(root, 1, sizeof *scene);
     if (scene) {
+        scene->as_first_release = as_first_release;
         read_sections(root, path, scene);
     }
     json_decref(root.json);
@@ -135,7 +183,13 @@ scene_description *scene_parse(const char *text, size_t size, const char *path,
     return scene;
 }
 
-scene_description *scene_read(const char *path, scene_message *message) {
+scene_description *scene_parse(const char *text, size_t size, const char *path,
+                               scene_message *message) {
+    return parse(text, size, path, false, message);
+}
+
+static scene_description *read_file(const char *path, bool as_first_release,
+                                    scene_message *message) {
     scene_description *scene = NULL;
     char *text = malloc(SCENE_MAX_BYTES + 1);
     FILE *file = text ? fopen(path, "rb") : NULL;
@@ -143,7 +197,7 @@ scene_description *scene_read(const char *path, scene_message *message) {
     if (!file || ferror(file)) {
         scene_fail(message, "%s: %s", path, strerror(errno));
     } else {
-        scene = scene_parse(text, size, path, message);
+        scene = parse(text, size, path, as_first_release, message);
     }
     if (file) {
         fclose(file);
@@ -152,10 +206,18 @@ scene_description *scene_read(const char *path, scene_message *message) {
     return scene;
 }
 
+scene_description *scene_read(const char *path, scene_message *message) {
+    return read_file(path, false, message);
+}
+
+scene_description *scene_read_as_first_release(const char *path, scene_message *message) {
+    return read_file(path, true, message);
+}
+
 static void free_mesh(condense_mesh *mesh) {
     if (mesh) {
         free(mesh->positions);
-        free(mesh->elements);
+        scene_free_cells(&mesh->cells);
         free(mesh->element_numbers);
         free(mesh->element_groups);
     }
@@ -171,15 +233,31 @@ void scene_free(scene_description *scene) {
     free(scene->offsets);
     free(scene->used);
     free(scene->materials);
+    free(scene->activations);
     free(scene->material_of);
-    free(scene->velocities);
+    free(scene->launches);
     free(scene->forces);
+    for (int i = 0; i < scene->own_force_count; i++) {
+        free(scene->own_forces[i].vertices);
+        free(scene->own_forces[i].shares);
+    }
+    free(scene->own_forces);
+    for (int i = 0; i < scene->curve_count; i++) {
+        free(scene->curves[i]);
+    }
+    free(scene->curves);
+    for (int i = 0; i < scene->pressure_count; i++) {
+        scene_free_cells(&scene->pressures[i].load.faces);
+    }
+    free(scene->pressures);
+    free(scene->probes);
     free(scene->pins.motions);
     free(scene->pins.vertices);
     free(scene->pins.axes);
     free(scene->pins.owners);
     for (int i = 0; i < scene->obstacle_count; i++) {
         free(scene->obstacles[i].positions);
+        free(scene->obstacles[i].triangles);
     }
     free(scene->obstacles);
     free(scene->springs);

@@ -7,28 +7,42 @@
 // With "material", the keys that describe a body.
 #define SCENE_BODY_KEYS                                                                            \
     "mesh", "scale", "flat_elements", "rotate", "translate", "materials", "velocity",              \
-        "angular_velocity", "pins", "forces"
+        "angular_velocity", "pins", "forces", "pressures", "order", "plane_stress"
 
-// It makes the scene's mesh, which the two after it need.
+// It makes the scene's mesh, which those after it need.
 void scene_read_bodies(field root, scene_description *scene);
 void scene_read_obstacles(field list, scene_description *scene);
 void scene_read_springs(field list, scene_description *scene);
+void scene_read_probes(field list, scene_description *scene);
+void scene_read_picture(field keys, scene_description *scene);
+
+typedef struct {
+    condense_fem_material law;
+    scene_curve activation;
+} scene_material;
+
+// Of a body whose file is open. `fallback` has what its "material" leaves out, or is NULL.
+void scene_read_materials(scene_body *body, const scene_material *fallback);
 
 // ---- Of a body that has been placed ----
 
 // Adds to scene->bodies.
 void scene_find_parts(scene_body *whole, bool give_notice);
-// `fallback` has what the body's "material" leaves out, or is NULL.
-void scene_read_materials(scene_body *body, const condense_fem_material *fallback);
-void scene_read_velocities(scene_body *body); // after the materials
+scene_launch scene_read_launch(const scene_body *body);
 void scene_read_pins(scene_body *body);
 void scene_read_forces(scene_body *body);
+void scene_read_pressures(scene_body *body);
 void scene_pack_pins(scene_description *scene); // after the last body
 
 // ---- Keys that several sections have ----
 
-condense_fem_material scene_read_material(field entry, const condense_fem_material *fallback);
-scene_motion scene_read_motion(field entry, int dimension);
+scene_material scene_read_material(field entry, const scene_material *fallback,
+                                   scene_description *scene);
+scene_motion scene_read_motion(field entry, scene_description *scene);
+// The entry's "curve". Without one, a motion grows evenly, and so does a load in statics.
+scene_curve scene_read_curve(field entry, scene_description *scene);
+scene_curve scene_read_load_curve(field entry, scene_description *scene);
+scene_curve scene_default_load_curve(const scene_description *scene);
 // Writes the mesh's positions times the entry's "scale", and returns that.
 double scene_scale_mesh(field entry, const condense_mesh *mesh, double *positions);
 

@@ -32,7 +32,15 @@ find_set(field name, const char *kind, const condense_mesh_set *sets, int count,
 }
 
 const condense_mesh_set *scene_find_group(field name, scene_body *body) {
-    return find_set(name, "group", body->mesh->groups, body->mesh->group_count, body);
+    return find_set(name, "group", body->file->mesh->groups, body->file->mesh->group_count, body);
+}
+
+// It is looked up in the file's mesh, which alone goes into the fingerprint.
+static const condense_mesh_set *find_node_set(field name, scene_body *body) {
+    const condense_mesh *own = body->file->mesh;
+    const condense_mesh_set *set =
+        find_set(name, "vertex set", own->node_sets, own->node_set_count, body);
+    return set ? &body->mesh->node_sets[set - own->node_sets] : NULL;
 }
 
 // Bounds are included, also where rounding has put a vertex just past one.
@@ -80,9 +88,7 @@ scene_selection scene_select(field entry, scene_body *body) {
     } else if (!name.json) {
         field_fail(entry, "needs a \"box\" or a \"set\" to select its vertices");
     }
-    const condense_mesh_set *set =
-        name.json ? find_set(name, "vertex set", mesh->vertex_sets, mesh->vertex_set_count, body)
-                  : NULL;
+    const condense_mesh_set *set = name.json ? find_node_set(name, body) : NULL;
     const int candidates = set ? set->count : mesh->vertex_count;
     int count = 0, *vertices = field_allocate(entry, candidates, sizeof *vertices);
     for (int i = 0; vertices && i < candidates; i++) {

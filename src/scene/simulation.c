@@ -48,17 +48,22 @@ static solver_error describe_physics(scene_simulation *simulation) {
     const condense_mesh *mesh = scene->mesh;
     const condense_fem_solid solid = {.size = sizeof solid,
                                       .count = mesh->element_count,
-                                      .elements = mesh->elements,
+                                      .cells = mesh->cells,
                                       .materials = scene->materials,
                                       .material_count = scene->material_count,
                                       .material_of = scene->material_of};
-    const solver_error error =
+    solver_error error =
         condense_fem_create(mesh->dimension, mesh->vertex_count, mesh->positions, &simulation->fem);
-    return error ? error : condense_fem_add_solid(simulation->fem, &solid);
+    error = error ? error : condense_fem_add_solid(simulation->fem, &solid);
+    for (int i = 0; i < scene->pressure_count && !error; i++) {
+        error = condense_fem_add_pressure(simulation->fem, &scene->pressures[i].load);
+    }
+    return error;
 }
 
-// Adds, as one term, the springs that act in the next step and did not before.
-static solver_error add_due_springs(scene_simulation *simulation, scene_message *message) {
+// Adds, as one term, the springs that act in this step and did not before.
+static solver_error add_springs_through(scene_simulation *simulation, int step,
+                                        scene_message *message) {
     const scene_description *scene = simulation->scene;
     if (scene->spring_count == 0) {
         return SOLVER_OK;
@@ -69,8 +74,7 @@ static solver_error add_due_springs(scene_simulation *simulation, scene_message 
     int count = 0;
     for (int i = 0; i < scene->spring_count && !error; i++) {
         const scene_spring *spring = &scene->springs[i];
-        if (spring->from_step > simulation->springs_through &&
-            spring->from_step <= simulation->step + 1) {
+        if (spring->from_step > simulation->springs_through && spring->from_step <= step) {
             memcpy(ends + 2 * count, spring->ends, sizeof spring->ends);
             numbers[count] = spring->stiffness;
             numbers[scene->spring_count + count++] = spring->length;
@@ -92,27 +96,16 @@ static solver_error add_due_springs(scene_simulation *simulation, scene_message 
                                   message);
     }
     if (!error) {
-        simulation->springs_through = simulation->step + 1;
+        simulation->springs_through = step;
     }
     free(ends);
     free(numbers);
     return error;
 }
 
-static void set_starting_state(scene_simulation *simulation) {
-    const scene_description *scene = simulation->scene;
-    const int dimension = scene->mesh->dimension;
-    for (size_t i = 0; i < scene_coordinate_count(scene); i++) {
-        simulation->x[i] = scene->mesh->positions[i];
-        simulation->v[i] = scene->velocities ? scene->velocities[i] : 0;
-    }
-    for (int i = 0; i < scene->pins.count; i++) {
-        for (int k = 0; k < dimension; k++) {
-            if (scene->pins.axes[i] & 1U << k) {
-                simulation->v[scene->pins.vertices[i] * dimension + k] = 0;
-            }
-        }
-    }
+// Such a scene stays at rest, and needs no solve. It may be free, which statics would refuse.
+static bool only_vibrates(const scene_description *scene) {
+    return scene->mode_count > 0 && scene->dt == 0 && !loads_act(scene);
 }
 
 solver_error scene_start(scene_simulation *simulation, const scene_description *scene,
@@ -136,19 +129,22 @@ solver_error scene_start(scene_simulation *simulation, const scene_description *
     simulation->pin_targets = vectors + 4 * size;
     simulation->scratch = vectors + 5 * size;
     simulation->saved = vectors + 6 * size;
-    set_starting_state(simulation);
 
     solver_error error = from_fem(simulation, describe_physics(simulation), message);
     if (error) {
         return error;
     }
+    memcpy(simulation->x, scene->mesh->positions, size * sizeof(double));
+    scene_starting_velocities(scene, condense_fem_masses(simulation->fem), simulation->v);
     error =
         solver_create(scene->mesh->dimension, scene->mesh->vertex_count, NULL, &simulation->solver);
     error = error ? error : solver_set_options(simulation->solver, options);
     error = error ? error : condense_fem_install(simulation->fem, simulation->solver);
     error = error ? error : loads_apply(simulation, 0);
-    error = error ? from_solver(simulation, error, message)
-                  : contact_install(scene, simulation->solver, &simulation->collision, message);
+    error = from_solver(simulation, error, message);
+    if (!error && !only_vibrates(scene)) {
+        error = contact_install(scene, simulation->solver, &simulation->collision, message);
+    }
     simulation->setup_seconds = scene_clock() - start;
     return error;
 }
@@ -158,21 +154,30 @@ void scene_stop(scene_simulation *simulation) {
     condense_collision_destroy(simulation->collision);
     condense_fem_destroy(simulation->fem);
     free(simulation->x);
+    free(simulation->frequencies);
     free(simulation->reactions);
     free(simulation->obstacle_forces);
     *simulation = (scene_simulation){0};
 }
 
-static int solves_in_a_step(const scene_description *scene) {
+// How far it turns in the next step.
+static double next_turn(const scene_simulation *simulation, const scene_motion *motion) {
+    const double step = simulation->step, steps = simulation->scene->steps;
+    return fabs(motion->radians * (scene_share(&motion->curve, (step + 1) / steps) -
+                                   scene_share(&motion->curve, step / steps)));
+}
+
+static int solves_in_next_step(const scene_simulation *simulation) {
+    const scene_description *scene = simulation->scene;
     const double largest = scene->dt > 0 ? LARGEST_DYNAMIC_TURN : LARGEST_STATIC_TURN;
     double radians = 0;
     for (int i = 0; i < scene->pins.entry_count; i++) {
-        radians = fmax(radians, fabs(scene->pins.motions[i].radians));
+        radians = fmax(radians, next_turn(simulation, &scene->pins.motions[i]));
     }
     for (int i = 0; i < scene->obstacle_count; i++) {
-        radians = fmax(radians, fabs(scene->obstacles[i].motion.radians));
+        radians = fmax(radians, next_turn(simulation, &scene->obstacles[i].motion));
     }
-    return (int)fmax(1, ceil(radians / scene->steps / largest - 1e-9));
+    return (int)fmax(1, ceil(radians / largest - 1e-6));
 }
 
 // Puts the obstacles where the latest step left them.
@@ -182,10 +187,10 @@ static solver_error recall_obstacles(scene_simulation *simulation, scene_message
                                   (double)simulation->step / scene->steps, true, message);
 }
 
-// BDF2's state one step back, which a handle lacks after a jump.
+// The state one step back, which a handle lacks after a jump.
 static solver_error recall_history(scene_simulation *simulation) {
     const scene_description *scene = simulation->scene;
-    return simulation->step > 0 && scene->options.integrator == SOLVER_BDF2
+    return simulation->step > 0 && scene_needs_history(scene)
                ? solver_set_history(simulation->solver, scene->dt, simulation->previous_x,
                                     simulation->previous_v)
                : SOLVER_OK;
@@ -194,14 +199,14 @@ static solver_error recall_history(scene_simulation *simulation) {
 solver_error scene_prepare(scene_simulation *simulation, scene_message *message) {
     const scene_description *scene = simulation->scene;
     const double start = scene_clock();
-    solver_error error = add_due_springs(simulation, message);
+    solver_error error = add_springs_through(simulation, simulation->step + 1, message);
     error = error ? error : recall_obstacles(simulation, message);
-    if (error) {
+    if (error || only_vibrates(scene)) {
         return error;
     }
     error = loads_apply(simulation, (double)simulation->step / scene->steps);
     error = error ? error
-                  : solver_prepare(simulation->solver, scene->dt / solves_in_a_step(scene),
+                  : solver_prepare(simulation->solver, scene->dt / solves_in_next_step(simulation),
                                    simulation->x);
     error = error ? error : recall_history(simulation);
     simulation->setup_seconds += scene_clock() - start;
@@ -235,7 +240,7 @@ static solver_error solve(scene_simulation *simulation, double h, double progres
 static solver_error solve_in_parts(scene_simulation *simulation, solver_stats *stats,
                                    scene_message *message) {
     const scene_description *scene = simulation->scene;
-    const int parts = solves_in_a_step(scene);
+    const int parts = solves_in_next_step(simulation);
     for (int part = 1; part <= parts && stats->status != SOLVER_CANCELLED; part++) {
         const double progress = (simulation->step + (double)part / parts) / scene->steps;
         solver_error error =
@@ -260,9 +265,11 @@ solver_error scene_advance(scene_simulation *simulation, solver_stats *stats,
     const size_t state_size = 2 * scene_coordinate_count(scene) * sizeof(double); // v follows x
     *stats = (solver_stats){.size = sizeof *stats, .status = SOLVER_CONVERGED};
     memcpy(simulation->saved, simulation->x, state_size);
-    solver_error error = add_due_springs(simulation, message);
-    error = error ? error : solve_in_parts(simulation, stats, message);
-    error = error ? error : from_solver(simulation, loads_sum_reactions(simulation), message);
+    solver_error error = add_springs_through(simulation, simulation->step + 1, message);
+    if (!error && !only_vibrates(scene)) {
+        error = solve_in_parts(simulation, stats, message);
+        error = error ? error : from_solver(simulation, loads_sum_reactions(simulation), message);
+    }
     error = error ? error
                   : contact_get_forces(scene, simulation->collision, simulation->obstacle_forces,
                                        message);
@@ -280,14 +287,70 @@ solver_error scene_advance(scene_simulation *simulation, solver_stats *stats,
     return error;
 }
 
-double scene_largest_displacement(const scene_simulation *simulation) {
+solver_error scene_find_modes(scene_simulation *simulation, scene_message *message) {
+    const scene_description *scene = simulation->scene;
+    const size_t count = scene->mode_count;
+    solver_error error = add_springs_through(simulation, simulation->step, message);
+    if (error) {
+        return error;
+    }
+    double *numbers = malloc(count * (1 + scene_coordinate_count(scene)) * sizeof *numbers);
+    if (!numbers) {
+        return out_of_memory(message);
+    }
+    const solver_modes modes = {.size = sizeof modes,
+                                .count = scene->mode_count,
+                                .frequencies = numbers,
+                                .shapes = numbers + count};
+    solver_status status = SOLVER_UNFINISHED;
+    error = loads_apply(simulation, (double)simulation->step / scene->steps);
+    error = error ? error : solver_find_modes(simulation->solver, simulation->x, &modes, &status);
+    error = from_solver(simulation, error, message);
+    if (!error && status == SOLVER_CONVERGED) {
+        simulation->frequencies = modes.frequencies;
+        simulation->shapes = modes.shapes;
+        return SOLVER_OK;
+    }
+    free(numbers);
+    if (!error && status != SOLVER_CANCELLED) {
+        scene_fail(message, "the search did not converge (%s)", solver_status_name(status));
+        return SOLVER_NOT_FINITE;
+    }
+    return error;
+}
+
+void scene_displacement(const scene_simulation *simulation, int vertex, double displacement[3]) {
     const condense_mesh *mesh = simulation->scene->mesh;
+    double rest[3];
+    scene_point(mesh, mesh->positions, vertex, rest);
+    scene_point(mesh, simulation->x, vertex, displacement);
+    vector_add(displacement, -1, rest, displacement);
+}
+
+double scene_largest_displacement(const scene_simulation *simulation) {
     double largest = 0;
-    for (int vertex = 0; vertex < mesh->vertex_count; vertex++) {
-        double rest[3], now[3];
-        scene_point(mesh, mesh->positions, vertex, rest);
-        scene_point(mesh, simulation->x, vertex, now);
-        largest = fmax(largest, vector_distance(now, rest));
+    for (int vertex = 0; vertex < simulation->scene->mesh->vertex_count; vertex++) {
+        double moved[3];
+        scene_displacement(simulation, vertex, moved);
+        largest = fmax(largest, sqrt(vector_dot(moved, moved)));
     }
     return largest;
+}
+
+double scene_kinetic_energy(const scene_simulation *simulation) {
+    const condense_mesh *mesh = simulation->scene->mesh;
+    const double *masses = condense_fem_masses(simulation->fem);
+    double energy = 0;
+    for (int vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        double velocity[3];
+        scene_point(mesh, simulation->v, vertex, velocity);
+        energy += masses[vertex] * vector_dot(velocity, velocity) / 2;
+    }
+    return energy;
+}
+
+double scene_elastic_energy(const scene_simulation *simulation) {
+    double energy = NAN;
+    condense_fem_energy(simulation->fem, simulation->x, &energy);
+    return energy;
 }

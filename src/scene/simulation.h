@@ -20,6 +20,7 @@ typedef struct {
     double *pin_targets;             // of scene->pins.vertices, in the latest solve
     scene_reaction *reactions;       // of each entry of "pins", after the latest step
     double (*obstacle_forces)[3];    // likewise, of each obstacle on the bodies
+    double *frequencies, *shapes;    // NULL until scene_find_modes; a vector for each shape
     scene_message crossings;         // after step 1: the places that started crossed, if any
     double *scratch;                 // a vector over the vertices
     double *saved;                   // x and v while a step is under way
@@ -34,7 +35,7 @@ solver_error scene_start(scene_simulation *simulation, const scene_description *
 void scene_stop(scene_simulation *simulation);
 
 // Builds the basis, so that the next step does not. To go on from a saved state, first set `step`,
-// `x`, `v` and, for BDF2, `previous_x` and `previous_v`.
+// `x`, `v` and, if scene_needs_history, `previous_x` and `previous_v`.
 solver_error scene_prepare(scene_simulation *simulation, scene_message *message);
 
 // Takes a step. The counts and `seconds` in `stats` cover all its solves, and the rest is from the
@@ -42,10 +43,16 @@ solver_error scene_prepare(scene_simulation *simulation, scene_message *message)
 solver_error scene_advance(scene_simulation *simulation, solver_stats *stats,
                            scene_message *message);
 
+// The scene's modes, about the present pose. If a trace callback cancels it, there are none.
+solver_error scene_find_modes(scene_simulation *simulation, scene_message *message);
+
 // The time after `step` steps or, in statics, the share of the load.
 double scene_time(const scene_description *scene, int step);
+void scene_displacement(const scene_simulation *simulation, int vertex, double displacement[3]);
 // The largest distance of a vertex from its rest position.
 double scene_largest_displacement(const scene_simulation *simulation);
+double scene_kinetic_energy(const scene_simulation *simulation);
+double scene_elastic_energy(const scene_simulation *simulation);
 // Seconds on a monotonic clock.
 double scene_clock(void);
 

@@ -2,71 +2,69 @@
 #include "scene/sections.h"
 #include "scene/vector.h"
 
-// Returns the element's volume, but for a factor that all elements share.
-static double measure_element(const condense_mesh *mesh, int element, double middle[3]) {
-    double corners[4][3] = {{0}}, edges[3][3] = {{0}, {0}, {0, 0, 1}}, normal[3];
-    for (int c = 0; c < mesh->corners; c++) {
-        scene_point(mesh, mesh->positions, mesh->elements[(size_t)element * mesh->corners + c],
-                    corners[c]);
-        vector_add(middle, 1.0 / mesh->corners, corners[c], middle);
-        if (c > 0) {
-            vector_add(corners[c], -1, corners[0], edges[c - 1]);
-        }
-    }
-    vector_cross(edges[0], edges[1], normal);
-    return fabs(vector_dot(normal, edges[2]));
-}
-
-static void find_center_of_mass(const scene_body *body, double center[3]) {
-    const scene_description *scene = body->scene;
-    double total = 0, moment[3] = {0};
-    for (int element = 0; element < body->mesh->element_count; element++) {
-        const int material = scene->material_of[body->first.element + element];
-        double middle[3] = {0};
-        const double mass =
-            scene->materials[material].density * measure_element(body->mesh, element, middle);
-        vector_add(moment, mass, middle, moment);
-        total += mass;
-    }
-    vector_add((double[3]){0}, 1 / total, moment, center);
-}
-
-// Returns whether the key is there, and not zero.
-static bool read_rate(field value, int dimension, const scene_description *scene, double rate[3]) {
+static void read_rate(field value, int dimension, const scene_description *scene, double rate[3]) {
     if (value.json) {
         field_vector(value, dimension, rate);
     }
-    const bool moves = rate[0] != 0 || rate[1] != 0 || rate[2] != 0;
-    if (moves && scene->dt == 0) {
+    if (scene->dt == 0 && vector_dot(rate, rate) > 0) {
         field_fail(value, "has no meaning in a static scene");
     }
-    return moves;
 }
 
-void scene_read_velocities(scene_body *body) {
-    const condense_mesh *mesh = body->mesh;
+scene_launch scene_read_launch(const scene_body *body) {
+    const int dimension = body->mesh->dimension;
     const field angular = field_member(body->keys, "angular_velocity");
-    double linear[3] = {0}, spin[3] = {0}, center[3] = {0};
-    const bool slides =
-        read_rate(field_member(body->keys, "velocity"), mesh->dimension, body->scene, linear);
-    const bool spins = read_rate(angular, 3, body->scene, spin);
-    if (mesh->dimension == 2 && (spin[0] != 0 || spin[1] != 0)) {
+    scene_launch launch = {0};
+    read_rate(field_member(body->keys, "velocity"), dimension, body->scene, launch.velocity);
+    read_rate(angular, 3, body->scene, launch.spin);
+    if (dimension == 2 && (launch.spin[0] != 0 || launch.spin[1] != 0)) {
         field_fail(angular, "must lie along z, as the mesh is two-dimensional");
     }
-    if (!field_ok(angular) || !(slides || spins)) {
-        return;
+    return launch;
+}
+
+// Adds the masses of some vertices, and their moments about the origin.
+static void weigh(const condense_mesh *mesh, const double *masses, int from, int to, double *mass,
+                  double moment[3]) {
+    for (int vertex = from; vertex < to; vertex++) {
+        double point[3];
+        scene_point(mesh, mesh->positions, vertex, point);
+        vector_add(moment, masses[vertex], point, moment);
+        *mass += masses[vertex];
     }
-    if (spins) {
-        find_center_of_mass(body, center);
-    }
-    double *velocities = scene_body_vector(body, &body->scene->velocities);
-    for (int vertex = 0; velocities && vertex < mesh->vertex_count; vertex++) {
-        double arm[3], turning[3]; // v = linear + spin x arm
+}
+
+static void set_going(const scene_description *scene, const scene_launch *launch,
+                      const double center[3], int from, int to, double *velocities) {
+    const condense_mesh *mesh = scene->mesh;
+    for (int vertex = from; vertex < to; vertex++) {
+        double arm[3], turning[3]; // v = velocity + spin x arm
         scene_point(mesh, mesh->positions, vertex, arm);
         vector_add(arm, -1, center, arm);
-        vector_cross(spin, arm, turning);
-        for (int k = 0; k < 3 && k < mesh->dimension && body->used[vertex]; k++) {
-            velocities[(size_t)vertex * mesh->dimension + k] = linear[k] + turning[k];
+        vector_cross(launch->spin, arm, turning);
+        for (int k = 0; k < 3 && k < mesh->dimension && scene->used[vertex]; k++) {
+            velocities[(size_t)vertex * mesh->dimension + k] = launch->velocity[k] + turning[k];
+        }
+    }
+}
+
+void scene_starting_velocities(const scene_description *scene, const double *masses,
+                               double *velocities) {
+    for (int body = 0; body < scene_body_count(scene); body++) {
+        const scene_offsets first = scene->offsets[body], end = scene->offsets[body + 1];
+        double mass = 0, moment[3] = {0}, center[3];
+        weigh(scene->mesh, masses, first.vertex, end.vertex, &mass, moment);
+        weigh(scene->mesh, masses, first.added, end.added, &mass, moment);
+        vector_add((double[3]){0}, mass > 0 ? 1 / mass : 0, moment, center);
+        set_going(scene, &scene->launches[body], center, first.vertex, end.vertex, velocities);
+        set_going(scene, &scene->launches[body], center, first.added, end.added, velocities);
+    }
+    const int dimension = scene->mesh->dimension;
+    for (int i = 0; i < scene->pins.count; i++) {
+        for (int k = 0; k < dimension; k++) {
+            if (scene->pins.axes[i] & 1U << k) {
+                velocities[(size_t)scene->pins.vertices[i] * dimension + k] = 0;
+            }
         }
     }
 }

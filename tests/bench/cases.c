@@ -85,8 +85,8 @@ static double default_tolerance(const bench_case *c) {
 // Makes the path of a body's mesh, which starts at the folder of the outside scene, absolute.
 static void anchor_mesh(json_t *body, const char *file) {
     if (text_of(body, "mesh")) {
-        const bench_text path = bench_format(SHARED_DIR "/%.*s/%s", (int)strcspn(file, "/"), file,
-                                             text_of(body, "mesh"));
+        const bench_text path = bench_format(
+            SHARED_DIR "/%.*s/%s", (int)(strrchr(file, '/') - file), file, text_of(body, "mesh"));
         json_object_set_new(body, "mesh", json_string(path.text));
     }
 }
@@ -149,6 +149,7 @@ static bench_case open_case(const json_t *entry, const bench_plan *plan, const c
                     .start = text_of(entry, "start"),
                     .peers = plan->peers_given ? NULL : text_of(entry, "peers"),
                     .path = bench_format("%s/scenes/%s.json", plan->folder, name)};
+    json_unpack(json_object_get(entry, "answer"), "[FF]", &c.answer[0], &c.answer[1]);
     write_scene(entry, plan, &c);
     scene_message message;
     c.scene = scene_read(c.path.text, &message);

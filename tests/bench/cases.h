@@ -6,6 +6,7 @@
 //   cells, lengths  a box of tets, whose far half along x is group 2
 //   start           "flat" or "scattered": the pose that it is released from
 //   cloth           the box's bottom layer becomes the cloth example, on its round table
+//   answer          the least and the most that is right for the figure in deck.h
 //   scene           keys of a scene file, merged into what it starts from
 // "collisions" is false unless `scene` sets it, since most peers and references have none.
 #ifndef BENCH_CASES_H
@@ -21,6 +22,7 @@ typedef struct {
     condense_mesh *cloth; // its triangles, or NULL
     int elements, steps;
     double tolerance; // on the 2-norm of the unbalanced force
+    double answer[2];
 } bench_case;
 
 // Calls `visit` with each case that the plan chooses.

@@ -36,6 +36,12 @@ static scene_description *tile(const scene_description *original, int side) {
     mesh->element_count *= copies;
     mesh->positions = repeated(one->positions, sizeof(double[3]) * n, copies);
     mesh->elements = repeated(one->elements, sizeof(int) * corners, copies);
+    int *starts = bench_allocate(mesh->element_count + 1, sizeof *starts);
+    for (int element = 0; element <= mesh->element_count; element++) {
+        starts[element] = 4 * element;
+    }
+    mesh->cells = (condense_cells){repeated(one->cells.kinds, one->element_count, copies), starts,
+                                   mesh->elements};
     scene->material_of = repeated(original->material_of, sizeof(int) * one->element_count, copies);
     scene->used = repeated(original->used, sizeof *scene->used * n, copies);
     for (int v = 0; v < mesh->vertex_count; v++) {

@@ -39,6 +39,8 @@ static const suite SUITES[] = {
     {suite_compare,
      {"options", "`cc` with other options",
       "no-acceleration no-rebuilds doubles step-blocks iteration-blocks", .runs = 1, .budget = 15}},
+    {suite_compare, {"quadratic", "Dynamics on ten-node tets", "newton", .budget = 30}},
+    {suite_calculix, {"calculix", "The whole command beside CalculiX", .peers = "", .budget = 30}},
     {suite_islands, {"islands", "Many bodies", .peers = "", .runs = 5, .budget = 5}},
     {suite_pairs, {"pairs", "Pairs that exert no force", .peers = ""}},
     {suite_hessian, {"hessian", "Solves with the Hessian", .peers = ""}},

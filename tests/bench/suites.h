@@ -9,6 +9,7 @@ void suite_hessian(const bench_plan *plan);
 void suite_islands(const bench_plan *plan);
 void suite_pairs(const bench_plan *plan);
 void suite_bandwidth(const bench_plan *plan);
+void suite_calculix(const bench_plan *plan);
 void suite_command(const bench_plan *plan);
 void suite_errors(const bench_plan *plan);
 void suite_live(const bench_plan *plan);

@@ -6,10 +6,12 @@ target_compile_definitions(command_harness PRIVATE COMMAND_PATH="$<TARGET_FILE:c
 target_link_libraries(command_harness PUBLIC condense_scene PkgConfig::JANSSON PkgConfig::CMOCKA)
 add_dependencies(command_harness condense)
 
-condense_test(command SOURCES test_command.c bodies.c body_lists.c boxes.c forces.c input.c
+condense_test(command SOURCES test_command.c bodies.c body_lists.c boxes.c curves.c forces.c input.c
               physics.c pictures.c results.c saved_runs.c LINK command_harness PkgConfig::GD)
 condense_test(command_contact SOURCES test_command_contact.c collisions.c obstacles.c
               LINK command_harness)
+condense_test(command_elements SOURCES test_command_elements.c element_contact.c elements.c
+              materials.c vibrations.c LINK command_harness)
 
 condense_test(bundled_scenes SOURCES test_bundled_scenes.c LINK command_harness)
 target_compile_definitions(test_bundled_scenes PRIVATE
@@ -20,6 +22,12 @@ condense_test(outside_scenes SOURCES test_outside_scenes.c LINK command_harness)
 set_tests_properties(outside_scenes PROPERTIES LABELS no_sanitizer)
 add_test(NAME outside_scenes_newton COMMAND test_outside_scenes slow)
 set_tests_properties(outside_scenes_newton PROPERTIES LABELS slow SKIP_RETURN_CODE 77)
+
+condense_test(outside_elements SOURCES test_outside_elements.c
+              LINK command_harness PkgConfig::COMMAND_ZLIB)
+set_tests_properties(outside_elements PROPERTIES LABELS no_sanitizer)
+add_test(NAME outside_rubber COMMAND test_outside_elements slow)
+set_tests_properties(outside_rubber PROPERTIES LABELS slow SKIP_RETURN_CODE 77)
 
 condense_test(outside_contact SOURCES test_outside_contact.c ../collision/crossing.c
               LINK command_harness)

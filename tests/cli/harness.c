@@ -69,6 +69,35 @@ void harness_write_grid(const char *path, int dimension, int layers) {
     condense_mesh_free(mesh);
 }
 
+void harness_write_box(const char *path, condense_cell_kind kind, int along,
+                       const double lengths[3]) {
+    static const int VTK_TYPES[] = {3, 21, 5, 22, 9, 23, 28, 10, 24, 13, 26, 32, 12, 25, 29};
+    condense_mesh *mesh = condense_mesh_grid_of(kind, (int[]){along, 2, 2}, lengths);
+    const int count = mesh->element_count, nodes = mesh->cells.starts[1];
+    FILE *file = fopen(path, "w");
+    fprintf(file,
+            "# vtk DataFile Version 3.0\nbox\nASCII\nDATASET UNSTRUCTURED_GRID\nPOINTS %d double\n",
+            mesh->vertex_count);
+    for (int vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        double x[3];
+        scene_point(mesh, mesh->positions, vertex, x);
+        fprintf(file, "%.17g %.17g %.17g\n", x[0], x[1], x[2]);
+    }
+    fprintf(file, "CELLS %d %d", count, count * (nodes + 1));
+    for (int i = 0; i < count * nodes; i++) {
+        if (i % nodes == 0) {
+            fprintf(file, "\n%d", nodes);
+        }
+        fprintf(file, " %d", mesh->cells.nodes[i]);
+    }
+    fprintf(file, "\nCELL_TYPES %d\n", count);
+    for (int element = 0; element < count; element++) {
+        fprintf(file, "%d\n", VTK_TYPES[kind]);
+    }
+    fclose(file);
+    condense_mesh_free(mesh);
+}
+
 int harness_enter(void **state) {
     (void)state;
     snprintf(scratch, sizeof scratch, "%s/condense-test-XXXXXX", P_tmpdir);
@@ -227,6 +256,14 @@ json_t *harness_step(const char *folder, int step) {
     return record;
 }
 
+double harness_frequency(const char *folder, int mode) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/summary.json", folder);
+    const json_t *number = json_array_get(json_object_get(harness_json(path), "frequencies"), mode);
+    assert_true(json_is_number(number));
+    return json_number_value(number);
+}
+
 static double component(const json_t *step, const char *key, int index, int axis) {
     const json_t *number = json_array_get(json_array_get(json_object_get(step, key), index), axis);
     assert_true(json_is_number(number));
@@ -235,6 +272,10 @@ static double component(const json_t *step, const char *key, int index, int axis
 
 double harness_reaction(const json_t *step, int pin, int axis) {
     return component(step, "reactions", pin, axis);
+}
+
+double harness_probe(const json_t *step, int probe, int axis) {
+    return component(step, "probes", probe, axis);
 }
 
 double harness_obstacle_force(const json_t *step, int obstacle, int axis) {

@@ -32,6 +32,10 @@ void harness_write_mesh(const char *path, const condense_mesh *mesh, int digits,
                         const bool *marked);
 #define HARNESS_SET "'set': 7"
 
+// A box from the origin, as a VTK file. It has `along` cells along x, and two across.
+void harness_write_box(const char *path, condense_cell_kind kind, int along,
+                       const double lengths[3]);
+
 // In the text, ' stands for ".
 __attribute__((format(printf, 2, 3))) void harness_write(const char *path, const char *format, ...);
 #define harness_scene(...) harness_write("scene.json", __VA_ARGS__)
@@ -60,6 +64,8 @@ const char *harness_text(const json_t *object, const char *key);
 double harness_number(const json_t *object, const char *key);
 json_t *harness_step(const char *folder, int step); // from 1
 double harness_reaction(const json_t *step, int pin, int axis);
+double harness_probe(const json_t *step, int probe, int axis);
+double harness_frequency(const char *folder, int mode); // from 0
 double harness_obstacle_force(const json_t *step, int obstacle, int axis);
 // One of a frame's arrays, with its count of numbers.
 const double *harness_array(const char *folder, int step, const char *name, size_t *count);

@@ -14,6 +14,7 @@ typedef enum { BODY, STONE, OUTLINE } paint;
 
 typedef struct {
     double count, x, y; // of pixels, and their mean place
+    double aspect;      // their width over their height
 } patch;
 
 static bool is_paint(int colour, paint kind) {
@@ -25,15 +26,20 @@ static patch find(paint kind) {
     gdImagePtr image = gdImageCreateFromFile("out/picture.png");
     assert_non_null(image);
     patch found = {0};
+    double squares[2] = {0};
     for (int y = 0; y < CAPTION_TOP; y++) {
         for (int x = 0; x < BAR_LEFT; x++) {
             if (is_paint(gdImageGetTrueColorPixel(image, x, y), kind)) {
-                found = (patch){found.count + 1, found.x + x, found.y + y};
+                found = (patch){found.count + 1, found.x + x, found.y + y, 0};
+                squares[0] += x * x;
+                squares[1] += y * y;
             }
         }
     }
     gdImageDestroy(image);
-    return (patch){found.count, found.x / found.count, found.y / found.count};
+    const double x = found.x / found.count, y = found.y / found.count;
+    return (patch){found.count, x, y,
+                   sqrt((squares[0] / found.count - x * x) / (squares[1] / found.count - y * y))};
 }
 
 // The sheet's area is 0.2, which gives the picture's scale.
@@ -80,9 +86,44 @@ static void a_body_shows_through_a_box_far_larger_than_the_view(void **state) {
     assert_true(find(BODY).count > 1e4);
 }
 
+// From the side and from above, the bar is 1 by 0.2.
+static void the_camera_looks_from_where_it_is_told(void **state) {
+    (void)state;
+    static const char *const CAMERAS[] = {
+        "'from': [0, -1, 0]", "'from': [0, -1, 0], 'up': [1, 0, 0]", "'from': [0, 0, 1]"};
+    static const double WIDTH_OVER_HEIGHT[] = {5, 0.2, 5};
+    for (int i = 0; i < 3; i++) {
+        harness_scene("{'mesh': 'bar.msh', " AT_REST ", 'picture': {'camera': {%s}}}", CAMERAS[i]);
+        harness_expect(RUN, 0, "");
+        assert_near(find(BODY).aspect, WIDTH_OVER_HEIGHT[i], 0.03 * WIDTH_OVER_HEIGHT[i]);
+    }
+}
+
+// The far end moves by 0.1, and the blue end of the scale covers two fifths of it.
+static void a_finished_run_is_drawn_again_with_another_field_and_scale(void **state) {
+    (void)state;
+    static const char SCENE[] =
+        "{'mesh': 'sheet.msh', 'material': {'model': 'linear', 'young': 1, 'poisson': 0, "
+        "'density': "
+        "1}, 'static': {}, 'pins': [{" LEFT_END "}, {" RIGHT_END ", 'translate': [0.1, 0]}], "
+        "'picture': {'field': 'displacement', %s}}";
+    harness_scene(SCENE, "'range': [0, 1]");
+    harness_expect(RUN, 0, "");
+    const patch whole = find(BODY);
+    assert_near(whole.aspect, 5.5, 0.1);
+    harness_scene(SCENE, "'range': [0, 1], 'deformation': 10");
+    harness_expect(RUN " --resume", 0, "Resuming");
+    assert_near(find(BODY).aspect, 10, 0.2);
+    harness_scene(SCENE, "'deformation': 1");
+    harness_expect(RUN " --resume", 0, "Resuming");
+    assert_near(find(BODY).count / whole.count, 0.39, 0.03);
+}
+
 int run_picture_tests(void) {
     const struct CMUnitTest tests[] = {
         HARNESS_TEST(each_shape_has_its_area_at_its_last_pose),
+        HARNESS_TEST(the_camera_looks_from_where_it_is_told),
+        HARNESS_TEST(a_finished_run_is_drawn_again_with_another_field_and_scale),
         HARNESS_TEST(a_line_parts_two_bodies_of_one_colour),
         HARNESS_TEST(a_body_shows_through_a_box_far_larger_than_the_view)};
     return cmocka_run_group_tests_name("pictures", tests, NULL, NULL);

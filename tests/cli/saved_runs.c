@@ -89,6 +89,31 @@ static void a_run_of_format_1_goes_on_with_or_without_collisions(void **state) {
     assert_null(strstr(harness_read("output", NULL), "collisions"));
 }
 
+// 0.1.0 solved both as one plain triangle in plane strain, and moved its corner by 0.000216171.
+static void a_run_of_format_1_keeps_the_elements_that_it_began_with(void **state) {
+    (void)state;
+    static const char SCENE[] = "{'mesh': 'one.inp', 'material': {'young': 1e6, 'poisson': 0.49, "
+                                "'density': 1000}, 'time': {'dt': 0.01, 'steps': 2}, 'gravity': "
+                                "[10, 0], 'pins': [{'set': 'SIDE'}]%s}";
+    static const char PLAIN[] = ", 'order': 1, 'plane_stress': false";
+    static const char *const RUNS[][2] = {
+        {"4,0.5,0\n5,0.5,0.5\n6,0,0.5\n*ELEMENT,TYPE=CPS6\n1,1,2,3,4,5,6\n*NSET,NSET=SIDE\n1,6,3",
+         "'format': 1, 'fingerprint': 3637568258"},
+        {"*ELEMENT,TYPE=CPE3\n1,1,2,3\n*NSET,NSET=SIDE\n1,3",
+         "'format': 1, 'fingerprint': 472520352"}};
+    for (int i = 0; i < 4; i++) {
+        harness_write("one.inp", "*NODE\n1,0,0\n2,1,0\n3,0,1\n%s\n", RUNS[i / 2][0]);
+        harness_scene(SCENE, PLAIN);
+        stop_run_with(RUNS[i / 2][1]);
+        harness_scene(SCENE, i % 2 ? PLAIN : "");
+        assert_resumes(NULL);
+        assert_non_null(strstr(harness_read("output", NULL), "displacement is 0.000216171"));
+    }
+    harness_scene(SCENE, "");
+    assert_int_equal(unlink("out/frame_0001.vtu") + unlink("out/frame_0002.vtu"), 0);
+    harness_expect(RUN " --resume", 0, "raised to second order"); // there is nothing to go on from
+}
+
 static void a_changed_scene_mesh_or_set_is_refused_in_either_format(void **state) {
     (void)state;
     for (int format = 1; format <= 2; format++) {
@@ -129,6 +154,7 @@ int run_saved_run_tests(void) {
     const struct CMUnitTest tests[] = {
         HARNESS_TEST(a_run_of_format_1_resumes_and_says_if_its_loads_differ),
         HARNESS_TEST(a_run_of_format_1_goes_on_with_or_without_collisions),
+        HARNESS_TEST(a_run_of_format_1_keeps_the_elements_that_it_began_with),
         HARNESS_TEST(a_changed_scene_mesh_or_set_is_refused_in_either_format),
         HARNESS_TEST(a_run_of_format_2_resumes_whatever_its_loads_were)};
     return cmocka_run_group_tests_name("saved runs", tests, NULL, NULL);

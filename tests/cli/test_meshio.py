@@ -52,7 +52,45 @@ def check(folder, kind, points, cells, integrator):
         np.testing.assert_allclose(enclosed, abs(volumes(frame.points, cells)).sum())
 
 
+def check_second_order(folder, kind, raised, corners, spans):
+    """One cell, raised by the scene, under a pull along x and with its modes."""
+    cells = [(kind, np.arange(len(corners))[None])]
+    meshio.write(folder / "body.vtu", meshio.Mesh(np.array(corners, dtype=float), cells))
+    stretch = {"box": [[1, -9, -9], [1, 9, 9]], "translate": [1e-4, 0, 0]}
+    scene = {
+        "mesh": "body.vtu",
+        "order": 2,
+        "material": {"model": "linear", "young": 1e4, "poisson": 0, "density": 1},
+        "pins": [{"box": [[0, -9, -9], [0, 9, 9]]}, stretch],
+        "static": {},
+        "modes": 2,
+    }
+    (folder / "scene.json").write_text(json.dumps(scene))
+    command = [sys.argv[1], "run", folder / "scene.json", "--out", folder]
+    subprocess.run([*command, "--quiet"], check=True)
+
+    start, frame = (meshio.read(folder / f"frame_000{step}.vtu") for step in range(2))
+    nodes = start.points[frame.cells_dict[raised][0]]
+    np.testing.assert_array_equal(start.points[: len(corners)], corners)
+    np.testing.assert_array_equal(nodes[len(corners) :], nodes[np.array(spans)].mean(axis=1))
+    np.testing.assert_allclose(frame.point_data["stress"] - [1, 0, 0, 0, 0, 0], 0, atol=1e-3)
+
+    modes = meshio.read(folder / "modes.vtu")
+    np.testing.assert_array_equal(modes.points, frame.points)
+    np.testing.assert_array_equal(modes.cells_dict[raised], frame.cells_dict[raised])
+    for shape in (modes.point_data["mode_1"], modes.point_data["mode_2"]):
+        np.testing.assert_array_equal(shape.any(axis=1), start.points[:, 0] == 0.5)
+
+
+SQUARE = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]]
+CUBE = SQUARE + [[x, y, 1] for x, y, _ in SQUARE]
+RING = [[0, 1], [1, 2], [2, 3], [3, 0]]
+CUBE_EDGES = RING + [[a + 4, b + 4] for a, b in RING] + [[a, a + 4] for a in range(4)]
+ACROSS = [[0, 7], [1, 6], [0, 5], [3, 6], [0, 2], [4, 6], [0, 6]]
+
 with tempfile.TemporaryDirectory() as name:
     for scheme in ["backward-euler", "bdf2"]:
         check(Path(name), "tetra", CORNERS, [[0, 1, 2, 3], [2, 1, 3, 4]], scheme)
         check(Path(name), "triangle", [*CORNERS[:3], [7, 7, 0]], [[0, 1, 2]], scheme)
+    check_second_order(Path(name), "quad", "quad9", SQUARE, [*RING, [0, 2]])
+    check_second_order(Path(name), "hexahedron", "hexahedron27", CUBE, CUBE_EDGES + ACROSS)

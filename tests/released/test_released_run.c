@@ -14,7 +14,7 @@ static void a_stopped_run_of_0_1_0_resumes(void **state) {
     assert_int_equal(system("tar -xzf run.tar.gz"), 0);
     const json_t *saved_step = harness_step("half", 1002);
 
-    harness_expect("run scene.json --out half --every 1000 --resume", 0,
+    harness_expect("run scene.json --out half --every 1000 --resume --animation", 0,
                    "Resuming after step 1002 of 4000");
     const char *output = harness_read("output", NULL), *result = strstr(output, LABEL);
     assert_non_null(strstr(output, "4000 of 4000 steps converged"));

@@ -8,7 +8,10 @@ static const double DISTANCE = 4; // in sizes of what is seen
 
 static void choose_up(const scene_description *scene, double up[3]) {
     const double origin[3] = {0};
-    vector_add(origin, -1, scene->gravity, up);
+    memcpy(up, scene->picture.up, sizeof(double[3]));
+    if (vector_normalize(up) == 0) {
+        vector_add(origin, -1, scene->gravity, up);
+    }
     for (int i = 0; vector_normalize(up) == 0 && i < scene->obstacle_count; i++) {
         memcpy(up, scene->obstacles[i].shape.normal, sizeof(double[3]));
     }
@@ -24,7 +27,7 @@ static double widest_angle(const scene_description *scene, const double *points,
     for (int vertex = 0; vertex < scene->mesh->vertex_count; vertex++) {
         if (scene->used[vertex]) {
             double offset[3];
-            vector_add(points + 3 * vertex, -1, points + 3 * scene->mesh->elements[0], offset);
+            vector_add(points + 3 * vertex, -1, points + 3 * scene->mesh->cells.nodes[0], offset);
             const double p = vector_dot(offset, first), q = vector_dot(offset, second);
             count++;
             a += p;
@@ -55,6 +58,15 @@ void camera_aim(camera *self, const scene_description *scene, const double *poin
     }
     double first[3], second[3], level[3];
     vector_frame(up, first, second);
+    const double *from = scene->picture.from;
+    if (vector_dot(from, from) > 0) {
+        const bool from_above = fabs(vector_dot(from, up)) > SCENE_PARALLEL_COSINE;
+        memcpy(toward, from, sizeof(double[3]));
+        vector_cross(from_above ? second : up, toward, right);
+        vector_normalize(right);
+        vector_cross(toward, right, up);
+        return;
+    }
     const double angle = widest_angle(scene, points, first, second) + TURN;
     for (int k = 0; k < 3; k++) {
         right[k] = cos(angle) * first[k] + sin(angle) * second[k];
@@ -107,11 +119,12 @@ float camera_light(const camera *self, const double normal[3]) {
     if (self->flat) {
         return 1;
     }
-    // A lamp over the viewer's left shoulder, and a weaker one at the viewer's eye.
+    // A lamp over the viewer's left shoulder, and a weaker one at the viewer's eye. No surface is
+    // so dark that its colour could be taken for another of the scale.
     const double facing = vector_dot(normal, self->axes[2]);
     const double lamp = -0.42 * vector_dot(normal, self->axes[0]) +
                         0.68 * vector_dot(normal, self->axes[1]) + 0.6 * facing;
-    return (float)(0.52 + 0.34 * lamp + 0.2 * fabs(facing));
+    return (float)(0.74 + 0.2 * lamp + 0.1 * fabs(facing));
 }
 
 bool camera_faces(const camera *self, const double point[3], const double normal[3]) {

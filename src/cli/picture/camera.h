@@ -1,5 +1,5 @@
-// Where a scene is seen from: gravity points down, and the body's long side is turned to the
-// viewer.
+// Where a scene is seen from. Unless it says otherwise, gravity points down, and the body's long
+// side is turned to the viewer.
 #ifndef CLI_PICTURE_CAMERA_H
 #define CLI_PICTURE_CAMERA_H
 

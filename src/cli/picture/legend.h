@@ -8,9 +8,14 @@
 
 enum { LEGEND_WIDTH = 130, LEGEND_CAPTION_HEIGHT = 36 }; // at the right, and at the bottom
 
-// The least round number, fit for the top of the bar, that is at least `stress`.
-double legend_round_up(double stress);
-void legend_draw(gdImagePtr image, const scene_description *scene, int step, double top,
-                 double peak);
+typedef struct {
+    double low, high;
+} legend_scale;
+
+// The scene's own, or round numbers that hold `low`, zero and `high`.
+legend_scale legend_choose_scale(const scene_description *scene, double low, double high);
+// `extremes` are those of the field in this step.
+void legend_draw(gdImagePtr image, const scene_description *scene, int step, legend_scale scale,
+                 legend_scale extremes);
 
 #endif

@@ -1,7 +1,8 @@
-// A shaded picture of the bodies, coloured by stress, with the obstacles and a colour bar.
+// A shaded picture of the bodies, coloured by a field, with the obstacles and a colour bar.
 #ifndef CLI_PICTURE_PICTURE_H
 #define CLI_PICTURE_PICTURE_H
 
+#include "cli/picture/surface.h"
 #include "scene/scene.h"
 
 #include <gd.h>
@@ -9,14 +10,13 @@
 typedef struct picture picture;
 
 typedef struct {
-    const double *points;  // three numbers for each vertex
-    const float *stresses; // of each element
+    const double *points; // three numbers for each vertex
+    const float *values;  // of the field, at each vertex
     int step;
 } picture_state;
 
-// Frames the view and the colour scale for `state`. `surface` holds triangles; if it has no
-// `elements`, each is the element of its own index. NULL when out of memory.
-picture *picture_create(const scene_description *scene, const condense_mesh_boundary *surface,
+// Frames the view and the colour scale for `state`. NULL when out of memory.
+picture *picture_create(const scene_description *scene, const picture_surface *surface,
                         picture_state state, int width, int height);
 void picture_free(picture *self); // takes NULL
 

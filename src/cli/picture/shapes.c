@@ -81,7 +81,7 @@ static void visit_sphere(tour *self, const scene_obstacle *sphere, double progre
                          const double focus[3]) {
     double center[3], pole[3];
     scene_move(&sphere->motion, progress, sphere->shape.points[0], center);
-    self->pose = scene_pose(&sphere->motion, 0);
+    self->pose = scene_pose(&(scene_motion){0}, 0);
     direction_between(center, focus, pole);
     const int count = 2 * self->sectors / 3;
     for (int i = 0; i < count; i++) {
@@ -124,8 +124,8 @@ static void visit_box(const tour *self, const condense_collision_obstacle *box) 
 
 // In two dimensions its faces are only the outline of what is drawn.
 static void visit_mesh(const tour *self, const scene_obstacle *obstacle, int dimension) {
-    const int count = dimension == 3 ? obstacle->shape.face_count : obstacle->mesh->element_count;
-    const int *triangle = dimension == 3 ? obstacle->shape.faces : obstacle->mesh->elements;
+    const int count = dimension == 3 ? obstacle->shape.face_count : obstacle->triangle_count;
+    const int *triangle = dimension == 3 ? obstacle->shape.faces : obstacle->triangles;
     for (int i = 0; i < count; i++, triangle += 3) {
         shape_vertex corners[3] = {0};
         for (int c = 0; c < 3; c++) {

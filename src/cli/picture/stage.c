@@ -149,13 +149,13 @@ static raster_vertex place_shadow(const stage *self, const shape_vertex *plane,
     return vertex;
 }
 
-static void add_body_shadow(stage *self, const shape_vertex *plane,
-                            const condense_mesh_boundary *surface, const double *points) {
-    for (int face = 0; face < surface->face_count; face++) {
+static void add_body_shadow(stage *self, const shape_vertex *plane, const picture_surface *surface,
+                            const double *points) {
+    for (int face = 0; face < surface->count; face++) {
         raster_triangle shadow = {0};
         for (int c = 0; c < 3; c++) {
             shadow.corners[c] =
-                place_shadow(self, plane, points + 3 * surface->faces[3 * face + c]);
+                place_shadow(self, plane, points + 3 * surface->corners[3 * face + c]);
         }
         const raster_vertex *v = shadow.corners;
         if ((v[1].x - v[0].x) * (v[2].y - v[0].y) > (v[2].x - v[0].x) * (v[1].y - v[0].y)) {
@@ -240,7 +240,7 @@ static void add_solids(stage *self, const scene_description *scene, double progr
 }
 
 void stage_add_obstacles(stage *self, const scene_description *scene, int step,
-                         const condense_mesh_boundary *surface, const double *points) {
+                         const picture_surface *surface, const double *points) {
     const double progress = (double)step / scene->steps;
     add_solids(self, scene, progress, NULL);
     for (int i = 0, shadows = 0; i < scene->obstacle_count; i++) {

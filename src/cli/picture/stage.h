@@ -3,6 +3,7 @@
 #define CLI_PICTURE_STAGE_H
 
 #include "cli/picture/camera.h"
+#include "cli/picture/surface.h"
 
 typedef struct {
     camera view;
@@ -19,6 +20,6 @@ void stage_include_obstacles(stage *self, const scene_description *scene, int fi
                              int last_step);
 // After the bodies, and with shadows on the planes.
 void stage_add_obstacles(stage *self, const scene_description *scene, int step,
-                         const condense_mesh_boundary *surface, const double *points);
+                         const picture_surface *surface, const double *points);
 
 #endif

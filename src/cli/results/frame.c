@@ -5,81 +5,56 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
-    const char *section, *name, *type;
-    int components, size;
-} ARRAYS[FRAME_ARRAY_COUNT] = {{"Points", "Points", "Float64", 3, 8},
-                               {"PointData", "displacement", "Float64", 3, 8},
-                               {"PointData", "velocity", "Float64", 3, 8},
-                               {"PointData", "previous_position", "Float64", 3, 8},
-                               {"PointData", "previous_velocity", "Float64", 3, 8},
-                               {"CellData", "von_mises", "Float32", 1, 4},
-                               {"CellData", "volume_ratio", "Float32", 1, 4},
-                               {"CellData", "group", "Int32", 1, 4},
-                               {"CellData", "body", "Int32", 1, 4},
-                               {"Cells", "connectivity", "Int32", 1, 4},
-                               {"Cells", "offsets", "Int32", 1, 4},
-                               {"Cells", "types", "UInt8", 1, 1}};
+// Here `bytes` are those of one row.
+static const vtu_array ARRAYS[FRAME_ARRAY_COUNT] = {
+    {"Points", "Points", "Float64", 3, 24},
+    {"PointData", "displacement", "Float64", 3, 24},
+    {"PointData", "velocity", "Float64", 3, 24},
+    {"PointData", "previous_position", "Float64", 3, 24},
+    {"PointData", "previous_velocity", "Float64", 3, 24},
+    {"PointData", "stress", "Float32", FRAME_TENSOR, 24},
+    {"CellData", "von_mises", "Float32", 1, 4},
+    {"CellData", "volume_ratio", "Float32", 1, 4},
+    {"CellData", "group", "Int32", 1, 4},
+    {"CellData", "body", "Int32", 1, 4},
+    {"Cells", "connectivity", "Int32", 1, 4},
+    {"Cells", "offsets", "Int32", 1, 4},
+    {"Cells", "types", "UInt8", 1, 1}};
 
-static const char TRAILER[] = "\n</AppendedData>\n</VTKFile>\n";
-enum { VTK_TRIANGLE = 5, VTK_TETRA = 10, MAX_HEADER = 4096, LARGE_FRAME = 1 << 19 };
+static const unsigned char VTK_TYPES[] = {
+    [CONDENSE_TRIANGLE3] = 5, [CONDENSE_TRIANGLE6] = 22, [CONDENSE_QUAD4] = 9,
+    [CONDENSE_QUAD8] = 23,    [CONDENSE_QUAD9] = 28,     [CONDENSE_TET4] = 10,
+    [CONDENSE_TET10] = 24,    [CONDENSE_WEDGE6] = 13,    [CONDENSE_WEDGE15] = 26,
+    [CONDENSE_WEDGE18] = 32,  [CONDENSE_HEX8] = 12,      [CONDENSE_HEX20] = 25,
+    [CONDENSE_HEX27] = 29};
 
-static uint64_t array_bytes(const scene_description *scene, int array) {
+enum { MAX_HEADER = 4096, LARGE_FRAME = 1 << 19 };
+
+static uint64_t count_rows(const scene_description *scene, int array) {
     const condense_mesh *mesh = scene->mesh;
-    const bool history = array == FRAME_PREVIOUS_POINTS || array == FRAME_PREVIOUS_VELOCITY;
-    if ((history && scene->options.integrator != SOLVER_BDF2) ||
-        (array == FRAME_GROUP && !mesh->element_groups) ||
-        (array == FRAME_BODY && scene->entry_count == 0)) {
-        return 0;
+    switch (array) {
+    case FRAME_PREVIOUS_POINTS:
+    case FRAME_PREVIOUS_VELOCITY:
+        return scene_needs_history(scene) ? mesh->vertex_count : 0;
+    case FRAME_GROUP:
+        return mesh->element_groups ? mesh->element_count : 0;
+    case FRAME_BODY:
+        return scene->entry_count > 0 ? mesh->element_count : 0;
+    case FRAME_CONNECTIVITY:
+        return mesh->cells.starts[mesh->element_count];
+    default:
+        return array < FRAME_VON_MISES ? mesh->vertex_count : mesh->element_count;
     }
-    const uint64_t rows = array < FRAME_VON_MISES ? mesh->vertex_count : mesh->element_count;
-    return rows * ARRAYS[array].size *
-           (array == FRAME_CONNECTIVITY ? mesh->corners : ARRAYS[array].components);
 }
 
-// The arrays are listed against the order of their data: meshio looks each up by its offset while
-// it renumbers them, and in the other order can find the wrong one.
-static void print_arrays(FILE *header, const size_t offsets[]) {
-    const char *open = NULL;
-    for (int array = FRAME_ARRAY_COUNT - 1; array >= 0; array--) {
-        const char *section = ARRAYS[array].section;
-        if (open && strcmp(open, section) != 0) {
-            fprintf(header, "</%s>\n", open);
-        }
-        if (!open || strcmp(open, section) != 0) {
-            fprintf(header, "<%s%s>\n", section,
-                    strcmp(section, "CellData") == 0 ? " Scalars=\"von_mises\"" : "");
-        }
-        open = section;
-        if (offsets[array + 1] > offsets[array]) {
-            fprintf(header,
-                    "<DataArray Name=\"%s\" type=\"%s\"%s format=\"appended\" offset=\"%zu\"/>\n",
-                    ARRAYS[array].name, ARRAYS[array].type,
-                    ARRAYS[array].components == 3 ? " NumberOfComponents=\"3\"" : "",
-                    offsets[array]);
-        }
-    }
-    fprintf(header, "</%s>\n", open);
-}
-
-static size_t print_header(char *text, const condense_mesh *mesh, const size_t offsets[]) {
+// Returns its length, or 0 when out of memory.
+static size_t print_header(char text[MAX_HEADER], const condense_mesh *mesh,
+                           const vtu_array *layout) {
     FILE *header = fmemopen(text, MAX_HEADER, "w");
     if (!header) {
         return 0;
     }
-    fprintf(header,
-            "<?xml version=\"1.0\"?>\n<!-- condense frame, format 1 -->\n"
-            "<VTKFile type=\"UnstructuredGrid\" version=\"1.0\" byte_order=\"%s\" "
-            "header_type=\"UInt64\">\n"
-            "<UnstructuredGrid>\n<Piece NumberOfPoints=\"%d\" NumberOfCells=\"%d\">\n",
-            __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? "LittleEndian" : "BigEndian",
-            mesh->vertex_count, mesh->element_count);
-    print_arrays(header, offsets);
-    fputs("</Piece>\n</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n", header);
-    while ((ftell(header) + 1) % sizeof(double) != 0) { // so that the arrays are aligned in memory
-        fputc(' ', header);
-    }
-    fputc('_', header);
+    vtu_print_header(header, "frame", mesh, layout, FRAME_ARRAY_COUNT);
     const size_t size = ftell(header);
     fclose(header);
     return size;
@@ -88,12 +63,13 @@ static size_t print_header(char *text, const condense_mesh *mesh, const size_t o
 static void fill_elements(frame *self, const scene_description *scene) {
     const condense_mesh *mesh = self->mesh;
     const size_t count = mesh->element_count;
-    int32_t *offsets = self->arrays[FRAME_OFFSETS];
+    unsigned char *types = self->arrays[FRAME_TYPES];
     for (size_t element = 0; element < count; element++) {
-        offsets[element] = (int32_t)(element + 1) * mesh->corners;
+        types[element] = VTK_TYPES[mesh->cells.kinds[element]];
     }
-    memcpy(self->arrays[FRAME_CONNECTIVITY], mesh->elements, count * mesh->corners * sizeof(int));
-    memset(self->arrays[FRAME_TYPES], mesh->corners == 4 ? VTK_TETRA : VTK_TRIANGLE, count);
+    memcpy(self->arrays[FRAME_OFFSETS], mesh->cells.starts + 1, count * sizeof(int));
+    memcpy(self->arrays[FRAME_CONNECTIVITY], mesh->cells.nodes,
+           self->layout[FRAME_CONNECTIVITY].bytes);
     if (self->arrays[FRAME_GROUP]) {
         memcpy(self->arrays[FRAME_GROUP], mesh->element_groups, count * sizeof(int));
     }
@@ -106,29 +82,32 @@ static void fill_elements(frame *self, const scene_description *scene) {
 }
 
 bool frame_create(frame *self, const scene_description *scene) {
-    size_t offsets[FRAME_ARRAY_COUNT + 1] = {0};
+    const condense_mesh *mesh = scene->mesh;
+    *self = (frame){.mesh = mesh};
+    size_t data_size = 0;
     for (int array = 0; array < FRAME_ARRAY_COUNT; array++) {
-        const uint64_t bytes = array_bytes(scene, array);
-        offsets[array + 1] = offsets[array] + (bytes ? sizeof bytes + bytes : 0);
+        self->layout[array] = ARRAYS[array];
+        self->layout[array].bytes *= count_rows(scene, array);
+        data_size += vtu_stored_size(&self->layout[array]);
     }
-    const size_t data_size = offsets[FRAME_ARRAY_COUNT];
-    *self = (frame){.mesh = scene->mesh,
-                    .bytes = calloc(MAX_HEADER + data_size + sizeof TRAILER, 1),
-                    .measures = malloc(scene->mesh->element_count * sizeof(double[2]))};
-    self->header_size = self->bytes ? print_header(self->bytes, scene->mesh, offsets) : 0;
-    if (!self->header_size || !self->measures) {
+    self->bytes = calloc(MAX_HEADER + data_size + sizeof VTU_TRAILER, 1);
+    self->measures = malloc(mesh->element_count * sizeof(double[2]) +
+                            mesh->vertex_count * sizeof(double[FRAME_TENSOR]));
+    const size_t header_size = self->bytes ? print_header(self->bytes, mesh, self->layout) : 0;
+    if (!header_size || !self->measures) {
         return false;
     }
-    char *data = self->bytes + self->header_size;
+    char *data = self->bytes + header_size;
     for (int array = 0; array < FRAME_ARRAY_COUNT; array++) {
-        const uint64_t bytes = array_bytes(scene, array);
+        const uint64_t bytes = self->layout[array].bytes;
         if (bytes) {
-            memcpy(data + offsets[array], &bytes, sizeof bytes);
-            self->arrays[array] = data + offsets[array] + sizeof bytes;
+            memcpy(data, &bytes, sizeof bytes);
+            self->arrays[array] = data + sizeof bytes;
+            data += sizeof bytes + bytes;
         }
     }
-    memcpy(data + data_size, TRAILER, sizeof TRAILER);
-    self->size = self->header_size + data_size + strlen(TRAILER);
+    memcpy(data, VTU_TRAILER, sizeof VTU_TRAILER);
+    self->size = header_size + data_size + strlen(VTU_TRAILER);
     fill_elements(self, scene);
     return true;
 }
@@ -176,7 +155,7 @@ typedef struct {
 
 static void *fill_measures(void *data) {
     const measurement *job = data;
-    const frame *self = job->into;
+    frame *self = job->into;
     const int count = self->mesh->element_count;
     condense_fem_measure(job->fem, job->x, self->measures, self->measures + count);
     float *stresses = self->arrays[FRAME_VON_MISES], *ratios = self->arrays[FRAME_VOLUME_RATIO];
@@ -184,7 +163,21 @@ static void *fill_measures(void *data) {
         stresses[element] = (float)self->measures[element];
         ratios[element] = (float)self->measures[count + element];
     }
+    float *tensors = self->arrays[FRAME_STRESS];
+    condense_fem_stress(job->fem, job->x, CONDENSE_FEM_ALL_MATERIALS, self->measures);
+    for (size_t i = 0; i < (size_t)self->mesh->vertex_count * FRAME_TENSOR; i++) {
+        tensors[i] = (float)self->measures[i];
+    }
+    self->lacks_stress = false;
     return NULL;
+}
+
+void frame_complete(frame *self, const scene_simulation *simulation) {
+    if (self->lacks_stress) {
+        copy_vector(self->mesh, simulation->scratch, self->mesh->dimension,
+                    self->arrays[FRAME_POINTS], 3);
+        fill_measures(&(measurement){self, simulation->fem, simulation->scratch});
+    }
 }
 
 static bool write_part(const frame *self, const char *start, const char *end, FILE *file) {
@@ -217,7 +210,7 @@ bool frame_save(frame *self, folder *home, const scene_simulation *simulation, i
     if (large) {
         recycle_cache(self, home, step);
     }
-    const char *start = self->arrays[FRAME_VON_MISES];
+    const char *start = self->arrays[FRAME_STRESS];
     const char *end =
         (char *)self->arrays[FRAME_VOLUME_RATIO] + self->mesh->element_count * sizeof(float);
     setbuf(file, NULL);
@@ -258,9 +251,26 @@ const char *frame_name(int step, char name[FRAME_NAME_SIZE]) {
     return name;
 }
 
-static bool continues_with(FILE *file, const char *expected, size_t size) {
+static bool continues_with(FILE *file, const void *expected, size_t size) {
     char found[MAX_HEADER];
     return fread(found, 1, size, file) == size && memcmp(found, expected, size) == 0;
+}
+
+static bool read_as(frame *self, FILE *file, const vtu_array *layout) {
+    char header[MAX_HEADER];
+    const size_t header_size = print_header(header, self->mesh, layout);
+    rewind(file);
+    bool whole = header_size > 0 && continues_with(file, header, header_size);
+    for (int array = 0; array < FRAME_ARRAY_COUNT && whole; array++) {
+        const uint64_t bytes = layout[array].bytes;
+        if (array > FRAME_VOLUME_RATIO) {
+            whole = fseeko(file, (off_t)vtu_stored_size(&layout[array]), SEEK_CUR) == 0;
+        } else if (bytes) {
+            whole = continues_with(file, &bytes, sizeof bytes) &&
+                    fread(self->arrays[array], 1, bytes, file) == bytes;
+        }
+    }
+    return whole && continues_with(file, VTU_TRAILER, strlen(VTU_TRAILER));
 }
 
 bool frame_load(frame *self, const folder *from, int step) {
@@ -269,18 +279,11 @@ bool frame_load(frame *self, const folder *from, int step) {
     if (!file) {
         return false;
     }
-    bool whole = continues_with(file, self->bytes, self->header_size);
-    for (int array = 0; array <= FRAME_VOLUME_RATIO && whole; array++) {
-        if (self->arrays[array]) {
-            uint64_t bytes;
-            const char *count = (char *)self->arrays[array] - sizeof bytes;
-            memcpy(&bytes, count, sizeof bytes);
-            whole = continues_with(file, count, sizeof bytes) &&
-                    fread(self->arrays[array], 1, bytes, file) == bytes;
-        }
-    }
-    whole = whole && fseeko(file, (off_t)(self->size - strlen(TRAILER)), SEEK_SET) == 0 &&
-            continues_with(file, TRAILER, strlen(TRAILER));
+    vtu_array without_stress[FRAME_ARRAY_COUNT];
+    memcpy(without_stress, self->layout, sizeof without_stress);
+    without_stress[FRAME_STRESS].bytes = 0;
+    self->lacks_stress = !read_as(self, file, self->layout);
+    const bool whole = !self->lacks_stress || read_as(self, file, without_stress);
     fclose(file);
     return whole;
 }

@@ -4,14 +4,16 @@
 #define CLI_RESULTS_FRAME_H
 
 #include "cli/results/folder.h"
+#include "cli/results/vtu.h"
 #include "scene/simulation.h"
 
 typedef enum {
     FRAME_POINTS,
     FRAME_DISPLACEMENT,
     FRAME_VELOCITY,
-    FRAME_PREVIOUS_POINTS, // these two with BDF2 only, which cannot resume without them
+    FRAME_PREVIOUS_POINTS, // these two only where the integrator needs them to resume
     FRAME_PREVIOUS_VELOCITY,
+    FRAME_STRESS,
     FRAME_VON_MISES,
     FRAME_VOLUME_RATIO,
     FRAME_GROUP, // only if a mesh has groups
@@ -22,12 +24,14 @@ typedef enum {
     FRAME_ARRAY_COUNT
 } frame_array;
 
-enum { FRAMES_IN_FLIGHT = 3 };
+enum { FRAMES_IN_FLIGHT = 3, FRAME_TENSOR = 6 };
 
 typedef struct {
     const condense_mesh *mesh;
     char *bytes;
-    size_t size, header_size;
+    size_t size;
+    vtu_array layout[FRAME_ARRAY_COUNT];
+    bool lacks_stress;               // as loaded: 0.1.0 wrote none
     void *arrays[FRAME_ARRAY_COUNT]; // in `bytes`, or NULL. Vectors are double[3], measures float
     double *measures;                // scratch
     int saved_count, saved_steps[FRAMES_IN_FLIGHT]; // the latest, which may still be in the cache
@@ -46,5 +50,7 @@ enum { FRAME_NAME_SIZE = 32 };
 const char *frame_name(int step, char name[FRAME_NAME_SIZE]);
 // False if the file is absent or not a whole frame of this layout.
 bool frame_load(frame *self, const folder *from, int step);
+// Measures what a loaded frame lacks.
+void frame_complete(frame *self, const scene_simulation *simulation);
 
 #endif

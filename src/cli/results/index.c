@@ -62,6 +62,13 @@ static bool write_summary(journal *run, const scene_description *scene, const ch
         print_member(file, "unjoined", describe_unjoined(&scene->bodies));
     }
     print_member(file, "inverted_elements", json_integer(run->inverted));
+    if (run->frequencies) {
+        json_t *frequencies = json_array();
+        for (int mode = 0; mode < scene->mode_count; mode++) {
+            json_array_append_new(frequencies, text_number(run->frequencies[mode]));
+        }
+        print_member(file, "frequencies", frequencies);
+    }
     print_member(file, "notices", notices);
     print_member(file, "setup_seconds", json_real(run->setup_seconds));
     fputs("  \"steps\": [", file);

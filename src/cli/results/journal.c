@@ -107,6 +107,22 @@ static void read_settings(journal *self, json_t *header) {
     scene_fail(&self->notices[JOURNAL_CROSSINGS], "%s", crossings ? crossings : "");
 }
 
+bool journal_is_of_first_release(const char *folder_path) {
+    const folder home = {.descriptor = open(folder_path, O_RDONLY | O_DIRECTORY)};
+    if (home.descriptor < 0) {
+        return false;
+    }
+    FILE *file = folder_stream(&home, NAME, O_RDONLY, "r");
+    json_t *header = file ? read_line(file) : NULL;
+    const bool is_first = json_integer_value(json_object_get(header, "format")) == 1;
+    json_decref(header);
+    if (file) {
+        fclose(file);
+    }
+    close(home.descriptor);
+    return is_first;
+}
+
 bool journal_read(journal *self, const scene_description *scene) {
     self->file = folder_stream(self->home, NAME, O_RDWR, "r+");
     if (!self->file) {
@@ -160,14 +176,22 @@ bool journal_append(journal *self, const scene_simulation *simulation, const sol
     for (int i = 0; i < simulation->scene->obstacle_count; i++) {
         json_array_append_new(obstacle_forces, text_vector(simulation->obstacle_forces[i]));
     }
+    json_t *probes = json_array();
+    for (int i = 0; i < simulation->scene->probe_count; i++) {
+        double displacement[3];
+        scene_displacement(simulation, simulation->scene->probes[i], displacement);
+        json_array_append_new(probes, text_vector(displacement));
+    }
     json_t *record =
-        json_pack("{si sf ss si si so so si so so so sI sf}", "step", simulation->step, "time",
-                  scene_time(simulation->scene, simulation->step), "status",
+        json_pack("{si sf ss si si so so si so so so sI so so so sf}", "step", simulation->step,
+                  "time", scene_time(simulation->scene, simulation->step), "status",
                   solver_status_name(stats->status), "parts", (int)stats->parts, "iterations",
                   stats->iterations, "residual", text_number(stats->residual), "relative_residual",
                   text_number(stats->relative_residual), "factorizations", stats->factorizations,
                   "reactions", forces, "moments", moments, "obstacle_forces", obstacle_forces,
-                  "contacts", (json_int_t)stats->contacts, "seconds", stats->seconds);
+                  "contacts", (json_int_t)stats->contacts, "probes", probes, "kinetic_energy",
+                  text_number(scene_kinetic_energy(simulation)), "elastic_energy",
+                  text_number(scene_elastic_energy(simulation)), "seconds", stats->seconds);
     const bool written = write_line(self, json_incref(record));
     if (written) {
         count_step(self, record);
@@ -187,6 +211,17 @@ void journal_print_steps(journal *self, FILE *to) {
         }
     }
     free(line);
+}
+
+void journal_visit_steps(journal *self, void (*visit)(void *data, int index, const json_t *record),
+                         void *data) {
+    rewind(self->file);
+    json_decref(read_line(self->file));
+    json_t *record = NULL;
+    for (int index = 0; index < self->steps && (record = read_line(self->file)); index++) {
+        visit(data, index, record);
+        json_decref(record);
+    }
 }
 
 void journal_close(journal *self) {

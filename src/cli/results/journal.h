@@ -21,9 +21,12 @@ typedef struct {
     int steps, unconverged, threads;
     double iterations, seconds;             // of all steps
     int inverted;                           // elements, in the latest frame
+    const double *frequencies;              // borrowed, once they have been found
     scene_message notices[JOURNAL_NOTICES]; // each may be empty
 } journal;
 
+// Whether the folder holds the journal of a run that 0.1.0 began.
+bool journal_is_of_first_release(const char *folder_path);
 // Reads an earlier run's journal, if there is one; `steps` stays 0 otherwise. Fails if that run
 // had another scene.
 bool journal_read(journal *self, const scene_description *scene);
@@ -34,6 +37,8 @@ bool journal_start(journal *self, const scene_simulation *simulation);
 bool journal_append(journal *self, const scene_simulation *simulation, const solver_stats *stats);
 // Prints the steps as the items of a JSON list.
 void journal_print_steps(journal *self, FILE *to);
+void journal_visit_steps(journal *self, void (*visit)(void *data, int index, const json_t *record),
+                         void *data);
 void journal_close(journal *self);
 
 #endif

@@ -1,5 +1,7 @@
 #include "cli/results/results.h"
+#include "cli/results/history.h"
 #include "cli/results/index.h"
+#include "cli/results/modes.h"
 #include "cli/results/views.h"
 
 #include <limits.h>
@@ -28,6 +30,8 @@ static bool will_be_written(const char *name, const void *data) {
     const int frame_step = step_of(name, frame_name),
               surface_step = step_of(name, views_surface_name);
     return is_index(name) || strcmp(name, VIEWS_PICTURE) == 0 ||
+           (history_is_plotted(self->scene) && strcmp(name, HISTORY_PLOT) == 0) ||
+           (self->scene->mode_count > 0 && strcmp(name, MODES_FILE) == 0) ||
            (frame_step > self->framed_step && frame_step <= self->scene->steps) ||
            (self->arguments->animation && strcmp(name, VIEWS_ANIMATION) == 0) ||
            (self->arguments->surfaces && surface_step >= 0 && surface_step <= self->scene->steps);
@@ -36,8 +40,9 @@ static bool will_be_written(const char *name, const void *data) {
 // What an earlier run left that does not belong to the part of it that this run keeps.
 static bool is_stale(const char *name, const void *data) {
     const results *self = data;
-    const bool view = strcmp(name, VIEWS_PICTURE) == 0 || strcmp(name, VIEWS_ANIMATION) == 0;
-    return step_of(name, frame_name) > self->framed_step ||
+    const bool view = strcmp(name, VIEWS_PICTURE) == 0 || strcmp(name, VIEWS_ANIMATION) == 0 ||
+                      strcmp(name, HISTORY_PLOT) == 0;
+    return step_of(name, frame_name) > self->framed_step || strcmp(name, MODES_FILE) == 0 ||
            step_of(name, views_surface_name) > self->framed_step ||
            (view && self->framed_step < self->scene->steps) ||
            (is_index(name) && self->framed_step < 0);
@@ -71,7 +76,15 @@ static bool find_resume_point(results *self) {
 static void *find_boundary(void *data) {
     results *self = data;
     const condense_mesh *mesh = self->scene->mesh;
-    self->boundary = mesh->dimension == 3 ? condense_mesh_find_boundary(mesh) : NULL;
+    if (mesh->dimension == 2) {
+        self->plane = scene_cut_into_triangles(mesh, &self->surface.count);
+        self->surface.corners = self->plane;
+        return NULL;
+    }
+    self->boundary = condense_mesh_find_boundary(mesh);
+    if (self->boundary) {
+        self->surface = (picture_surface){self->boundary->facet_count, self->boundary->facets};
+    }
     return NULL;
 }
 
@@ -91,6 +104,7 @@ bool results_open(results *self, const command_arguments *arguments,
 void results_close(results *self) {
     aside_wait(&self->finding_boundary);
     condense_mesh_free_boundary(self->boundary);
+    free(self->plane);
     journal_close(&self->log);
     folder_close(&self->home);
     frame_free(&self->current);
@@ -140,19 +154,21 @@ bool results_add_step(results *self, const scene_simulation *simulation,
 
 bool results_finish(results *self, const scene_simulation *simulation, const char *status,
                     const char *error) {
-    const condense_mesh *mesh = self->scene->mesh;
-    const condense_mesh_boundary plane = {
-        .face_count = mesh->element_count, .corners = 3, .faces = mesh->elements};
     aside_wait(&self->finding_boundary);
     views made = {.home = &self->home,
                   .scene = self->scene,
+                  .simulation = simulation,
                   .current = &self->current,
-                  .surface = mesh->dimension == 3 ? self->boundary : &plane,
+                  .surface = &self->surface,
                   .last_step = simulation->step};
+    self->log.frequencies = simulation->frequencies;
     return begin(self, simulation) &&
            (self->framed_step == simulation->step ||
             write_frame(self, simulation, simulation->step)) &&
+           (!simulation->frequencies || modes_write(&self->home, &self->current, simulation)) &&
            index_write(&self->log, self->scene, status, error) &&
+           (!history_is_plotted(self->scene) ||
+            history_write(&self->log, self->scene, self->arguments->input)) &&
            views_write(&made, self->arguments->animation, self->arguments->surfaces);
 }
 

@@ -4,6 +4,7 @@
 
 #include "cli/aside.h"
 #include "cli/command.h"
+#include "cli/picture/surface.h"
 #include "cli/results/frame.h"
 #include "cli/results/journal.h"
 
@@ -14,7 +15,9 @@ typedef struct {
     folder home;
     journal log;
     frame current;
-    condense_mesh_boundary *boundary; // for the pictures, found while the solver is set up
+    picture_surface surface; // found while the solver is set up, in one of the next two
+    condense_mesh_boundary *boundary;
+    int *plane;
     aside finding_boundary;
     int framed_step;   // the latest step with a frame, or -1
     bool begun;        // the folder now holds this run

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/picture/encode.h"
 #include "cli/picture/picture.h"
+#include "cli/results/shown.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,8 +15,10 @@ static bool out_of_memory(const views *self) {
 }
 
 static picture_state state_of(const views *self, int step) {
-    return (picture_state){self->current->arrays[FRAME_POINTS],
-                           self->current->arrays[FRAME_VON_MISES], step};
+    frame_complete(self->current, self->simulation);
+    shown_points(self->current, self->scene, self->points);
+    shown_values(self->current, self->scene, self->values);
+    return (picture_state){self->points, self->values, step};
 }
 
 static bool write_picture(views *self) {
@@ -100,8 +103,8 @@ static bool write_surface(views *self, const int *numbers, int step) {
             fprintf(file, "v %.9g %.9g %.9g\n", points[0], points[1], points[2]);
         }
     }
-    const int *face = self->surface->faces;
-    for (int i = 0; i < self->surface->face_count; i++, face += 3) {
+    const int *face = self->surface->corners;
+    for (int i = 0; i < self->surface->count; i++, face += 3) {
         fprintf(file, "f %d %d %d\n", numbers[face[0]], numbers[face[1]], numbers[face[2]]);
     }
     char name[FRAME_NAME_SIZE];
@@ -114,8 +117,8 @@ static bool write_surfaces(views *self) {
     if (!numbers) {
         return out_of_memory(self);
     }
-    for (size_t i = 0; i < (size_t)self->surface->face_count * 3; i++) {
-        numbers[self->surface->faces[i]] = 1;
+    for (size_t i = 0; i < (size_t)self->surface->count * 3; i++) {
+        numbers[self->surface->corners[i]] = 1;
     }
     for (int vertex = 0, count = 0; vertex < vertex_count; vertex++) {
         numbers[vertex] = numbers[vertex] ? ++count : 0;
@@ -130,9 +133,14 @@ static bool write_surfaces(views *self) {
 }
 
 bool views_write(views *self, bool animation, bool surfaces) {
-    if (!self->surface) {
-        return out_of_memory(self);
-    }
-    return write_picture(self) && (!animation || write_animation(self)) &&
-           (!surfaces || write_surfaces(self));
+    const size_t count = self->scene->mesh->vertex_count;
+    self->points = malloc(count * sizeof(double[3]));
+    self->values = malloc(count * sizeof *self->values);
+    const bool written = self->surface->corners && self->points && self->values
+                             ? write_picture(self) && (!animation || write_animation(self)) &&
+                                   (!surfaces || write_surfaces(self))
+                             : out_of_memory(self);
+    free(self->points);
+    free(self->values);
+    return written;
 }

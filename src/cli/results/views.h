@@ -2,6 +2,7 @@
 #ifndef CLI_RESULTS_VIEWS_H
 #define CLI_RESULTS_VIEWS_H
 
+#include "cli/picture/surface.h"
 #include "cli/results/frame.h"
 
 #define VIEWS_PICTURE "picture.png"
@@ -10,10 +11,12 @@
 typedef struct {
     folder *home;
     const scene_description *scene;
+    const scene_simulation *simulation;
     frame *current; // of the last step; the animation and the surfaces load others into it
     int last_step;
-    // Triangles; in two dimensions, the elements. NULL if there was no memory to find them.
-    const condense_mesh_boundary *surface;
+    const picture_surface *surface; // without corners if there was no memory to find them
+    double *points;                 // scratch, as is the next
+    float *values;
 } views;
 
 bool views_write(views *self, bool animation, bool surfaces);

@@ -16,9 +16,10 @@ typedef struct {
 // The faces near the selection.
 typedef struct {
     int count, outer_count; // those of the boundary come first
-    region_cell *faces;
-    int *side_of; // each face: the index of its side's first face
-    side *sides;  // at those indices
+    scene_cell *faces;
+    listed_cell *inner; // holds the nodes of the others
+    int *side_of;       // each face: the index of its side's first face
+    side *sides;        // at those indices
 } surface;
 
 // Where faces meet: an edge, or in two dimensions a vertex twice.
@@ -34,23 +35,25 @@ static int compare_ridges(const void *first, const void *second) {
 static bool meet_smoothly(const condense_mesh *mesh, const surface *near, int face, int other) {
     const bool inner = face >= near->outer_count, other_inner = other >= near->outer_count;
     double normal[3], other_normal[3];
-    region_normal(mesh, &near->faces[face], normal);
-    region_normal(mesh, &near->faces[other], other_normal);
+    region_normal(mesh, near->faces[face], normal);
+    region_normal(mesh, near->faces[other], other_normal);
     const double cosine = vector_dot(normal, other_normal);
     return inner == other_inner && (inner ? fabs(cosine) : cosine) > CREASE_COSINE; // no winding
 }
 
 static bool join_smooth_faces(const condense_mesh *mesh, surface *near) {
-    const int corners = mesh->dimension;
-    const size_t count = (size_t)near->count * corners;
-    ridge *ridges = malloc((count + 1) * sizeof *ridges);
+    ridge *ridges = malloc((near->count + 1UL) * sizeof(ridge[CELLS_MOST_CORNERS]));
     if (!ridges) {
         return false;
     }
-    for (size_t i = 0; i < count; i++) {
-        const int face = (int)(i / corners), *vertices = near->faces[face].vertices;
-        const int a = vertices[i % corners], b = vertices[(i + corners - 2) % corners];
-        ridges[i] = (ridge){{a < b ? a : b, a < b ? b : a}, face};
+    size_t count = 0;
+    for (int face = 0; face < near->count; face++) {
+        const scene_cell cell = near->faces[face];
+        for (int c = 0; c < cell.corners; c++) {
+            const int a = cell.nodes[c],
+                      b = cell.corners == 2 ? a : cell.nodes[(c + 1) % cell.corners];
+            ridges[count++] = (ridge){{a < b ? a : b, a < b ? b : a}, face};
+        }
     }
     qsort(ridges, count, sizeof *ridges, compare_ridges);
 
@@ -80,24 +83,24 @@ static bool rank_sides(const force_region *region, surface *near) {
         return false;
     }
     for (int face = 0; face < near->count; face++) {
-        const bool whole = region_is_whole(region, &near->faces[face]);
+        const bool whole = region_is_whole(region, near->faces[face]);
         near->sides[near->side_of[face]].whole_faces += whole;
         near->sides[near->side_of[face]].partial |= !whole || face >= near->outer_count;
     }
     for (int face = 0; face < near->count; face++) {
-        const region_cell *cell = &near->faces[face];
+        const scene_cell cell = near->faces[face];
         const int rank = rank_of(near, &near->sides[near->side_of[face]]);
-        for (int i = 0; i < cell->corners && region_is_whole(region, cell); i++) {
-            int *top = &top_ranks[cell->vertices[i]];
+        for (int i = 0; i < cell.corners && region_is_whole(region, cell); i++) {
+            int *top = &top_ranks[cell.nodes[i]];
             *top = rank > *top ? rank : *top;
         }
     }
     for (int face = 0; face < near->count; face++) {
-        const region_cell *cell = &near->faces[face];
+        const scene_cell cell = near->faces[face];
         side *own = &near->sides[near->side_of[face]];
-        for (int i = 0; i < cell->corners && region_is_whole(region, cell); i++) {
-            own->leads |= top_ranks[cell->vertices[i]] == rank_of(near, own);
-            own->follows |= top_ranks[cell->vertices[i]] > rank_of(near, own);
+        for (int i = 0; i < cell.corners && region_is_whole(region, cell); i++) {
+            own->leads |= top_ranks[cell.nodes[i]] == rank_of(near, own);
+            own->follows |= top_ranks[cell.nodes[i]] > rank_of(near, own);
         }
     }
     free(top_ranks);
@@ -119,8 +122,8 @@ static int load_faces(force_region *region, const surface *near, sides_spill spi
     int whole_faces = 0;
     for (int face = 0; face < near->count; face++) {
         if (!is_spill(&near->sides[near->side_of[face]], spill)) {
-            region_load(region, &near->faces[face]);
-            whole_faces += region_is_whole(region, &near->faces[face]);
+            region_load(region, near->faces[face]);
+            whole_faces += region_is_whole(region, near->faces[face]);
         }
     }
     return whole_faces;
@@ -129,25 +132,26 @@ static int load_faces(force_region *region, const surface *near, sides_spill spi
 static bool gather_faces(const force_region *region, const condense_mesh_boundary *boundary,
                          bool with_inner, surface *near) {
     size_t listed_count = 0;
-    listed_cell *listed = with_inner ? cells_list(region, boundary->corners, &listed_count) : NULL;
+    listed_cell *listed =
+        with_inner ? cells_list(region, region->mesh->dimension - 1, &listed_count) : NULL;
     const size_t most = boundary->face_count + listed_count + 1;
     *near = (surface){.faces = malloc(most * sizeof *near->faces),
+                      .inner = listed,
                       .side_of = malloc(most * sizeof *near->side_of),
                       .sides = calloc(most, sizeof *near->sides)};
     const bool allocated = near->faces && near->side_of && near->sides && (listed || !with_inner);
     for (int index = 0; allocated && index < boundary->face_count; index++) {
-        const region_cell face = region_cell_at(boundary->faces, boundary->corners, index);
-        if (region_is_near(region, &face)) {
+        const scene_cell face = scene_cell_at(&boundary->cells, index);
+        if (region_is_near(region, face)) {
             near->faces[near->count++] = face;
         }
     }
     near->outer_count = near->count;
     for (size_t i = 0; allocated && i < listed_count; i++) {
         if (listed[i].elements > 1) {
-            near->faces[near->count++] = listed[i].cell;
+            near->faces[near->count++] = cells_view(&listed[i]);
         }
     }
-    free(listed);
     return allocated;
 }
 
@@ -157,6 +161,7 @@ int sides_load(force_region *region, const condense_mesh_boundary *boundary, sid
                         join_smooth_faces(region->mesh, &near) && rank_sides(region, &near);
     const int whole_faces = ranked ? load_faces(region, &near, spill) : -1;
     free(near.faces);
+    free(near.inner);
     free(near.side_of);
     free(near.sides);
     return whole_faces;

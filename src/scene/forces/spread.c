@@ -17,10 +17,10 @@ typedef struct {
 
 // Whether the whole cells just loaded are the selection's shape, or only chance parts of a thinner
 // one. A line has at most one triangle, and a surface about one tet, for every two vertices.
-static bool fills_selection(const force_region *region, int corners, size_t whole_cells) {
-    const int count = region->selection->count;
+static bool fills_selection(const force_region *region, int dimension, size_t whole_cells) {
+    const int count = region->corner_count;
     return region_count_loaded(region) == count ||
-           whole_cells > (size_t)(corners == 4 ? count : count / 2);
+           whole_cells > (size_t)(dimension == 3 ? count : count / 2);
 }
 
 // Whether the selection takes no vertex inside the body, though one is its neighbour.
@@ -32,16 +32,16 @@ static bool is_skin(spreading *self) {
         self->out_of_memory = true;
         return false;
     }
-    for (size_t i = 0; i < (size_t)self->boundary->face_count * self->boundary->corners; i++) {
-        on_boundary[self->boundary->faces[i]] = true;
+    for (int i = 0; i < self->boundary->cells.starts[self->boundary->face_count]; i++) {
+        on_boundary[self->boundary->cells.nodes[i]] = true;
     }
     bool takes_inner = false, borders_inner = false;
     for (int index = 0; index < mesh->element_count; index++) {
-        const region_cell element = region_cell_at(mesh->elements, mesh->corners, index);
+        const scene_cell element = scene_cell_at(&mesh->cells, index);
         bool any_selected = false, any_inner = false;
         for (int i = 0; i < element.corners; i++) {
-            const bool selected = region_selects(region, element.vertices[i]);
-            const bool inner = !on_boundary[element.vertices[i]];
+            const bool selected = region_selects(region, element.nodes[i]);
+            const bool inner = !on_boundary[element.nodes[i]];
             takes_inner |= selected && inner;
             any_selected |= selected;
             any_inner |= inner;
@@ -57,9 +57,9 @@ static int load_elements(force_region *region, bool whole) {
     const condense_mesh *mesh = region->mesh;
     int count = 0;
     for (int index = 0; index < mesh->element_count; index++) {
-        const region_cell element = region_cell_at(mesh->elements, mesh->corners, index);
-        if (region_is_whole(region, &element) == whole) {
-            region_load(region, &element);
+        const scene_cell element = scene_cell_at(&mesh->cells, index);
+        if (region_is_whole(region, element) == whole) {
+            region_load(region, element);
             count++;
         }
     }
@@ -71,7 +71,7 @@ static int load_elements(force_region *region, bool whole) {
 static bool as_volume(spreading *self) {
     force_region *region = &self->region;
     if (!self->has_depth ||
-        !fills_selection(region, region->mesh->corners, load_elements(region, true)) ||
+        !fills_selection(region, region->mesh->dimension, load_elements(region, true)) ||
         (region->selection->set && is_skin(self))) {
         return false;
     }
@@ -91,9 +91,9 @@ static bool as_surface(spreading *self) {
     }
     if (self->has_strays) {
         const int loaded = region_count_loaded(region);
-        return loaded >= VERTICES_PER_STRAY * (region->selection->count - loaded);
+        return loaded >= VERTICES_PER_STRAY * (region->corner_count - loaded);
     }
-    return fills_selection(region, region->mesh->dimension, whole_faces);
+    return fills_selection(region, region->mesh->dimension - 1, whole_faces);
 }
 
 // A box that cuts a ragged layer out of the mesh stands for the material that it holds.
@@ -101,11 +101,11 @@ static bool as_slab(spreading *self) {
     if (!self->has_strays) {
         return false;
     }
-    size_t triangle_count = 0;
-    listed_cell *triangles = cells_list(&self->region, 3, &triangle_count);
-    self->out_of_memory |= !triangles;
-    free(triangles);
-    if (triangle_count == 0) {
+    size_t face_count = 0;
+    listed_cell *faces = cells_list(&self->region, 2, &face_count);
+    self->out_of_memory |= !faces;
+    free(faces);
+    if (face_count == 0) {
         return false;
     }
     load_elements(&self->region, true);
@@ -115,17 +115,17 @@ static bool as_slab(spreading *self) {
 
 static bool as_line(spreading *self) {
     size_t count = 0, kept = 0;
-    listed_cell *edges = cells_list(&self->region, 2, &count);
+    listed_cell *edges = cells_list(&self->region, 1, &count);
     self->out_of_memory |= !edges;
     for (size_t i = 0; edges && i < count; i++) {
         if (!edges[i].cuts_corner) {
-            region_load(&self->region, &edges[i].cell);
+            region_load(&self->region, cells_view(&edges[i]));
             kept++;
         }
     }
     free(edges);
     self->has_strays = false; // what a line leaves out is as much a point as its own vertices are
-    return fills_selection(&self->region, 2, kept);
+    return fills_selection(&self->region, 1, kept);
 }
 
 // Leaves the weights of the first shape that fits, or none for lone points.
@@ -139,37 +139,34 @@ static void find_shape(spreading *self) {
 }
 
 // Each lone point takes an equal share, and the rest goes by weight. Returns the number of strays.
-static int share_out(const spreading *self, const double total[3], double *forces) {
+static int share_out(const spreading *self, double *shares) {
     const force_region *region = &self->region;
-    const int dimension = region->mesh->dimension, count = region->selection->count;
     const int loaded = region_count_loaded(region);
-    const int strays = self->has_strays && loaded > 0 ? count - loaded : 0;
+    const int strays = self->has_strays && loaded > 0 ? region->corner_count - loaded : 0;
+    const int count = loaded > 0 ? region->corner_count : region->selection->count;
     double measure = 0;
     for (int vertex = 0; vertex < region->mesh->vertex_count; vertex++) {
         measure += region->weights[vertex];
     }
     for (int vertex = 0; vertex < region->mesh->vertex_count; vertex++) {
-        double share = 0;
-        if (region->weights[vertex] > 0) {
-            share = region->weights[vertex] / measure * (loaded + strays) / count;
-        } else if (strays == 0 && region_selects(region, vertex)) {
-            share = 1.0 / count;
-        }
-        for (int k = 0; k < dimension; k++) {
-            forces[(size_t)vertex * dimension + k] += share * total[k];
+        if (strays == 0 && region_is_lone(region, vertex, loaded > 0)) {
+            shares[vertex] = 1.0 / count;
+        } else {
+            shares[vertex] =
+                loaded > 0 ? region->weights[vertex] / measure * (loaded + strays) / count : 0;
         }
     }
     return strays;
 }
 
 int spread_force(const condense_mesh *mesh, const condense_mesh_boundary *boundary,
-                 const scene_selection *selection, const double total[3], double *forces) {
+                 const scene_selection *selection, double *shares) {
     spreading self = {.boundary = boundary};
     self.out_of_memory = !region_create(&self.region, mesh, selection);
-    if (!self.out_of_memory && selection->count > 1) {
+    if (!self.out_of_memory && self.region.corner_count > 1) {
         find_shape(&self);
     }
-    const int strays = self.out_of_memory ? -1 : share_out(&self, total, forces);
+    const int strays = self.out_of_memory ? -1 : share_out(&self, shares);
     region_free(&self.region);
     return strays;
 }

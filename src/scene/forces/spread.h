@@ -5,9 +5,9 @@
 
 #include "scene/selection.h"
 
-// Adds `total` to `forces`, a vector over the vertices. Returns the number of strays, the selected
+// Writes each vertex's share of the force. Returns the number of strays, the selected
 // vertices that take none of it, or -1 when out of memory.
 int spread_force(const condense_mesh *mesh, const condense_mesh_boundary *boundary,
-                 const scene_selection *selection, const double total[3], double *forces);
+                 const scene_selection *selection, double *shares);
 
 #endif

@@ -1,4 +1,4 @@
-// The entries of "springs", which may join any two bodies.
+// The entries of "springs" and "probes", which pick vertices of any body by points near them.
 #include "scene/sections.h"
 #include "scene/vector.h"
 
@@ -7,13 +7,17 @@ static int nearest_vertex(field value, const scene_description *scene, double fo
     double wanted[3], least = INFINITY;
     field_point(value, mesh->dimension, wanted);
     int nearest = 0;
-    for (int vertex = 0; vertex < mesh->vertex_count; vertex++) {
+    // Of the files' own, so that the order does not change it.
+    for (int vertex = 0; vertex < scene->offsets[scene_body_count(scene)].vertex; vertex++) {
         scene_point(mesh, mesh->positions, vertex, found);
         const double distance = vector_distance(found, wanted);
         if (scene->used[vertex] && distance < least) {
             least = distance;
             nearest = vertex;
         }
+    }
+    if (isinf(least)) {
+        field_fail(value, "is too far from the bodies to have a nearest vertex");
     }
     scene_point(mesh, mesh->positions, nearest, found);
     return nearest;
@@ -46,5 +50,14 @@ void scene_read_springs(field list, scene_description *scene) {
     scene->springs = field_allocate(list, scene->spring_count, sizeof *scene->springs);
     for (int index = 0; index < scene->spring_count && field_ok(list); index++) {
         scene->springs[index] = read_spring(field_item(list, index), scene);
+    }
+}
+
+void scene_read_probes(field list, scene_description *scene) {
+    scene->probe_count = field_list(list, SCENE_MAX_ENTRIES);
+    scene->probes = field_allocate(list, scene->probe_count, sizeof *scene->probes);
+    for (int index = 0; index < scene->probe_count && field_ok(list); index++) {
+        double found[3];
+        scene->probes[index] = nearest_vertex(field_item(list, index), scene, found);
     }
 }
