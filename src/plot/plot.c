@@ -118,7 +118,9 @@ static void find_range(const plot_panel *panel, bool vertical, double range[2]) 
         low = floor(low);
         high = fmax(ceil(high), low + 1);
     }
-    const double padding = high > low ? 0.04 * (high - low) : fmax(1, 0.1 * fabs(high));
+    // Labels have six digits, so they could not tell the ticks of a narrower range apart.
+    const bool level = high - low <= 1e-4 * fabs(high);
+    const double padding = !level ? 0.04 * (high - low) : high != 0 ? 0.1 * fabs(high) : 1;
     range[0] = low - padding;
     range[1] = high + padding;
 }
@@ -158,7 +160,10 @@ static void label_tick(PLINT axis, PLFLT value, char *label, PLINT size, PLPoint
     if (axis == PL_X_AXIS ? panel->x.logarithmic : panel->y.logarithmic) {
         snprintf(label, size, "10#u%ld", lround(value));
     } else {
-        snprintf(label, size, "%g", value);
+        PLFLT window[4];
+        plgvpw(&window[0], &window[1], &window[2], &window[3]);
+        const double span = axis == PL_X_AXIS ? window[1] - window[0] : window[3] - window[2];
+        snprintf(label, size, "%g", fabs(value) < 1e-9 * fabs(span) ? 0 : value); // less round-off
     }
 }
 

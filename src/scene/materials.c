@@ -74,14 +74,6 @@ static void read_ogden_terms(field entry, condense_fem_material *law) {
     }
 }
 
-double scene_shear_modulus(const condense_fem_material *law) {
-    double shear = law->young / (2 * (1 + law->poisson)) + 2 * (law->c10 + law->c01);
-    for (int i = 0; i < CONDENSE_FEM_OGDEN_TERMS; i++) {
-        shear += law->mu[i];
-    }
-    return shear;
-}
-
 static void read_rubber(field entry, bool needed, condense_fem_material *law) {
     const bool ogden = law->model == CONDENSE_FEM_OGDEN;
     read_number(entry, "c10", needed && !ogden, field_bounded, &law->c10);
@@ -92,9 +84,12 @@ static void read_rubber(field entry, bool needed, condense_fem_material *law) {
         read_ogden_terms(entry, law);
     }
     read_number(entry, "bulk", needed, field_positive, &law->bulk);
-    if (!(scene_shear_modulus(law) > 0)) {
-        field_fail(entry, "its shear modulus at rest is %g, and must be positive",
-                   scene_shear_modulus(law));
+    double shear = 2 * (law->c10 + law->c01);
+    for (int i = 0; i < CONDENSE_FEM_OGDEN_TERMS; i++) {
+        shear += law->mu[i];
+    }
+    if (!(shear > 0)) {
+        field_fail(entry, "its shear modulus at rest is %g, and must be positive", shear);
     }
 }
 

@@ -221,9 +221,6 @@ static inline bool scene_needs_history(const scene_description *scene) {
 void scene_starting_velocities(const scene_description *scene, const double *masses,
                                double *velocities);
 
-// At small strain, of a material that a scene has read.
-double scene_shear_modulus(const condense_fem_material *law);
-
 // The curve's share when `progress`, from 0 to 1, of the run has passed.
 double scene_share(const scene_curve *curve, double progress);
 

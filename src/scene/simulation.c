@@ -61,6 +61,25 @@ static solver_error describe_physics(scene_simulation *simulation) {
     return error;
 }
 
+// The library counts the elements of all bodies from 0. A user knows them by their files' numbers.
+static void name_element(const scene_description *scene, scene_message *message) {
+    static const char PREFIX[] = "element ";
+    const scene_message before = *message;
+    char *rest = NULL;
+    const bool named = strncmp(before.text, PREFIX, strlen(PREFIX)) == 0;
+    const long element = named ? strtol(before.text + strlen(PREFIX), &rest, 10) : -1;
+    if (element < 0 || element >= scene->mesh->element_count) {
+        return;
+    }
+    const condense_cells *cells = &scene->mesh->cells;
+    scene_message body = {"mesh"};
+    if (scene->entry_count > 0) {
+        scene_fail(&body, "bodies[%d].mesh",
+                   scene_body_of(scene, cells->nodes[cells->starts[element]]));
+    }
+    scene_fail(message, "%s: element %d%s", body.text, scene->mesh->element_numbers[element], rest);
+}
+
 // Adds, as one term, the springs that act in this step and did not before.
 static solver_error add_springs_through(scene_simulation *simulation, int step,
                                         scene_message *message) {
@@ -132,6 +151,7 @@ solver_error scene_start(scene_simulation *simulation, const scene_description *
 
     solver_error error = from_fem(simulation, describe_physics(simulation), message);
     if (error) {
+        name_element(scene, message);
         return error;
     }
     memcpy(simulation->x, scene->mesh->positions, size * sizeof(double));

@@ -35,8 +35,8 @@ static void write_material(FILE *file, const condense_fem_material *law) {
     if (law->model == CONDENSE_FEM_LINEAR) {
         fprintf(file, "*ELASTIC\n%.12g,%.12g\n", law->young, law->poisson);
     } else if (law->model == CONDENSE_FEM_NEO_HOOKEAN) { // with the same small-strain moduli
-        fprintf(file, "*HYPERELASTIC,NEO HOOKE\n%.12g,%.12g\n", scene_shear_modulus(law) / 2,
-                6 * (1 - 2 * law->poisson) / law->young);
+        fprintf(file, "*HYPERELASTIC,NEO HOOKE\n%.12g,%.12g\n",
+                law->young / (4 * (1 + law->poisson)), 6 * (1 - 2 * law->poisson) / law->young);
     } else if (law->model == CONDENSE_FEM_YEOH) { // CalculiX would replace a D2 or D3 of zero
         fprintf(file, "*HYPERELASTIC,YEOH\n%.12g,%.12g,%.12g,%.12g,1e30,1e30\n", law->c10, law->c20,
                 law->c30, 2 / law->bulk);

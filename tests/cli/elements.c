@@ -187,6 +187,15 @@ static void a_set_of_faces_takes_pressure_on_those_alone(void **state) {
     }
 }
 
+static void a_tangled_element_is_named_as_its_file_names_it(void **state) {
+    (void)state;
+    harness_write("six.inp", "*NODE\n1,0,0\n2,1,0\n3,0,1\n4,0.5,2\n5,0.5,0.5\n6,0,0.5\n"
+                             "*ELEMENT,TYPE=CPE6\n77,1,2,3,4,5,6\n");
+    harness_scene("{" LINEAR
+                  ", 'static': {}, 'bodies': [{'mesh': 'sheet.msh'}, {'mesh': 'six.inp'}]}");
+    harness_expect(RUN, 2, "bodies[1].mesh: element 77 is tangled");
+}
+
 int run_element_tests(void) {
     const struct CMUnitTest tests[] = {
         HARNESS_TEST(a_pull_on_the_end_gives_an_even_stress),
@@ -196,6 +205,7 @@ int run_element_tests(void) {
         HARNESS_TEST(added_nodes_follow_all_the_bodies_own),
         HARNESS_TEST(nothing_locks_unless_the_order_is_1),
         HARNESS_TEST(plane_stress_has_its_thickness_and_its_modulus),
+        HARNESS_TEST(a_tangled_element_is_named_as_its_file_names_it),
         HARNESS_TEST(a_set_of_faces_takes_pressure_on_those_alone)};
     return cmocka_run_group_tests_name("elements", tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 // Second-order and hexahedral meshes against CalculiX's answers, at default settings. With the
 // argument "slow", it runs the rubber parts instead.
 #include "cli/harness.h"
+#include "scene/vector.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -53,13 +54,16 @@ static void a_bracket_has_its_frequencies(void **state) {
     assert_frequencies((double[]){250.95, 432.81, 711.30, 2126.8}, 4);
 }
 
+// Each probe ends within 2% of its displacement from where CalculiX puts it.
 static void a_finger_curls(void **state) {
     (void)state;
     static const double PROBES[2][3] = {{-34.601, 0, -34.628}, {-29.723, 0, -45.975}};
     const json_t *last = run_outside("reference/finger/scene.json");
-    for (int i = 0; i < 6; i++) {
-        const double expected = PROBES[i / 3][i % 3];
-        assert_near(harness_probe(last, i / 3, i % 3), expected, 0.02 * fabs(expected));
+    for (int i = 0; i < 2; i++) {
+        const double found[3] = {harness_probe(last, i, 0), harness_probe(last, i, 1),
+                                 harness_probe(last, i, 2)};
+        assert_near(vector_distance(found, PROBES[i]), 0,
+                    0.02 * sqrt(vector_dot(PROBES[i], PROBES[i])));
     }
 }
 

@@ -124,7 +124,7 @@ float camera_light(const camera *self, const double normal[3]) {
     const double facing = vector_dot(normal, self->axes[2]);
     const double lamp = -0.42 * vector_dot(normal, self->axes[0]) +
                         0.68 * vector_dot(normal, self->axes[1]) + 0.6 * facing;
-    return (float)(0.74 + 0.2 * lamp + 0.1 * fabs(facing));
+    return (float)(0.77 + 0.17 * lamp + 0.09 * fabs(facing));
 }
 
 bool camera_faces(const camera *self, const double point[3], const double normal[3]) {

@@ -19,8 +19,9 @@ legend_scale legend_choose_scale(const scene_description *scene, double low, dou
     if (range[0] < range[1]) {
         return (legend_scale){range[0], range[1]};
     }
-    const double least =
-        scene_shows_stress(scene) ? LEAST_STRESS * scene_shear_modulus(scene->materials) : 0;
+    double young = 0;
+    condense_fem_moduli(scene->materials, &young, NULL);
+    const double least = scene_shows_stress(scene) ? LEAST_STRESS * young : 0;
     const double span = fmax(high - low, least), interval = span > 0 ? span / INTERVALS : 1;
     const double decade = pow(10, floor(log10(interval)));
     const double end = low + span - TICK_SLACK * interval;
