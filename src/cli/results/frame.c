@@ -151,10 +151,11 @@ typedef struct {
     frame *into;
     condense_fem *fem;
     const double *x;
+    bool failed; // for want of memory
 } measurement;
 
 static void *fill_measures(void *data) {
-    const measurement *job = data;
+    measurement *job = data;
     frame *self = job->into;
     const int count = self->mesh->element_count;
     condense_fem_measure(job->fem, job->x, self->measures, self->measures + count);
@@ -164,8 +165,8 @@ static void *fill_measures(void *data) {
         ratios[element] = (float)self->measures[count + element];
     }
     float *tensors = self->arrays[FRAME_STRESS];
-    condense_fem_stress(job->fem, job->x, CONDENSE_FEM_ALL_MATERIALS, self->measures);
-    for (size_t i = 0; i < (size_t)self->mesh->vertex_count * FRAME_TENSOR; i++) {
+    job->failed = condense_fem_stress(job->fem, job->x, CONDENSE_FEM_ALL_MATERIALS, self->measures);
+    for (size_t i = 0; !job->failed && i < (size_t)self->mesh->vertex_count * FRAME_TENSOR; i++) {
         tensors[i] = (float)self->measures[i];
     }
     self->lacks_stress = false;
@@ -176,7 +177,7 @@ void frame_complete(frame *self, const scene_simulation *simulation) {
     if (self->lacks_stress) {
         copy_vector(self->mesh, simulation->scratch, self->mesh->dimension,
                     self->arrays[FRAME_POINTS], 3);
-        fill_measures(&(measurement){self, simulation->fem, simulation->scratch});
+        fill_measures(&(measurement){self, simulation->fem, simulation->scratch, false});
     }
 }
 
@@ -203,7 +204,7 @@ bool frame_save(frame *self, folder *home, const scene_simulation *simulation, i
     }
     const bool one_step_back = step < simulation->step, large = self->size >= LARGE_FRAME;
     measurement job = {self, simulation->fem,
-                       one_step_back ? simulation->previous_x : simulation->x};
+                       one_step_back ? simulation->previous_x : simulation->x, false};
     aside measuring =
         aside_start(large && simulation->scene->options.threads != 1, fill_measures, &job);
     fill_vectors(self, simulation, one_step_back);
@@ -219,6 +220,10 @@ bool frame_save(frame *self, folder *home, const scene_simulation *simulation, i
     aside_wait(&measuring);
     char name[FRAME_NAME_SIZE];
     frame_name(step, name);
+    if (job.failed) {
+        folder_abandon(home, file);
+        return scene_fail(home->error, "out of memory");
+    }
     if (rest_written && write_part(self, start, end, file)) {
         return folder_commit(home, file, name);
     }
