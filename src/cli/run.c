@@ -10,6 +10,7 @@ typedef struct {
     scene_simulation simulation;
     results kept;
     bool shows_progress;
+    bool lacks_modes; // their search did not converge
     int warnings;
     double start, next_progress;
 } run;
@@ -111,8 +112,10 @@ static command_status report_write_failure(run *self) {
 static command_status finish(run *self, solver_error error, const scene_message *cause) {
     const scene_description *scene = self->simulation.scene;
     const bool stepped = self->simulation.step == scene->steps;
-    const bool complete = stepped && (scene->mode_count == 0 || self->simulation.frequencies);
-    const char *outcome = self->kept.log.unconverged ? "not converged" : "converged";
+    const bool complete =
+        stepped && (scene->mode_count == 0 || self->simulation.frequencies || self->lacks_modes);
+    const bool converged = self->kept.log.unconverged == 0 && !self->lacks_modes;
+    const char *outcome = converged ? "converged" : "not converged";
     scene_message failure;
     if (stepped) {
         scene_fail(&failure, "the modes were not found: %s", cause->text);
@@ -144,7 +147,23 @@ static command_status finish(run *self, solver_error error, const scene_message 
                 self->simulation.step);
         return COMMAND_INTERRUPTED;
     }
-    return self->kept.log.unconverged ? COMMAND_NOT_CONVERGED : COMMAND_OK;
+    return converged ? COMMAND_OK : COMMAND_NOT_CONVERGED;
+}
+
+static solver_error find_modes(run *self, scene_message *message) {
+    solver_stats stats;
+    self->shows_progress = false; // which counts steps
+    const solver_error error = scene_find_modes(&self->simulation, &stats, message);
+    if (error) {
+        return error;
+    }
+    self->kept.log.threads = stats.threads;
+    self->lacks_modes = stats.status != SOLVER_CONVERGED && stats.status != SOLVER_CANCELLED;
+    if (self->lacks_modes) {
+        fprintf(stderr, "condense: the search for modes did not converge (%s)\n",
+                solver_status_name(stats.status));
+    }
+    return SOLVER_OK;
 }
 
 static command_status simulate(run *self, const scene_description *scene) {
@@ -170,8 +189,7 @@ static command_status simulate(run *self, const scene_description *scene) {
     }
     clear_progress(self);
     if (!error && scene->mode_count > 0 && !command_interrupted()) {
-        self->shows_progress = false;
-        error = scene_find_modes(&self->simulation, &message);
+        error = find_modes(self, &message);
     }
     if (error && self->simulation.step == 0) {
         return command_report_solver(self->arguments, error, &message);

@@ -107,6 +107,11 @@ static void read_modes(field count, scene_description *scene) {
     if (scene->mode_count > free_axes) {
         field_fail(count, "the bodies have only %lld coordinates that are free", free_axes);
     }
+    const bool may_touch =
+        scene->obstacle_count > 0 || (scene->collisions && scene->bodies.count > 1);
+    if (scene->mode_count > 0 && may_touch) {
+        scene_note(scene, count, "contacts are left out; pin the vertices that stay in touch");
+    }
 }
 
 static void read_sections(field root, const char *path, scene_description *scene) {

@@ -286,7 +286,9 @@ solver_error scene_advance(scene_simulation *simulation, solver_stats *stats,
     *stats = (solver_stats){.size = sizeof *stats, .status = SOLVER_CONVERGED};
     memcpy(simulation->saved, simulation->x, state_size);
     solver_error error = add_springs_through(simulation, simulation->step + 1, message);
-    if (!error && !only_vibrates(scene)) {
+    if (only_vibrates(scene)) {
+        stats->parts = 1;
+    } else if (!error) {
         error = solve_in_parts(simulation, stats, message);
         error = error ? error : from_solver(simulation, loads_sum_reactions(simulation), message);
     }
@@ -307,7 +309,8 @@ solver_error scene_advance(scene_simulation *simulation, solver_stats *stats,
     return error;
 }
 
-solver_error scene_find_modes(scene_simulation *simulation, scene_message *message) {
+solver_error scene_find_modes(scene_simulation *simulation, solver_stats *stats,
+                              scene_message *message) {
     const scene_description *scene = simulation->scene;
     const size_t count = scene->mode_count;
     solver_error error = add_springs_through(simulation, simulation->step, message);
@@ -325,18 +328,16 @@ solver_error scene_find_modes(scene_simulation *simulation, scene_message *messa
     solver_status status = SOLVER_UNFINISHED;
     error = loads_apply(simulation, (double)simulation->step / scene->steps);
     error = error ? error : solver_find_modes(simulation->solver, simulation->x, &modes, &status);
-    error = from_solver(simulation, error, message);
+    *stats = (solver_stats){.size = sizeof *stats};
+    error = error ? error : solver_get_stats(simulation->solver, stats);
+    stats->status = status;
     if (!error && status == SOLVER_CONVERGED) {
         simulation->frequencies = modes.frequencies;
         simulation->shapes = modes.shapes;
-        return SOLVER_OK;
+    } else {
+        free(numbers);
     }
-    free(numbers);
-    if (!error && status != SOLVER_CANCELLED) {
-        scene_fail(message, "the search did not converge (%s)", solver_status_name(status));
-        return SOLVER_NOT_FINITE;
-    }
-    return error;
+    return from_solver(simulation, error, message);
 }
 
 void scene_displacement(const scene_simulation *simulation, int vertex, double displacement[3]) {

@@ -43,8 +43,9 @@ solver_error scene_prepare(scene_simulation *simulation, scene_message *message)
 solver_error scene_advance(scene_simulation *simulation, solver_stats *stats,
                            scene_message *message);
 
-// The scene's modes, about the present pose. If a trace callback cancels it, there are none.
-solver_error scene_find_modes(scene_simulation *simulation, scene_message *message);
+// The scene's modes, about the present pose. They are kept only if the search converges.
+solver_error scene_find_modes(scene_simulation *simulation, solver_stats *stats,
+                              scene_message *message);
 
 // The time after `step` steps or, in statics, the share of the load.
 double scene_time(const scene_description *scene, int step);

@@ -46,6 +46,19 @@ static void modes_are_those_of_the_last_pose_and_can_be_added_later(void **state
     assert_near(harness_frequency("out", 0), sqrt(0.01005) / 2 / (1 - 2 * stiff_end), 2e-4);
 }
 
+static void modes_that_do_not_converge_are_not_given(void **state) {
+    (void)state;
+    harness_scene("{" BAR ", 'static': {}, 'modes': 8}");
+    harness_expect(RUN, 0, "");
+    harness_scene("{" BAR ", 'static': {}, 'modes': 8, 'max_iterations': 1}");
+    harness_expect(RUN, 1, "the search for modes did not converge (iteration limit)");
+    const json_t *summary = harness_json("out/summary.json");
+    assert_string_equal(harness_text(summary, "status"), "not converged");
+    assert_true(harness_number(summary, "threads") >= 1);
+    assert_null(json_object_get(summary, "frequencies"));
+    assert_false(harness_exists("out/modes.vtu"));
+}
+
 static double energy_at(int step) {
     const json_t *record = harness_step("out", step);
     return harness_number(record, "kinetic_energy") + harness_number(record, "elastic_energy");
@@ -70,6 +83,7 @@ int run_vibration_tests(void) {
     const struct CMUnitTest tests[] = {
         HARNESS_TEST(a_held_rod_and_a_free_one_have_their_frequencies),
         HARNESS_TEST(modes_are_those_of_the_last_pose_and_can_be_added_later),
+        HARNESS_TEST(modes_that_do_not_converge_are_not_given),
         HARNESS_TEST(newmark_keeps_the_energy_also_when_resumed)};
     return cmocka_run_group_tests_name("vibrations", tests, NULL, NULL);
 }
