@@ -1,5 +1,5 @@
-// The bodies, joined into one mesh. A first pass opens their files, chooses their elements and
-// counts, and a second reads each body's other keys into its part of the scene. A new key needs a
+// The bodies, joined into one mesh. A first pass opens their files, a second chooses their
+// elements, and a third reads each body's other keys into its part of the scene. A new key needs a
 // name in SCENE_BODY_KEYS, and a reader in read_body.
 #include "scene/fingerprint.h"
 #include "scene/rounding.h"
@@ -85,6 +85,14 @@ typedef struct {
     bool has_groups;
 } tally;
 
+static void check_size(field keys, int vertices, int elements) {
+    if (vertices > CONDENSE_MESH_MAX_VERTICES || elements > CONDENSE_MESH_MAX_ELEMENTS) {
+        field_fail(keys,
+                   "the bodies so far have %d vertices and %d elements; the limits are %d and %d",
+                   vertices, elements, CONDENSE_MESH_MAX_VERTICES, CONDENSE_MESH_MAX_ELEMENTS);
+    }
+}
+
 // Counts the next body into the scene's mesh. Until all are counted, `added` starts from 0.
 static void count_body(scene_body *body, int index, tally *total) {
     scene_description *scene = body->scene;
@@ -94,16 +102,10 @@ static void count_body(scene_body *body, int index, tally *total) {
     all->corners = index == 0 || all->corners == corners ? corners : 0;
     all->order = own->order > all->order ? own->order : all->order;
     all->vertex_count += own->vertex_count;
-    all->element_count += own->element_count;
     total->nodes += own->cells.starts[own->element_count];
     total->has_groups |= own->group_count > 0;
-    if (all->vertex_count > CONDENSE_MESH_MAX_VERTICES ||
-        all->element_count > CONDENSE_MESH_MAX_ELEMENTS) {
-        field_fail(body->keys,
-                   "the bodies so far have %d vertices and %d elements; the limits are %d and %d",
-                   all->vertex_count, all->element_count, CONDENSE_MESH_MAX_VERTICES,
-                   CONDENSE_MESH_MAX_ELEMENTS);
-    } else if (total->nodes > INT_MAX) {
+    check_size(body->keys, all->vertex_count, body->first.element + own->element_count);
+    if (total->nodes > INT_MAX) {
         field_fail(body->keys, "the elements so far list %lld nodes; the limit is %d", total->nodes,
                    INT_MAX);
     }
@@ -111,9 +113,7 @@ static void count_body(scene_body *body, int index, tally *total) {
         all->vertex_sets = own->vertex_sets;
         all->vertex_set_count = own->vertex_set_count;
     }
-    const int vertices = body->first.vertex + body->file->mesh->vertex_count;
-    scene->offsets[index + 1] =
-        (scene_offsets){vertices, all->element_count, all->vertex_count - vertices};
+    scene->offsets[index + 1].added = all->vertex_count - scene->offsets[index + 1].vertex;
 }
 
 static scene_body open_body(field root, int index, scene_description *scene) {
@@ -126,29 +126,33 @@ static scene_body open_body(field root, int index, scene_description *scene) {
                              .entry = scene->entry_count > 0 ? index : -1,
                              .first = scene->offsets[index],
                              .file = open_solid(keys, scene)};
-    condense_mesh *all = scene->mesh;
-    if (body.file && index == 0) {
-        all->dimension = all->cell_dimension = body.file->mesh->dimension;
-    } else if (body.file && all->dimension != body.file->mesh->dimension) {
-        field_fail(field_member(keys, "mesh"), "%s has %d dimensions, and bodies[0] has %d",
-                   body.file->path, body.file->mesh->dimension, all->dimension);
+    if (!body.file) {
+        return body;
     }
+    const condense_mesh *own = body.file->mesh;
+    condense_mesh *all = scene->mesh;
+    if (index > 0 && all->dimension != own->dimension) {
+        field_fail(field_member(keys, "mesh"), "%s has %d dimensions, and bodies[0] has %d",
+                   body.file->path, own->dimension, all->dimension);
+    }
+    all->dimension = all->cell_dimension = own->dimension;
+    all->element_count += own->element_count;
+    scene->offsets[index + 1] = (scene_offsets){.vertex = body.first.vertex + own->vertex_count,
+                                                .element = all->element_count};
+    check_size(keys, scene->offsets[index + 1].vertex, all->element_count);
     return body;
 }
 
-static tally open_bodies(field root, scene_body *bodies, scene_description *scene) {
+// The materials come before the vertices are counted, since they can call for a higher order.
+static tally choose_all_elements(field root, scene_body *bodies, scene_description *scene) {
     const field shared = field_member(root, "material");
     const bool has_fallback = scene->entry_count > 0 && shared.json;
-    scene_material fallback = {0};
+    const scene_material fallback =
+        has_fallback ? scene_read_material(shared, NULL, scene) : (scene_material){0};
+    scene->material_of = field_allocate(root, scene->mesh->element_count, sizeof(int));
     tally total = {0};
     for (int index = 0; index < scene_body_count(scene) && field_ok(root); index++) {
-        bodies[index] = open_body(root, index, scene);
-        if (field_ok(root) && index == 0 && has_fallback) { // its fibres need the dimension
-            fallback = scene_read_material(shared, NULL, scene);
-        }
-        if (field_ok(root)) {
-            choose_elements(&bodies[index], has_fallback ? &fallback : NULL);
-        }
+        choose_elements(&bodies[index], has_fallback ? &fallback : NULL);
         if (field_ok(root)) {
             count_body(&bodies[index], index, &total);
         }
@@ -255,7 +259,10 @@ void scene_read_bodies(field root, scene_description *scene) {
     scene->mesh = field_allocate(root, 1, sizeof *scene->mesh);
     scene->offsets = field_allocate(root, count + 1, sizeof *scene->offsets);
     scene_body *bodies = field_allocate(root, count, sizeof *bodies);
-    const tally total = open_bodies(root, bodies, scene);
+    for (int index = 0; index < count && field_ok(root); index++) {
+        bodies[index] = open_body(root, index, scene);
+    }
+    const tally total = field_ok(root) ? choose_all_elements(root, bodies, scene) : (tally){0};
     if (field_ok(root)) {
         for (int index = 0; index <= count; index++) {
             scene->offsets[index].added += scene->offsets[count].vertex;

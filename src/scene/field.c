@@ -101,8 +101,19 @@ void *field_allocate(field value, size_t count, size_t size) {
     return memory;
 }
 
+// Room doubles, so that many small extensions copy little.
+static size_t room_for(size_t count) {
+    size_t room = 1;
+    while (room < count) {
+        room *= 2;
+    }
+    return room;
+}
+
 void *field_extend(field value, void *items, size_t count, size_t more, size_t size) {
-    char *extended = realloc(items, (count + more + 1) * size);
+    char *extended = items && count + more <= room_for(count)
+                         ? items
+                         : realloc(items, room_for(count + more) * size);
     if (!extended) {
         field_fail(value, "out of memory");
         return items;

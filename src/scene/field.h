@@ -27,7 +27,8 @@ field field_member(field object, const char *key);
 field field_item(field list, int index);
 // Zeroed memory, or NULL and an error.
 void *field_allocate(field value, size_t count, size_t size);
-// `items`, of which there are `count`, with zeroed room for `more`. After an error it is as it was.
+// `items`, which are NULL or from an earlier call and number `count`, with zeroed room for `more`.
+// After an error it is as it was.
 void *field_extend(field value, void *items, size_t count, size_t more, size_t size);
 
 // An absent list is empty. For all others, absence is an error.

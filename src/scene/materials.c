@@ -170,8 +170,6 @@ void scene_read_materials(scene_body *body, const scene_material *fallback) {
     const field list = field_member(body->keys, "materials");
     const int first = scene->material_count, count = 1 + field_list(list, SCENE_MAX_ENTRIES);
     scene->materials = field_extend(list, scene->materials, first, count, sizeof *scene->materials);
-    scene->material_of = field_extend(list, scene->material_of, body->first.element,
-                                      mesh->element_count, sizeof *scene->material_of);
     scene->activations = field_extend(list, scene->activations, first, count, sizeof(scene_curve));
     if (!field_ok(list)) {
         return;
