@@ -55,13 +55,17 @@ static solver_error set_forces(scene_simulation *simulation, const double gravit
 }
 
 // The scene's reader has bounded these values, so the library takes them.
-static void set_stresses(scene_simulation *simulation, double progress) {
+static void set_pressures(scene_simulation *simulation, double progress) {
     const scene_description *scene = simulation->scene;
     for (int i = 0; i < scene->pressure_count; i++) {
         const scene_pressure *own = &scene->pressures[i];
         condense_fem_set_pressure(simulation->fem, i,
                                   scene_share(&own->curve, progress) * own->load.pressure);
     }
+}
+
+void loads_activate(const scene_simulation *simulation, double progress) {
+    const scene_description *scene = simulation->scene;
     for (int i = 0; i < scene->material_count; i++) {
         if (scene->materials[i].active_stress != 0) {
             condense_fem_set_activation(simulation->fem, i,
@@ -90,7 +94,8 @@ solver_error loads_apply(scene_simulation *simulation, double progress) {
                                share * scene->gravity[2]};
     solver_error error = solver_set_gravity(simulation->solver, gravity);
     error = error ? error : set_forces(simulation, gravity, progress);
-    set_stresses(simulation, progress);
+    set_pressures(simulation, progress);
+    loads_activate(simulation, progress);
     return error ? error : place_pins(simulation, progress);
 }
 

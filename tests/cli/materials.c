@@ -46,17 +46,20 @@ static void a_group_may_take_another_kind_of_model(void **state) {
 
 static void fibres_stiffen_and_pull_by_their_curve(void **state) {
     (void)state;
-    static const double ACTIVATIONS[] = {0, 1, 0.5, 0};
+    static const double ACTIVATIONS[] = {0.5, 1, 0.5, 0};
     harness_scene(
         "{'mesh': 'bar.msh', 'material': {'young': 1000, 'poisson': 0, 'density': 1, "
         "'fibre': {'direction': [2, 0, 0], 'stiffness': 4000, 'active_stress': 1, 'curve': "
-        "[[0.25, 0], [0.5, 1], [1, 0]]}}, 'static': {'steps': 4}, 'pins': [{" RIGHT_END
+        "[[0, 0], [0.5, 1], [1, 0]]}}, 'static': {'steps': 4}, 'pins': [{" RIGHT_END
         ", 'translate': [1e-4, 0, 0], 'curve': [[0, 1]]}, {" LEFT_END "}]}");
     harness_expect(RUN, 0, "");
     for (int step = 1; step <= 4; step++) {
         assert_near(harness_reaction(harness_step("out", step), 0, 0) / 0.04,
                     5000 * 1e-4 + ACTIVATIONS[step - 1], 1e-3);
     }
+    size_t count = 0;
+    assert_near(harness_array("out", 0, "stress", &count)[0], 0, 1e-9);
+    assert_near(harness_array("out", 2, "stress", &count)[0], 1.5, 1e-3);
 }
 
 int run_material_tests(void) {

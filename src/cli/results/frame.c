@@ -1,5 +1,6 @@
 #include "cli/results/frame.h"
 #include "cli/aside.h"
+#include "scene/loads.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -203,6 +204,7 @@ bool frame_save(frame *self, folder *home, const scene_simulation *simulation, i
         return false;
     }
     const bool one_step_back = step < simulation->step, large = self->size >= LARGE_FRAME;
+    loads_activate(simulation, (double)step / simulation->scene->steps);
     measurement job = {self, simulation->fem,
                        one_step_back ? simulation->previous_x : simulation->x, false};
     aside measuring =

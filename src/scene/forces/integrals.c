@@ -69,7 +69,7 @@ static void add_piece(integration *self, const piece *part) {
     const int corners = self->dimension + 1;
     const double own = 1 / sqrt(corners + 1), common = (1 - own) / corners;
     for (int point = 0; point < corners; point++) {
-        double place[3] = {0}, values[CELL_MAX_NODES], slopes[CELL_MAX_NODES][3];
+        double place[3] = {0}, values[CELL_MAX_NODES] = {0}, slopes[CELL_MAX_NODES][3];
         for (int c = 0; c < corners; c++) {
             vector_add(place, common + (c == point ? own : 0), part->places[c], place);
         }
