@@ -279,7 +279,12 @@ enum {
     SOLVER_TERM_RELATIVE = 8,
     // Each batch holds all its elements, in their order, and runs on the calling thread. For a
     // callback whose every call is dear, as in an interpreter. It cannot also be packed.
-    SOLVER_TERM_WHOLE = 16
+    SOLVER_TERM_WHOLE = 16,
+    // In time steps, the default method needs a Hessian only to steer. A guide gives one for that,
+    // which is cheaper or safer than those of the guided terms, and takes their place. Its energy
+    // and gradient must be finite, but count for nothing.
+    SOLVER_TERM_GUIDE = 32,
+    SOLVER_TERM_GUIDED = 64
 };
 
 // `count` elements that join `arity` vertices each. A callback returns 0, or else fails the solve.
@@ -295,6 +300,7 @@ typedef struct {
     int parameter_count;
     const double *parameters; // `parameter_count` for each element, handed back in its batch
     int (*update)(void *user, solver_update *update); // optional; runs on the calling thread
+    double least_time_step;                           // of a guide: shorter steps do without it
 } solver_term;
 
 // `id` may be NULL. Ids are consecutive, and are not reused.

@@ -9,7 +9,7 @@ static const double DEFAULT_TOLERANCE = 1e-5;
 
 ABI_ENDS_WITH(solver_host, workers);
 ABI_ENDS_WITH(solver_options, rebuild_steps);
-ABI_ENDS_WITH(solver_term, update);
+ABI_ENDS_WITH(solver_term, least_time_step);
 ABI_ENDS_WITH(solver_stats, parts);
 ABI_ENDS_WITH(solver_edit, parameters);
 ABI_ENDS_WITH(solver_modes, user);

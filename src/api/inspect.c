@@ -70,6 +70,7 @@ static bool apply_hessian(world *w, island *isle, void *data) {
     engine *e = &isle->e;
     vec4 *given = e->best.x;
     engine_begin(e, &w->clock);
+    model_choose_guides(&isle->m, false);
     const unsigned assemblies = isle->m.assemblies;
     if (job->tolerance > 0 && !engine_ready_inverse(e)) {
         return false;

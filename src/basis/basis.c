@@ -61,7 +61,8 @@ bool basis_repinned(const basis *b) {
 bool basis_outdated(const basis *b) {
     const model *m = b->m;
     const snapshot *held = &b->held;
-    bool outdated = held->lost_term || held->mass_version != m->mass_version ||
+    bool outdated = held->lost_term || held->guides != m->guides ||
+                    held->mass_version != m->mass_version ||
                     (held->springs ? m->contacts.spring == 0 : contacts_have_springs(m)) ||
                     fabs(m->weight - held->weight) > STEP_JITTER * held->weight;
     for (int v = 0, end = basis_repinned(b) ? m->ctx->vertex_count : 0; v < end; v++) {

@@ -58,8 +58,12 @@ double policy_rebuild_cost(const policy *p) {
     EACH_TERM(m, t) {
         const double size = t->passing ? 0 : t->host.arity * m->ctx->dimension;
         const bool packed = t->host.flags & SOLVER_TERM_PACKED;
-        gradient += t->host.count * size * (packed ? PACKED_GRADIENT : PLAIN_GRADIENT);
-        hessian += t->host.count * size * size * (packed ? PACKED_HESSIAN : PLAIN_HESSIAN);
+        if (model_counts_term(m, t, false)) {
+            gradient += t->host.count * size * (packed ? PACKED_GRADIENT : PLAIN_GRADIENT);
+        }
+        if (model_counts_term(m, t, true)) {
+            hessian += t->host.count * size * size * (packed ? PACKED_HESSIAN : PLAIN_HESSIAN);
+        }
     }
     double iteration = gradient + VECTOR_PASSES * m->ctx->vertex_count + b->facts.solve_cost;
     double rebuild = hessian + b->facts.compute_cost;

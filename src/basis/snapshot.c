@@ -173,6 +173,7 @@ void snapshot_take(const model *m, snapshot *s) {
     memcpy(s->stiffness, m->stiffness, n * sizeof *s->stiffness);
     s->origin = m->origin;
     s->weight = m->weight;
+    s->guides = m->guides;
     s->springs = contacts_have_springs(m);
     s->mass_version = m->mass_version;
     s->pattern_version = m->pattern_version;

@@ -34,6 +34,7 @@ typedef struct {
     double *stiffness; // of each vertex
     double weight;
     bool springs; // of contacts
+    int guides;
     unsigned mass_version, pattern_version, term_version, material_edits;
 
     LIST(term_record) records; // one for each of the model's terms, once it has followed them

@@ -4,7 +4,8 @@ enum { MAX_PARAMETERS = 1024, MAX_CORNERS = 1 << 30 };
 
 static bool check_shape(context *ctx, int id, const solver_term *host) {
     const unsigned known = SOLVER_TERM_THREAD_SAFE | SOLVER_TERM_PACKED | SOLVER_TERM_NEEDS_START |
-                           SOLVER_TERM_RELATIVE | SOLVER_TERM_WHOLE;
+                           SOLVER_TERM_RELATIVE | SOLVER_TERM_WHOLE | SOLVER_TERM_GUIDE |
+                           SOLVER_TERM_GUIDED;
     const unsigned exclusive = SOLVER_TERM_PACKED | SOLVER_TERM_WHOLE;
     if (host->arity < 1 || host->arity > SOLVER_MAX_ARITY) {
         return FAIL(ctx, SOLVER_BAD_ARGUMENT, "term %d: arity is %d, but must be from 1 to %d", id,

@@ -21,8 +21,7 @@ static bool is_real_time(const world *w) {
 
 // ---- Setting the islands up ----
 
-static bool begin_island(world *w, island *isle, void *data) {
-    (void)data;
+static bool begin_island(world *w, island *isle, void *purpose) {
     if (isle->begun) {
         return true;
     }
@@ -39,7 +38,12 @@ static bool begin_island(world *w, island *isle, void *data) {
     isle->e.s.pins_lag = (1 - w->part.to) / (1 - w->part.from);
     isle->shows_move = isle->corrected = false;
     bool changed;
-    return dealing_give(w, isle, &changed);
+    const bool ok = dealing_give(w, isle, &changed);
+    // A look at the energy between two steps does not cost them their basis.
+    if (*(const solve_purpose *)purpose != PURPOSE_INSPECT || w->h == 0) {
+        model_choose_guides(&isle->m, w->h > 0 && inverse_only_steers(o));
+    }
+    return ok;
 }
 
 // Makes the islands and their terms match the input, with the links that there are at x.
@@ -97,7 +101,7 @@ static bool begin(world *w, double h, const double *x, solve_purpose purpose) {
     if (!partition_find_bodies(w, stay_whole) || (purpose != PURPOSE_INSPECT && !announce(w))) {
         return false;
     }
-    if (!arrange(w, x, false, stay_whole) || !world_each(w, begin_island, NULL)) {
+    if (!arrange(w, x, false, stay_whole) || !world_each(w, begin_island, &purpose)) {
         return false;
     }
     dealing_give_touched(w);
@@ -291,7 +295,8 @@ static bool consult(world *w, round_state *r, solver_phase phase, bool *regroupe
     }
     *regrouped = w->grouping_version != grouping;
     r->midway = true;
-    return !*regrouped || (world_each(w, begin_island, NULL) && world_each(w, open_island, r));
+    return !*regrouped || (world_each(w, begin_island, &(solve_purpose){PURPOSE_SOLVE}) &&
+                           world_each(w, open_island, r));
 }
 
 static bool run_round(world *w, round_state *r) {

@@ -32,6 +32,12 @@ struct inverse {
 
 extern const backend_table backend_newton, backend_jacobi, backend_gauss_seidel, backend_subspace;
 
+// Whether the loop over coordinates collapses to R G R'.
+static inline bool options_collapse(const solver_options *o) {
+    return o->method == SOLVER_CC && o->basis_form != SOLVER_BASIS_EXPLICIT &&
+           o->block_refresh == SOLVER_BLOCKS_WITH_BASIS;
+}
+
 static inline bool options_corotate(const solver_options *o) {
     return o->basis_policy == SOLVER_POLICY_ADAPTIVE || o->basis_policy == SOLVER_POLICY_COROTATED;
 }

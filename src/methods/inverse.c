@@ -52,6 +52,10 @@ bool inverse_survives(const solver_options *before, const solver_options *after)
            before->blas_threads == after->blas_threads;
 }
 
+bool inverse_only_steers(const solver_options *o) {
+    return options_collapse(o) && !o->no_acceleration;
+}
+
 inverse_traits inverse_traits_of(const inverse *inv) {
     inverse_traits traits = inv->kind->traits;
     traits.faithful = traits.global && !inv->basis.plan.loop;

@@ -26,6 +26,8 @@ inverse *inverse_create(const inverse_setup *setup);
 void inverse_destroy(inverse *inv); // takes NULL
 // Whether an inverse that was made for the first options serves for the second.
 bool inverse_survives(const solver_options *before, const solver_options *after);
+// Whether it is the default, which is one factor under L-BFGS and so needs no exact Hessian.
+bool inverse_only_steers(const solver_options *o);
 
 typedef struct {
     bool quasi_newton; // L-BFGS may build on it

@@ -18,7 +18,7 @@ static const double LEAST_PIVOT = 1e-14;
 static const double DESCENT_SHARE = 0.5;
 // The starting guess has most of a step's rotation, so rotations are fitted again only in a long
 // solve: at this age, and each time that it has doubled. Contacts make that dearer, so they skip
-// one.
+// one. A sheet, which is what has guides, is stiff only in its own plane, and is fitted every time.
 enum { FIRST_REFIT = 8 };
 
 typedef struct {
@@ -111,8 +111,7 @@ static basis_plan set_up(inverse *inv) {
     const inverse_setup *given = &inv->given;
     const solver_options *o = given->options;
     const bool is_explicit = o->basis_form == SOLVER_BASIS_EXPLICIT;
-    const bool collapses =
-        o->method == SOLVER_CC && !is_explicit && o->block_refresh == SOLVER_BLOCKS_WITH_BASIS;
+    const bool collapses = options_collapse(o);
     const subspace_form *form = is_explicit ? &subspace_explicit : &subspace_implicit;
     ((subspace_method *)inv)->policy =
         (policy){&inv->basis, o, given->substitute, .substitute_data = given->substitute_data};
@@ -131,7 +130,7 @@ static bool begin_iteration(inverse *inv, policy *p, const inverse_moment *now, 
     const bool renews_blocks = now->age == 0 || blocks == SOLVER_BLOCKS_EACH_ITERATION;
     const int first = now->it->contact.load > 0 ? 2 * FIRST_REFIT : FIRST_REFIT;
     const bool doubled = now->age >= first && (now->age & (now->age - 1)) == 0;
-    if (renews_blocks || doubled) {
+    if (renews_blocks || doubled || b->m->guides > 0) {
         basis_follow(b, now->it->x);
     }
     if (!policy_adapt(p, now->it->x, now->progress, now->step, changed)) {

@@ -62,6 +62,7 @@ typedef struct {
     // The solve under way.
     double weight, time_step;
     vec4 *predicted, *start;
+    int guides;            // that are in its Hessian, in place of the guided terms
     double extent;         // the diagonal of the start's bounding box
     double roundoff_share; // of each force's round-off error, that counts as no residual
     int evaluations;
@@ -97,6 +98,15 @@ layout_source model_layout_source(const model *m, const term *t);
 // Sets up a step of h from the host's x, or statics if h is 0. The caller then fills in
 // `predicted`. Unless it `keeps_origin`, the model takes one near to the body.
 void model_begin(model *m, double h, const double *x, bool keeps_origin);
+// After model_begin, once it has its terms.
+void model_choose_guides(model *m, bool wanted);
+// Whether the term is a part of the Hessian, or else of the energy.
+static inline bool model_counts_term(const model *m, const term *t, bool hessian) {
+    if (t->host.flags & SOLVER_TERM_GUIDE) {
+        return hessian && t->guides;
+    }
+    return !(hessian && m->guides > 0 && t->host.flags & SOLVER_TERM_GUIDED);
+}
 // For an integrator whose step acts as a backward Euler step of another length.
 static inline void model_set_inertia(model *m, double h) { m->weight = h > 0 ? 1 / (h * h) : 0; }
 // Brings masses, loads and fixed axes up to date.

@@ -11,7 +11,7 @@ static bool build(model *m, bool with_passing, const graph_cliques *extra, graph
     graph_cliques *lists = arena_take(m->ctx, &scratch, m->terms.count + 1, sizeof *lists);
     for (int k = 0; lists && k < m->terms.count; k++) {
         const term *t = &m->terms.at[k];
-        const bool whole = !t->passing || with_passing;
+        const bool whole = (!t->passing || with_passing) && model_counts_term(m, t, true);
         lists[k] = (graph_cliques){t->host.arity, whole ? t->host.count : 0, t->stencils};
         lists[k] = extra && !whole ? extra[k] : lists[k];
     }
@@ -100,7 +100,8 @@ static int list_active(model *m, activity *a, arena *scratch, graph_cliques *lis
     for (int k = 0; k < m->terms.count; k++) {
         const term *t = &m->terms.at[k];
         const size_t arity = t->host.arity;
-        const int count = couples_in_passing(a, t) ? t->host.count : 0;
+        const int count =
+            couples_in_passing(a, t) && model_counts_term(m, t, true) ? t->host.count : 0;
         int *stencils = arena_take(m->ctx, scratch, count * arity, sizeof *stencils);
         lists[k] = (graph_cliques){t->host.arity, 0, stencils};
         for (int e = 0; stencils && e < count; e++) {
@@ -170,6 +171,9 @@ static bool build_pattern(model *m, const vec4 *x, const vec4 *start, graph *out
 static bool find_slots(model *m) {
     bool lacking = false;
     EACH_TERM(m, t) {
+        if (!model_counts_term(m, t, true)) {
+            continue;
+        }
         if (t->slots_version != m->pattern_version) {
             term_find_slots(m->ctx, &m->pattern, t);
             t->slots_version = m->pattern_version;

@@ -106,7 +106,9 @@ bool subdomain_init(subdomain *s, const model *whole, const vec4 *x, const float
     }
     hold_pressed_vertices(s, x);
     model_begin(m, whole->time_step, host_x, true);
-    return take_terms(s, false);
+    const bool ok = take_terms(s, false);
+    model_choose_guides(m, whole->guides > 0);
+    return ok;
 }
 
 void subdomain_release(subdomain *s) {

@@ -135,8 +135,9 @@ void block_traces(const element_block *block, double traces[SOLVER_LANES]) {
     }
 }
 
-static bool takes(const sweep *s, const term *t) {
-    return t->host.count > 0 && (!s->takes_term || s->takes_term(s->data, t));
+static bool takes(const model *m, const sweep *s, const term *t) {
+    return t->host.count > 0 && model_counts_term(m, t, s->hessian) &&
+           (!s->takes_term || s->takes_term(s->data, t));
 }
 
 static void sweep_range(sweep_pass *pass, int range, int worker) {
@@ -144,7 +145,7 @@ static void sweep_range(sweep_pass *pass, int range, int worker) {
     const sweep *s = pass->s;
     for (int k = 0; k < m->terms.count && !atomic_load(&pass->failed); k++) {
         const term *t = &m->terms.at[k];
-        if (pass->anywhere != (term_runs_anywhere(&t->host) && !s->serial) || !takes(s, t)) {
+        if (pass->anywhere != (term_runs_anywhere(&t->host) && !s->serial) || !takes(m, s, t)) {
             continue;
         }
         const layout *l = s->layouts ? &s->layouts[k] : &t->blocks;
@@ -184,7 +185,7 @@ bool sweep_run(model *m, const sweep *s) {
     sweep_pass pass = {.m = m, .s = s, .anywhere = true};
     bool any_shared = false, any_serial = false;
     EACH_TERM(m, t) {
-        if (!takes(s, t)) {
+        if (!takes(m, s, t)) {
             continue;
         }
         if (t->host.flags & SOLVER_TERM_WHOLE && !evaluate_whole(&pass, t)) {

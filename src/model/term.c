@@ -157,6 +157,21 @@ void model_take_element(model *m, const input_term *given, int element) {
     }
 }
 
+void model_choose_guides(model *m, bool wanted) {
+    int guides = 0;
+    EACH_TERM(m, t) {
+        t->guides =
+            wanted && t->host.flags & SOLVER_TERM_GUIDE && m->time_step >= t->host.least_time_step;
+        guides += t->guides;
+    }
+    if (guides != m->guides) {
+        m->guides = guides;
+        m->material_version++;
+        m->material_edits++;
+        m->pattern_vertices = 0; // so that the pattern keeps no pair that it need not
+    }
+}
+
 void model_add_vertex(model *m, int host_vertex) {
     const int v = m->ctx->vertex_count++;
     m->host_of[v] = host_vertex;

@@ -22,6 +22,7 @@ typedef struct {
     int id;
     solver_term host; // but for its arrays, and with the count of this share
     bool passing;
+    bool guides;                                 // it is a guide, and in use
     unsigned wiring_seen, data_seen, edits_seen; // of the host's term
 
     arena memory;

@@ -6,7 +6,7 @@
 
 typedef struct {
     int rows, arity;
-    lanes a[BENDING_ROWS][BENDING_MOST_VERTICES], b[BENDING_ROWS];
+    lanes a[PLATE_ROWS][PLATE_MOST_VERTICES], b[PLATE_ROWS];
 } element;
 
 // The normal, and the gradient of each corner's function in the plane. Moving corner j by u turns
@@ -36,16 +36,16 @@ KERNEL void find_facet(const double *x, int lane, facet *f) {
 KERNEL void load_element(const double *parameters, int lane, element *e) {
     EACH(k, e->rows) {
         lanes first = tensor_empty_sum();
-        e->b[k] = packed_load(parameters, k * e->arity, lane);
+        e->b[k] = packed_load(parameters, BENDING_FIRST_ROW + k * e->arity, lane);
         for (int j = 1; j < e->arity; j++) {
-            e->a[k][j] = packed_load(parameters, k * e->arity + j, lane);
+            e->a[k][j] = packed_load(parameters, BENDING_FIRST_ROW + k * e->arity + j, lane);
             first -= e->a[k][j];
         }
         e->a[k][0] = first;
     }
 }
 
-KERNEL void sum_rows(const element *e, const double *x, int lane, lanes y[BENDING_ROWS][3]) {
+KERNEL void sum_rows(const element *e, const double *x, int lane, lanes y[PLATE_ROWS][3]) {
     EACH(k, e->rows) {
         EACH(i, 3) { y[k][i] = lanes_of(0); }
     }
@@ -57,20 +57,24 @@ KERNEL void sum_rows(const element *e, const double *x, int lane, lanes y[BENDIN
     }
 }
 
-// Damping is the same energy, scaled, of a sheet whose rest shape is the step's start.
-KERNEL void rest_at_start(const solver_batch *batch, int lane, element *e) {
-    const double rate = batch->time_step > 0 ? 1 / batch->time_step : 0;
-    const lanes scale = lanes_sqrt(rate * e->b[0]);
-    facet f;
-    lanes y[BENDING_ROWS][3];
-    find_facet(batch->start, lane, &f);
-    sum_rows(e, batch->start, lane, y);
+KERNEL void scale_rows(lanes scale, element *e) {
     EACH(k, e->rows) {
-        e->b[k] = scale * tensor_dot(3, f.n, y[k]);
-        EACH(j, 3) { e->a[k][j] -= tensor_dot(3, f.g[j], y[k]); }
+        e->b[k] *= scale;
         for (int j = 0; j < e->arity; j++) {
             e->a[k][j] *= scale;
         }
+    }
+}
+
+// Damping is the same energy, scaled, of a sheet whose rest shape is the step's start.
+KERNEL void rest_at_start(const solver_batch *batch, int lane, element *e) {
+    facet f;
+    lanes y[PLATE_ROWS][3];
+    find_facet(batch->start, lane, &f);
+    sum_rows(e, batch->start, lane, y);
+    EACH(k, e->rows) {
+        e->b[k] = tensor_dot(3, f.n, y[k]);
+        EACH(j, 3) { e->a[k][j] -= tensor_dot(3, f.g[j], y[k]); }
     }
 }
 
@@ -79,8 +83,7 @@ KERNEL void rest_at_start(const solver_batch *batch, int lane, element *e) {
 KERNEL void store_hessian(const element *e, const facet *f, const lanes moment[3], bool curved,
                           double *hessian, int lane) {
     const int size = 3 * e->arity;
-    lanes c[BENDING_MOST_VERTICES],
-        s = tensor_dot(3, f->n, moment) + tensor_dot(e->rows, e->b, e->b);
+    lanes c[PLATE_MOST_VERTICES], s = tensor_dot(3, f->n, moment) + tensor_dot(e->rows, e->b, e->b);
     for (int p = 0; p < e->arity; p++) {
         c[p] = p < 3 ? -tensor_dot(3, f->g[p], moment) : lanes_of(0);
         EACH(k, e->rows) { c[p] += e->b[k] * e->a[k][p]; }
@@ -105,21 +108,31 @@ KERNEL void store_hessian(const element *e, const facet *f, const lanes moment[3
     }
 }
 
-KERNEL void evaluate(int rows, int arity, bool damps, solver_batch batch) {
+typedef enum { PLATE, DAMPING, HINGE } role;
+
+// A hinge stands for the damping too, and leaves the moment out of its Hessian, which keeps that
+// definite.
+KERNEL void evaluate(role kind, int arity, solver_batch batch) {
+    const int rows = kind == HINGE ? HINGE_ROWS : PLATE_ROWS;
+    const double rate = batch.time_step > 0 ? 1 / batch.time_step : 0;
     for (int lane = 0; lane < SOLVER_LANES; lane += LANE_COUNT) {
         element e;
         e.rows = rows;
         e.arity = arity;
         load_element(batch.parameters, lane, &e);
-        if (damps) {
+        if (kind == DAMPING) {
             rest_at_start(&batch, lane, &e);
+        }
+        if (kind != PLATE) {
+            const lanes viscous = rate * packed_load(batch.parameters, BENDING_DAMPING, lane);
+            scale_rows(lanes_sqrt(viscous + (double)(kind == HINGE)), &e);
         }
         const bool curved = lanes_any((lane_mask)(tensor_dot(rows, e.b, e.b) != 0));
         facet f = {0};
         if (curved) {
             find_facet(batch.x, lane, &f);
         }
-        lanes r[BENDING_ROWS][3], moment[3] = {0}, energy = tensor_empty_sum();
+        lanes r[PLATE_ROWS][3], moment[3] = {0}, energy = tensor_empty_sum();
         sum_rows(&e, batch.x, lane, r);
         EACH(k, rows) {
             EACH(i, 3) {
@@ -138,20 +151,26 @@ KERNEL void evaluate(int rows, int arity, bool damps, solver_batch batch) {
             }
         }
         if (batch.hessian) {
-            store_hessian(&e, &f, moment, curved, batch.hessian, lane);
+            store_hessian(&e, &f, kind == HINGE ? (lanes[3]){0} : moment, curved, batch.hessian,
+                          lane);
         }
     }
 }
 
-#define DEFINE(name, rows, arity, damps)                                                           \
-    static int name(void *user, const solver_batch *batch) {                                       \
-        const fem_part *part = user;                                                               \
-        (void)part;                                                                                \
-        evaluate(rows, arity, damps, *batch);                                                      \
-        return 0;                                                                                  \
-    }
+static int evaluate_plate(void *user, const solver_batch *batch) {
+    evaluate(PLATE, ((const fem_part *)user)->term.arity, *batch);
+    return 0;
+}
 
-DEFINE(plate, BENDING_ROWS, part->term.arity, false)
-DEFINE(plate_damping, BENDING_ROWS, part->term.arity, true)
+static int evaluate_damping(void *user, const solver_batch *batch) {
+    evaluate(DAMPING, ((const fem_part *)user)->term.arity, *batch);
+    return 0;
+}
 
-const bending_kernels ISA_NAME(bending_table) = {.plate = {plate, plate_damping}};
+static int evaluate_hinge(void *user, const solver_batch *batch) {
+    (void)user;
+    evaluate(HINGE, HINGE_VERTICES, *batch);
+    return 0;
+}
+
+const bending_kernels ISA_NAME(bending_table) = {evaluate_plate, evaluate_damping, evaluate_hinge};

@@ -21,25 +21,31 @@ enum {
     MEMBRANE_THREADS,                      // what the warp and the weft add
     MEMBRANE_LIMIT = MEMBRANE_THREADS + 2, // of Green's strain; infinite for none
     MEMBRANE_DAMPING,
-    MEMBRANE_PARAMETERS
+    MEMBRANE_PARAMETERS,
+    // A guide also has a tension times the time step. It stands for the bending, in steps that are
+    // shorter than the second.
+    MEMBRANE_TENSION = MEMBRANE_PARAMETERS,
+    MEMBRANE_HINGED_FROM,
+    MEMBRANE_GUIDE_PARAMETERS
 };
 
 // Indexed by law.
 typedef struct {
-    fem_kernel *evaluate[MEMBRANE_LAWS];
+    fem_kernel *evaluate[MEMBRANE_LAWS], *guide[MEMBRANE_LAWS];
 } membrane_kernels;
 ISA_DECLARE(membrane_kernels, membrane_table);
 
 // ---- Bending: a triangle, and then vertices round it ----
 
-// An element has rows, each with a weight a_j for every vertex but the first, and a rest value b.
-// With n the triangle's normal, a row's energy is |sum of a_j (x_j - x_0) - b n|^2 / 2. A row of
-// damping has the material's damping in place of b.
-enum { BENDING_ROWS = 3, BENDING_MOST_VERTICES = 12 };
+// An element has rows, each with a weight a_j for every vertex, and a rest value b. With n the
+// triangle's normal, a row's energy is |sum of a_j x_j - b n|^2 / 2. The weights sum to zero, so
+// the parameters are the material's damping and then each row, with b in place of its first weight.
+enum { BENDING_DAMPING, BENDING_FIRST_ROW };
+// A hinge guides, with one row and four vertices.
+enum { PLATE_ROWS = 3, PLATE_MOST_VERTICES = 12, HINGE_ROWS = 1, HINGE_VERTICES = 4 };
 
-// A row's parameters are b, and then its weights. Indexed by whether it is damping.
 typedef struct {
-    fem_kernel *plate[2];
+    fem_kernel *plate, *damping, *hinge;
 } bending_kernels;
 ISA_DECLARE(bending_kernels, bending_table);
 

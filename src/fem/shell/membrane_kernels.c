@@ -221,11 +221,24 @@ KERNEL void store_hessian(const triangle *t, lanes B[3][3][3], const response *r
     }
 }
 
+KERNEL void store(const triangle *t, lanes F[2][3], const response *r, bool stiffness,
+                  const solver_batch *batch, int lane) {
+    lanes B[3][3][3];
+    find_strain_rates(t, F, B);
+    packed_store(batch->energy, 0, lane, r->energy);
+    EACH(a, 3) {
+        EACH(i, 3) { packed_store(batch->gradient, 3 * a + i, lane, tensor_dot(3, r->S, B[a][i])); }
+    }
+    if (stiffness) {
+        store_hessian(t, B, r, batch->hessian, lane);
+    }
+}
+
 KERNEL void evaluate(membrane_law law, bool stiffness, bool damped, solver_batch batch) {
     for (int lane = 0; lane < SOLVER_LANES; lane += LANE_COUNT) {
         triangle t;
         response r;
-        lanes F[2][3], e[3], before[3] = {0}, B[3][3][3];
+        lanes F[2][3], e[3], before[3] = {0};
         load_triangle(batch.parameters, lane, &t);
         if (damped) {
             deform(&t, batch.start, lane, F, before);
@@ -233,16 +246,39 @@ KERNEL void evaluate(membrane_law law, bool stiffness, bool damped, solver_batch
         deform(&t, batch.x, lane, F, e);
         const lanes rate = t.damping * (damped ? 1 / batch.time_step : 0);
         respond(law, &t, e, damped ? before : NULL, rate, &r);
-        find_strain_rates(&t, F, B);
-        packed_store(batch.energy, 0, lane, r.energy);
-        EACH(a, 3) {
-            EACH(i, 3) {
-                packed_store(batch.gradient, 3 * a + i, lane, tensor_dot(3, r.S, B[a][i]));
-            }
-        }
-        if (stiffness) {
-            store_hessian(&t, B, &r, batch.hessian, lane);
-        }
+        store(&t, F, &r, stiffness, &batch, lane);
+    }
+}
+
+// ---- The guide ----
+
+// Leaves the tension, and takes out the compression, which a sheet escapes by buckling.
+KERNEL void keep_tension(lanes added, lanes S[3]) {
+    const circle stress = mohr_circle(S[0], S[1], S[2]);
+    const lanes larger = lanes_max(stress.mean + stress.radius, lanes_of(0));
+    const lanes smaller = lanes_max(stress.mean - stress.radius, lanes_of(0));
+    const lanes mean = 0.5 * (larger + smaller) + added, radius = 0.5 * (larger - smaller);
+    S[0] = mean + radius * stress.c;
+    S[1] = mean - radius * stress.c;
+    S[2] = radius * stress.s;
+}
+
+// The Hessian without compression, which is always definite.
+KERNEL void guide(membrane_law law, solver_batch batch) {
+    const double rate = batch.time_step > 0 ? 1 / batch.time_step : 0;
+    for (int lane = 0; lane < SOLVER_LANES; lane += LANE_COUNT) {
+        triangle t;
+        response r;
+        lanes F[2][3], e[3];
+        load_triangle(batch.parameters, lane, &t);
+        deform(&t, batch.x, lane, F, e);
+        respond(law, &t, e, e, rate * t.damping, &r);
+        const lanes tension = packed_load(batch.parameters, MEMBRANE_TENSION, lane) * rate *
+                              lanes_sqrt(1 + rate * t.damping);
+        const lanes hinged_from = packed_load(batch.parameters, MEMBRANE_HINGED_FROM, lane);
+        keep_tension(lanes_select((lane_mask)(batch.time_step < hinged_from), tension, lanes_of(0)),
+                     r.S);
+        store(&t, F, &r, true, &batch, lane);
     }
 }
 
@@ -256,10 +292,17 @@ KERNEL void evaluate(membrane_law law, bool stiffness, bool damped, solver_batch
             evaluate(law, false, damped, *batch);                                                  \
         }                                                                                          \
         return 0;                                                                                  \
+    }                                                                                              \
+    static int guide_##law(void *user, const solver_batch *batch) {                                \
+        (void)user;                                                                                \
+        guide(law, *batch);                                                                        \
+        return 0;                                                                                  \
     }
+#define GUIDE_ROW(law) [law] = guide_##law,
 #define ROW(law) [law] = evaluate_##law,
 #define EACH_LAW(apply) apply(MEMBRANE_NEO_HOOKEAN) apply(MEMBRANE_COROTATED) apply(MEMBRANE_STVK)
 
 EACH_LAW(DEFINE)
 
-const membrane_kernels ISA_NAME(membrane_table) = {.evaluate = {EACH_LAW(ROW)}};
+const membrane_kernels ISA_NAME(membrane_table) = {.evaluate = {EACH_LAW(ROW)},
+                                                   .guide = {EACH_LAW(GUIDE_ROW)}};

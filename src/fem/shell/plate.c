@@ -21,11 +21,11 @@ static fem_vector tensor_of(fem_vector a, fem_vector b) {
 
 // A weighted sum of an element's vertices.
 typedef struct {
-    double at[BENDING_MOST_VERTICES];
+    double at[PLATE_MOST_VERTICES];
 } blend;
 
 static void blend_add(blend *sum, double factor, const blend *other) {
-    for (int j = 0; j < BENDING_MOST_VERTICES; j++) {
+    for (int j = 0; j < PLATE_MOST_VERTICES; j++) {
         sum->at[j] += factor * other->at[j];
     }
 }
@@ -95,6 +95,11 @@ static bool is_held(const sheet_draft *s, int side) {
            held[sheet_corner(s, side, 2)];
 }
 
+// Whether the neighbour there is held, or bends against another triangle.
+static bool is_clamp(const sheet_draft *s, int side) {
+    return is_held(s, s->across[side]) || s->across[s->across[side]] != side;
+}
+
 static double stiffness_at(const sheet_draft *s, int side) {
     const sheet_moduli moduli = sheet_moduli_of(sheet_material(s, side / 3));
     return 2 * moduli.mu + moduli.lambda;
@@ -108,8 +113,7 @@ typedef struct {
     flap beyond;
 } hinge;
 
-// A border has no moment, which also says something of the curvature. A neighbour that is held, or
-// that bends against another triangle, is a clamp.
+// A border has no moment, which also says something of the curvature.
 static hinge hinge_of(const sheet_draft *s, const flap *f, sheet_bend *bend) {
     const int other = s->across[f->side];
     hinge h = {.border = other == SHEET_BORDER};
@@ -119,8 +123,8 @@ static hinge hinge_of(const sheet_draft *s, const flap *f, sheet_bend *bend) {
                                 tensor_of(f->inward, f->inward));
         return h;
     }
-    const bool clamps = is_held(s, other) || s->across[other] != f->side;
-    const double give = clamps ? 0 : stiffness_at(s, f->side) / stiffness_at(s, other);
+    const double give =
+        is_clamp(s, f->side) ? 0 : stiffness_at(s, f->side) / stiffness_at(s, other);
     h.beyond = unfold_neighbour(s, f);
     h.smooth = give == 1;
     h.response = vector_add(flap_response(f), give, flap_response(&h.beyond));
@@ -172,11 +176,13 @@ static blend share_angle(const sheet_draft *s, const flap *f, const hinge own[3]
 
 // ---- Elements ----
 
-// R K, where |R K|^2 / 2 is the triangle's energy under the curvature K.
-static fem_vector weigh_curvature(const sheet_draft *s, int t, double area, fem_vector K) {
+// What a unit angle at one side adds to the rows. They are R K, where the curvature K is the sum of
+// angle length / area n n' over the sides, and |R K|^2 / 2 is the energy.
+static fem_vector effect_of(const sheet_draft *s, const sheet_shape *shape, const flap *f) {
+    const fem_vector K = vector_scale(2 / f->height, tensor_of(f->inward, f->inward));
     const condense_fem_sheet *given = &s->given;
-    const sheet_moduli moduli = sheet_moduli_of(sheet_material(s, t));
-    const double inertia = given->bending * area * pow(given->thickness, 3) / 12;
+    const sheet_moduli moduli = sheet_moduli_of(sheet_material(s, f->side / 3));
+    const double inertia = given->bending * shape->area * pow(given->thickness, 3) / 12;
     const double plain = 2 * moduli.mu + moduli.lambda;
     const double first = sqrt(plain + given->warp), mixed = moduli.lambda / first;
     const fem_vector weighed = {{first * K.at[0] + mixed * K.at[1],
@@ -189,7 +195,7 @@ static fem_vector weigh_curvature(const sheet_draft *s, int t, double area, fem_
 // so that it turns with them.
 static void come_to_rest(const sheet_draft *s, const sheet_shape *shape, sheet_bend *bend) {
     const fem_vector origin = vector_load(s->fem->rest, 3, bend->vertices[0]);
-    for (int k = 0; k < BENDING_ROWS; k++) {
+    for (int k = 0; k < PLATE_ROWS; k++) {
         fem_vector sum = {{0}}, local;
         for (int j = 1; j < bend->arity; j++) {
             const fem_vector position = vector_load(s->fem->rest, 3, bend->vertices[j]);
@@ -206,8 +212,8 @@ static void come_to_rest(const sheet_draft *s, const sheet_shape *shape, sheet_b
 }
 
 // Takes the rows, and keeps the corners and the other vertices that have any weight.
-static void take_rows(const blend rows[BENDING_ROWS], sheet_bend *bend) {
-    double sizes[BENDING_MOST_VERTICES], largest = 0;
+static void take_rows(const blend rows[PLATE_ROWS], sheet_bend *bend) {
+    double sizes[PLATE_MOST_VERTICES], largest = 0;
     for (int j = 0; j < bend->arity; j++) {
         sizes[j] = fabs(rows[0].at[j]) + fabs(rows[1].at[j]) + fabs(rows[2].at[j]);
         largest = fmax(largest, sizes[j]);
@@ -215,7 +221,7 @@ static void take_rows(const blend rows[BENDING_ROWS], sheet_bend *bend) {
     int kept = 0;
     for (int j = 0; j < bend->arity; j++) {
         bend->vertices[kept] = bend->vertices[j];
-        for (int k = 0; k < BENDING_ROWS; k++) {
+        for (int k = 0; k < PLATE_ROWS; k++) {
             bend->weights[k][kept] = rows[k].at[j];
         }
         kept += j < 3 || !(sizes[j] <= NO_WEIGHT * largest);
@@ -234,7 +240,7 @@ static void free_borders(const hinge own[3], fem_vector effects[3]) {
 }
 
 sheet_bend sheet_plate(const sheet_draft *s, int t) {
-    sheet_bend bend = {0};
+    sheet_bend bend = {.rows = PLATE_ROWS};
     if (is_held(s, 3 * t)) {
         return bend;
     }
@@ -245,20 +251,37 @@ sheet_bend sheet_plate(const sheet_draft *s, int t) {
     hinge own[3];
     fem_vector effects[3];
     for (int k = 0; k < 3; k++) {
-        // K is the sum of angle length / area n n', over the sides.
-        const fem_vector across = tensor_of(flaps[k].inward, flaps[k].inward);
-        effects[k] = weigh_curvature(s, t, shape.area, vector_scale(2 / flaps[k].height, across));
+        effects[k] = effect_of(s, &shape, &flaps[k]);
         own[k] = hinge_of(s, &flaps[k], &bend);
     }
     free_borders(own, effects);
-    blend rows[BENDING_ROWS] = {0};
+    blend rows[PLATE_ROWS] = {0};
     for (int k = 0; k < 3; k++) {
         const blend angle = share_angle(s, &flaps[k], own, k, &bend);
-        for (int row = 0; row < BENDING_ROWS; row++) {
+        for (int row = 0; row < PLATE_ROWS; row++) {
             blend_add(&rows[row], effects[k].at[row], &angle);
         }
     }
     take_rows(rows, &bend);
+    come_to_rest(s, &shape, &bend);
+    return bend;
+}
+
+sheet_bend sheet_hinge(const sheet_draft *s, int side) {
+    const int other = s->across[side], t = side / 3, k = side % 3;
+    sheet_bend bend = {.rows = HINGE_ROWS};
+    if (other == SHEET_BORDER || is_held(s, side) || (other < side && !is_clamp(s, side))) {
+        return bend;
+    }
+    const sheet_shape shape = sheet_shape_of(s, t);
+    const flap first = flap_of(3 * t, shape.corners[0], shape.corners[1], shape.corners[2]);
+    const flap f = flap_ahead(&first, k);
+    add_slope(s, &first, &bend, &(blend){0});
+    const hinge h = hinge_of(s, &f, &bend);
+    // The triangle has its share of the hinge's energy, as it has of its angle.
+    blend rows[PLATE_ROWS] = {0};
+    blend_add(rows, sqrt(h.share) * vector_length(effect_of(s, &shape, &f)), &h.angle);
+    memcpy(bend.weights[0], rows[0].at, sizeof rows[0].at);
     come_to_rest(s, &shape, &bend);
     return bend;
 }

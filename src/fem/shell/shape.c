@@ -4,6 +4,20 @@
 
 #include <stdlib.h>
 
+membrane_law sheet_law_of(const condense_fem_material *material) {
+    switch (material->model) {
+    case CONDENSE_FEM_STABLE_NEO_HOOKEAN:
+    case CONDENSE_FEM_NEO_HOOKEAN:
+        return MEMBRANE_NEO_HOOKEAN;
+    case CONDENSE_FEM_COROTATED:
+        return MEMBRANE_COROTATED;
+    case CONDENSE_FEM_STVK:
+        return MEMBRANE_STVK;
+    default:
+        return MEMBRANE_LAWS;
+    }
+}
+
 sheet_moduli sheet_moduli_of(const condense_fem_material *material) {
     const double nu = material->poisson, mu = material->young / (2 * (1 + nu));
     return (sheet_moduli){mu, 2 * mu * nu / (1 - nu)};

@@ -1,4 +1,4 @@
-// Checks a sheet, and makes its terms.
+// Checks a sheet, and adds it to the handle.
 #include "fem/shell/sheet.h"
 
 #include "abi/sized.h"
@@ -12,23 +12,6 @@ ABI_ENDS_WITH(condense_fem_sheet, no_bending);
 
 // As in a solid: a triangle is flat if its area is under this share of its longest edge, squared.
 static const double FLAT = 1e-12;
-
-// MEMBRANE_LAWS if a sheet cannot have it.
-static membrane_law law_of(const condense_fem_material *material) {
-    switch (material->model) {
-    case CONDENSE_FEM_STABLE_NEO_HOOKEAN:
-    case CONDENSE_FEM_NEO_HOOKEAN:
-        return MEMBRANE_NEO_HOOKEAN;
-    case CONDENSE_FEM_COROTATED:
-        return MEMBRANE_COROTATED;
-    case CONDENSE_FEM_STVK:
-        return MEMBRANE_STVK;
-    default:
-        return MEMBRANE_LAWS;
-    }
-}
-
-// ---- Checks ----
 
 static solver_error check_numbers(condense_fem *fem, const condense_fem_sheet *given) {
     const struct {
@@ -72,7 +55,7 @@ static solver_error check_triangle(const sheet_draft *s, int t) {
                         index, s->given.material_count);
     }
     const condense_fem_material *material = sheet_material(s, t);
-    if (law_of(material) == MEMBRANE_LAWS) {
+    if (sheet_law_of(material) == MEMBRANE_LAWS) {
         return fem_fail(fem, SOLVER_BAD_ARGUMENT, "material %d: a sheet cannot have the model %s",
                         index, condense_fem_model_name(material->model));
     }
@@ -108,80 +91,6 @@ static solver_error check_sheet(sheet_draft *s) {
     return error;
 }
 
-// ---- Terms ----
-
-// Appends a row to a part, which the first row makes. Returns its parameters, or NULL.
-static double *append_row(condense_fem *fem, fem_part **part, fem_kernel *evaluate, int arity,
-                          const int *vertices, int parameter_count) {
-    *part = *part ? *part : fem_append_part(fem, 0, arity, parameter_count, evaluate);
-    if (!*part || !fem_reserve_rows(fem, *part, (*part)->term.count + (size_t)1)) {
-        return NULL;
-    }
-    const int row = (*part)->term.count++;
-    memcpy(fem_row_stencil(*part, row), vertices, arity * sizeof *vertices);
-    return fem_row_parameters(*part, row);
-}
-
-static bool append_membranes(const sheet_draft *s) {
-    const membrane_kernels *kernels = ISA_SELECT(membrane_table, s->fem->isa);
-    const condense_fem_sheet *given = &s->given;
-    const double stretch = given->strain_limit;
-    fem_part *parts[MEMBRANE_LAWS] = {0};
-    for (int t = 0; t < given->count; t++) {
-        const condense_fem_material *material = sheet_material(s, t);
-        const membrane_law law = law_of(material);
-        double *p = append_row(s->fem, &parts[law], kernels->evaluate[law], 3,
-                               given->triangles + 3 * t, MEMBRANE_PARAMETERS);
-        if (!p) {
-            return false;
-        }
-        const sheet_shape shape = sheet_shape_of(s, t);
-        const sheet_moduli moduli = sheet_moduli_of(material);
-        const double volume = shape.area * given->thickness;
-        vector_store(shape.gradients[1], 2, p + MEMBRANE_SHAPE);
-        vector_store(shape.gradients[2], 2, p + MEMBRANE_SHAPE + 2);
-        p[MEMBRANE_MU] = volume * moduli.mu;
-        p[MEMBRANE_LAMBDA] = volume * moduli.lambda;
-        p[MEMBRANE_THREADS] = volume * given->warp;
-        p[MEMBRANE_THREADS + 1] = volume * given->weft;
-        p[MEMBRANE_LIMIT] = stretch > 0 ? stretch * (1 + stretch / 2) : INFINITY;
-        p[MEMBRANE_DAMPING] = material->damping;
-        parts[law]->term.flags |= material->damping > 0 ? SOLVER_TERM_NEEDS_START : 0;
-    }
-    return true;
-}
-
-// To the part for its elasticity, and to the one for its damping if it has any.
-static bool append_bend(condense_fem *fem, fem_part *parts[2], fem_kernel *const kernels[2],
-                        int rows, const sheet_bend *bend, double damping) {
-    for (int damps = 0; bend->arity > 0 && damps <= (damping > 0); damps++) {
-        double *p = append_row(fem, &parts[damps], kernels[damps], bend->arity, bend->vertices,
-                               rows * bend->arity);
-        if (!p) {
-            return false;
-        }
-        for (int k = 0; k < rows; k++, p += bend->arity) {
-            memcpy(p, bend->weights[k], bend->arity * sizeof *p);
-            p[0] = damps ? damping : bend->rest[k];
-        }
-        parts[damps]->term.flags |= damps ? SOLVER_TERM_NEEDS_START : 0;
-    }
-    return true;
-}
-
-static bool append_bending(sheet_draft *s) {
-    const bending_kernels *kernels = ISA_SELECT(bending_table, s->fem->isa);
-    fem_part *plates[BENDING_MOST_VERTICES + 1][2] = {0};
-    bool ok = sheet_find_neighbours(s);
-    for (int t = 0; t < s->given.count && ok; t++) {
-        const sheet_bend plate = sheet_plate(s, t);
-        ok = append_bend(s->fem, plates[plate.arity], kernels->plate, BENDING_ROWS, &plate,
-                         sheet_material(s, t)->damping);
-    }
-    FEM_RELEASE(s->fem, s->across);
-    return ok;
-}
-
 static void lump_at_corners(const sheet_draft *s) {
     for (int t = 0; t < s->given.count; t++) {
         const double volume = s->given.thickness * sheet_shape_of(s, t).area;
@@ -202,7 +111,7 @@ solver_error condense_fem_add_sheet(condense_fem *fem, const condense_fem_sheet 
         return error;
     }
     const int parts_before = fem->part_count;
-    if (!append_membranes(&s) || (!s.given.no_bending && !append_bending(&s))) {
+    if (!sheet_append_terms(&s)) {
         fem_keep_parts(fem, parts_before);
         return fem_out_of_memory(fem);
     }

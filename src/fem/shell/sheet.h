@@ -47,16 +47,25 @@ typedef struct {
 } sheet_moduli;
 
 sheet_moduli sheet_moduli_of(const condense_fem_material *material);
+// MEMBRANE_LAWS if a sheet cannot have it.
+membrane_law sheet_law_of(const condense_fem_material *material);
 
 // ---- plate.c ----
 
 // An element of bending, with a weight for every vertex.
 typedef struct {
-    int arity, vertices[BENDING_MOST_VERTICES];
-    double weights[BENDING_ROWS][BENDING_MOST_VERTICES], rest[BENDING_ROWS];
+    int rows, arity, vertices[PLATE_MOST_VERTICES];
+    double weights[PLATE_ROWS][PLATE_MOST_VERTICES], rest[PLATE_ROWS];
 } sheet_bend;
 
 // Its arity is zero if it cannot bend.
 sheet_bend sheet_plate(const sheet_draft *s, int t);
+// Its arity is zero if it cannot bend, or if the side across stands for both.
+sheet_bend sheet_hinge(const sheet_draft *s, int side);
+
+// ---- terms.c ----
+
+// False for lack of memory, and then some parts may be left.
+bool sheet_append_terms(sheet_draft *s);
 
 #endif
