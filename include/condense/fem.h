@@ -118,7 +118,7 @@ enum { CONDENSE_FEM_ALL_MATERIALS = -1 };
 // materials meet takes that of the one with the highest von Mises value.
 CONDENSE_API solver_error condense_fem_stress(condense_fem *fem, const double *x, int material,
                                               double *stresses);
-// What the solids, bars and springs store at positions x. Active stress stores nothing.
+// What all but the loads and obstacles store at positions x. Active stress stores nothing.
 CONDENSE_API solver_error condense_fem_energy(condense_fem *fem, const double *x, double *energy);
 
 // ---- Loads ----
@@ -204,6 +204,28 @@ typedef struct {
 // Appends terms. Its triangles and materials take no index among the solids', and cannot be edited.
 CONDENSE_API solver_error condense_fem_add_sheet(condense_fem *fem,
                                                  const condense_fem_sheet *sheet);
+
+// As condense_fem_measure, for the sheets' triangles in the order they were added, on whichever
+// face has the higher von Mises value. `stresses` is as in condense_fem_stress, on the face from
+// which a triangle runs anticlockwise, and keeps what it has at other vertices. Any of the three
+// may be NULL.
+CONDENSE_API solver_error condense_fem_measure_sheets(condense_fem *fem, const double *x,
+                                                      double *von_mises, double *volume_ratios,
+                                                      double *stresses);
+
+enum { CONDENSE_FEM_TIE_VERTICES = 5 };
+
+// Each ties a vertex, as of a sheet, to the point that it has at rest among four anchors, as of a
+// solid. That point follows their affine motion, and need not lie between them.
+typedef struct {
+    size_t size;
+    int count;
+    const int *vertices;       // the tied one, and then its anchors, which are not in one plane
+    const double *stiffnesses; // force over distance
+} condense_fem_ties;
+
+// Appends one term.
+CONDENSE_API solver_error condense_fem_add_ties(condense_fem *fem, const condense_fem_ties *ties);
 
 // ---- Obstacles ----
 

@@ -52,9 +52,9 @@ void condense_fem_destroy(condense_fem *fem) {
         for (int kind = 0; kind < CELL_KINDS; kind++) {
             FEM_RELEASE(fem, fem->rules[kind]);
         }
-        FEM_RELEASE(fem, fem->activations, fem->fibres, fem->pressures, fem->rest, fem->masses,
-                    fem->joined, fem->without_solids, fem->materials, fem->material_of, fem->parts,
-                    fem);
+        FEM_RELEASE(fem, fem->activations, fem->fibres, fem->pressures, fem->sheet_records,
+                    fem->rest, fem->masses, fem->joined, fem->without_solids, fem->materials,
+                    fem->material_of, fem->parts, fem);
     }
 }
 

@@ -35,6 +35,9 @@ struct condense_fem {
     size_t node_total;           // of all those elements, removed ones included
     fem_rule *rules[CELL_KINDS]; // the coarse and the fine one, for each kind that has come up
 
+    int sheet_triangle_count;
+    struct sheet_record *sheet_records; // of each
+
     int pressure_count;
     double *pressures;
 

@@ -43,7 +43,8 @@ void fem_keep_parts(condense_fem *fem, int count) {
         if (part->obstacle) {
             FEM_RELEASE(fem, part->obstacle->contacts, part->obstacle);
         }
-        FEM_RELEASE(fem, part->stencils, part->parameters, part->places, part->indices, part);
+        FEM_RELEASE(fem, part->stencils, part->parameters, part->places, part->indices,
+                    part->sheet_places, part);
     }
 }
 

@@ -20,6 +20,11 @@ struct fem_part {
     // Of a pressure's rim: the solve's progress at which its anchors next move. See pressure.c.
     double next_progress;
 
+    // Of a sheet's membrane or plate.
+    int sheet_law;
+    fem_kernel *measure_sheet;
+    int *sheet_places; // each row's index among the handle's sheet triangles
+
     // Of a solid.
     fem_kernel *measure; // unless the model is damping
     int *places;         // each row's index among the handle's solid elements

@@ -33,17 +33,20 @@ static int count_entries(field root) {
     return count;
 }
 
-static scene_file *open_solid(field keys, scene_description *scene) {
+static scene_file *open_file(field keys, scene_description *scene) {
     const field name = field_member(keys, "mesh"), flat = field_member(keys, "flat_elements");
     const bool drop_flat = flat.json && field_choice(flat, FIELD_NAMES("refuse", "drop")) == 1;
-    scene_file *file = files_open(scene->files, name);
+    const bool is_shell = field_member(keys, "shell").json;
+    scene_file *file = (is_shell ? files_open_sheet : files_open)(scene->files, name);
     if (!file) {
         return NULL;
     }
     const condense_mesh_survey *survey = file->survey;
     scene_message list;
-    if (file->mesh->cell_dimension != file->mesh->dimension) {
-        field_fail(name, "%s is a surface, not a solid: fill it with tets, using TetGen or Gmsh",
+    if (!is_shell && file->mesh->cell_dimension != file->mesh->dimension) {
+        field_fail(name,
+                   "%s is a surface, not a solid: fill it with tets, using TetGen or Gmsh, or make "
+                   "it a sheet with \"shell\"",
                    file->path);
     } else if (survey->degenerate > 0 && !drop_flat) {
         field_fail(name,
@@ -74,8 +77,11 @@ static void choose_elements(scene_body *body, const scene_material *fallback) {
     const field order = field_member(body->keys, "order");
     body->order = order.json ? field_integer(order, 1, 2) : body->scene->as_first_release ? 1 : 0;
     scene_read_materials(body, fallback);
+    if (body->order == 2 && scene_body_is_shell(body)) {
+        field_fail(order, "a sheet has triangles of order 1");
+    }
     if (field_ok(order)) {
-        const bool raised = body->order == 0 && locks(body);
+        const bool raised = body->order == 0 && !scene_body_is_shell(body) && locks(body);
         body->form = files_form(body->file, raised ? 2 : body->order, order);
     }
 }
@@ -125,7 +131,7 @@ static scene_body open_body(field root, int index, scene_description *scene) {
                              .keys = keys,
                              .entry = scene->entry_count > 0 ? index : -1,
                              .first = scene->offsets[index],
-                             .file = open_solid(keys, scene)};
+                             .file = open_file(keys, scene)};
     if (!body.file) {
         return body;
     }
@@ -221,13 +227,13 @@ static void copy_vertices(const scene_body *body) {
     }
 }
 
-static void read_body(scene_body body, int index) {
+static void read_body(const scene_body *bodies, int index) {
+    scene_body body = bodies[index];
     scene_description *scene = body.scene;
     condense_mesh mesh = *body.form->mesh;
     mesh.positions = field_allocate(body.keys, mesh.vertex_count, mesh.dimension * sizeof(double));
     body.used = field_allocate(body.keys, mesh.vertex_count, sizeof *body.used);
     body.mesh = &mesh;
-    body.first = scene->offsets[index];
     const bool first_use = !body.file->described;
     fingerprint_add_mesh(scene, body.keys, body.file->checksum);
     scene_note_file(scene, body.keys, body.file);
@@ -244,6 +250,8 @@ static void read_body(scene_body body, int index) {
     if (field_ok(body.keys)) {
         scene_find_parts(&body, first_use);
         scene->launches[index] = scene_read_launch(&body);
+        scene_read_shell(&body);
+        scene_read_attachments(&body, bodies);
         scene_read_pins(&body);
         scene_read_forces(&body);
         scene_read_pressures(&body);
@@ -267,13 +275,18 @@ void scene_read_bodies(field root, scene_description *scene) {
         for (int index = 0; index <= count; index++) {
             scene->offsets[index].added += scene->offsets[count].vertex;
         }
+        for (int index = 0; index < count; index++) {
+            bodies[index].first = scene->offsets[index];
+        }
         allocate_arrays(root, total, scene);
     }
     for (int index = 0; index < count && field_ok(root); index++) {
-        read_body(bodies[index], index);
+        read_body(bodies, index);
     }
     if (field_ok(root)) {
         scene_pack_pins(scene);
+        scene_gather_solids(root, scene);
+        scene_anchor_ties(bodies);
     }
     free(bodies);
 }

@@ -18,6 +18,7 @@ typedef struct {
     field keys;
     int entry; // of "bodies", or -1
     scene_offsets first;
+    int first_material;
     scene_file *file;
     int order;                 // that the scene asks for, or 0
     double thickness;          // in plane stress, or 0
@@ -26,6 +27,10 @@ typedef struct {
     bool *used;                // whether each vertex belongs to an element
     scene_rounding rounding;
 } scene_body;
+
+static inline bool scene_body_is_shell(const scene_body *body) {
+    return body->file->mesh->cell_dimension < body->file->mesh->dimension;
+}
 
 // The scene's number for one of the body's vertices.
 static inline int scene_body_vertex(const scene_body *body, int vertex) {

@@ -14,17 +14,25 @@ static solver_error from_collision(const condense_collision *collision, solver_e
 
 static solver_error add_surface(const scene_description *scene, condense_collision *collision,
                                 scene_message *message) {
-    condense_mesh_boundary *boundary = condense_mesh_find_boundary(scene->mesh);
+    condense_mesh_boundary *boundary = condense_mesh_find_boundary(&scene->shells.solids);
     if (!boundary) {
         scene_fail(message, "out of memory");
         return SOLVER_NO_MEMORY;
     }
-    const condense_collision_surface surface = {.size = sizeof surface,
-                                                .count = boundary->facet_count,
-                                                .only_obstacles = !scene->collisions,
-                                                .faces = boundary->facets,
-                                                .friction = scene->friction};
-    const solver_error error = condense_collision_add_surface(collision, &surface);
+    condense_collision_surface surface = {.size = sizeof surface,
+                                          .count = boundary->facet_count,
+                                          .only_obstacles = !scene->collisions,
+                                          .faces = boundary->facets,
+                                          .friction = scene->friction};
+    solver_error error =
+        surface.count > 0 ? condense_collision_add_surface(collision, &surface) : SOLVER_OK;
+    for (int i = 0; i < scene->shells.count && !error; i++) {
+        const condense_fem_sheet *sheet = &scene->shells.sheets[i].given;
+        surface.count = sheet->count;
+        surface.faces = sheet->triangles;
+        surface.thickness = sheet->thickness;
+        error = condense_collision_add_surface(collision, &surface);
+    }
     condense_mesh_free_boundary(boundary);
     return from_collision(collision, error, message);
 }

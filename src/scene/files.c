@@ -1,5 +1,6 @@
 #include "scene/files.h"
 #include "scene/fingerprint.h"
+#include "scene/sheet_mesh.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +40,11 @@ void files_free(scene_files *files) {
             condense_mesh_free(file->forms[order].mesh);
             condense_mesh_free_boundary(file->forms[order].boundary);
         }
+        if (file->sheet) {
+            sheet_mesh_free(file->sheet->mesh);
+            condense_mesh_free_boundary(file->sheet->forms[0].boundary);
+        }
+        free(file->sheet);
         free(file);
     }
     free(files->list);
@@ -89,6 +95,24 @@ scene_file *files_open(scene_files *files, field name) {
     }
     const json_t *index = json_object_get(files->indices, text);
     return index ? files->list[json_integer_value(index)] : add_file(files, name, text);
+}
+
+scene_file *files_open_sheet(scene_files *files, field name) {
+    scene_file *file = files_open(files, name);
+    if (file && file->mesh->cell_dimension != 2) {
+        field_fail(name, "%s is a solid, and \"shell\" needs a surface", file->path);
+    } else if (file && !file->sheet) {
+        file->sheet = field_allocate(name, 1, sizeof *file);
+        condense_mesh *mesh = file->sheet ? sheet_mesh_create(file->mesh, name) : NULL;
+        if (mesh) {
+            *file->sheet = (scene_file){file->path, mesh, file->survey, .forms = {{mesh}}};
+        }
+        if (mesh && field_ok(name)) {
+            file->sheet->checksum = fingerprint_mix(fingerprint_mesh(mesh), mesh->texture,
+                                                    mesh->element_count, sizeof(double[6]));
+        }
+    }
+    return file && field_ok(name) ? file->sheet : NULL;
 }
 
 scene_form *files_form(scene_file *file, int order, field place) {

@@ -174,6 +174,7 @@ void scene_read_materials(scene_body *body, const scene_material *fallback) {
     if (!field_ok(list)) {
         return;
     }
+    body->first_material = first;
     scene->material_count += count;
     int *material_of = scene->material_of + body->first.element;
     scene_material whole =

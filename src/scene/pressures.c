@@ -38,7 +38,12 @@ static void select_faces(field entry, scene_body *body, condense_fem_pressure *l
     const scene_selection selection = scene_select(entry, body);
     condense_mesh_boundary *of_set = NULL;
     const condense_mesh_boundary *boundary = NULL;
-    if (field_ok(entry) && selection.set) {
+    const condense_mesh_boundary sheet = {.face_count = body->mesh->element_count,
+                                          .cells = body->mesh->cells};
+    if (scene_body_is_shell(body)) {
+        boundary = &sheet;
+        load->pressure = -load->pressure; // it pushes towards the front, so that a balloon inflates
+    } else if (field_ok(entry) && selection.set) {
         boundary = of_set = condense_mesh_find_set_boundary(body->form->mesh, selection.set);
     } else if (field_ok(entry)) {
         boundary = files_boundary(body->form, entry);

@@ -1,6 +1,7 @@
 // The scene file as a whole.
 #include "scene/fingerprint.h"
 #include "scene/sections.h"
+#include "scene/shell.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -234,6 +235,7 @@ void scene_free(scene_description *scene) {
         return;
     }
     files_free(scene->files);
+    shell_free(&scene->shells);
     free_mesh(scene->mesh);
     free(scene->offsets);
     free(scene->used);

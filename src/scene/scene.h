@@ -137,6 +137,25 @@ typedef struct {
     int added; // the nodes that a higher order gave it, which follow all bodies' own
 } scene_offsets;
 
+// A body with "shell".
+typedef struct {
+    condense_fem_sheet given; // but for what is held
+    int first_element;
+    bool textured;
+} scene_sheet;
+
+typedef struct {
+    int count;
+    scene_sheet *sheets;
+    unsigned char *held; // each vertex, if on all axes
+    double *texture;     // u and v at three corners of each element; NULL if no sheet has any
+    // The other elements, with the scene's vertices. Without sheets, both are the scene's own.
+    condense_mesh solids;
+    int *solid_material_of;
+    int tie_count, *ties; // as in condense_fem_ties
+    double *tie_stiffnesses;
+} scene_shells;
+
 typedef struct scene_files scene_files; // see scene/files.h
 
 typedef struct {
@@ -149,6 +168,7 @@ typedef struct {
     int entry_count;        // of "bodies", or 0 for a scene with a "mesh"
     scene_offsets *offsets; // of each entry, and of the end
     scene_bodies bodies;
+    scene_shells shells;
     int material_count;
     condense_fem_material *materials;
     scene_curve *activations; // of each material's fibres

@@ -7,7 +7,8 @@
 // With "material", the keys that describe a body.
 #define SCENE_BODY_KEYS                                                                            \
     "mesh", "scale", "flat_elements", "rotate", "translate", "materials", "velocity",              \
-        "angular_velocity", "pins", "forces", "pressures", "order", "plane_stress"
+        "angular_velocity", "pins", "forces", "pressures", "order", "plane_stress", "shell",       \
+        "attach"
 
 // It makes the scene's mesh, which those after it need.
 void scene_read_bodies(field root, scene_description *scene);
@@ -32,7 +33,12 @@ scene_launch scene_read_launch(const scene_body *body);
 void scene_read_pins(scene_body *body);
 void scene_read_forces(scene_body *body);
 void scene_read_pressures(scene_body *body);
-void scene_pack_pins(scene_description *scene); // after the last body
+void scene_read_shell(const scene_body *body);
+void scene_read_attachments(scene_body *body, const scene_body *bodies); // among all
+// These three come after the last body.
+void scene_pack_pins(scene_description *scene);
+void scene_anchor_ties(const scene_body *bodies);
+void scene_gather_solids(field root, scene_description *scene);
 
 // ---- Keys that several sections have ----
 

@@ -1,6 +1,7 @@
 #include "scene/simulation.h"
 #include "scene/contact.h"
 #include "scene/loads.h"
+#include "scene/shell.h"
 #include "scene/vector.h"
 
 #include <stdlib.h>
@@ -46,15 +47,9 @@ static solver_error out_of_memory(scene_message *message) {
 static solver_error describe_physics(scene_simulation *simulation) {
     const scene_description *scene = simulation->scene;
     const condense_mesh *mesh = scene->mesh;
-    const condense_fem_solid solid = {.size = sizeof solid,
-                                      .count = mesh->element_count,
-                                      .cells = mesh->cells,
-                                      .materials = scene->materials,
-                                      .material_count = scene->material_count,
-                                      .material_of = scene->material_of};
     solver_error error =
         condense_fem_create(mesh->dimension, mesh->vertex_count, mesh->positions, &simulation->fem);
-    error = error ? error : condense_fem_add_solid(simulation->fem, &solid);
+    error = error ? error : shell_add_bodies(scene, simulation->fem);
     for (int i = 0; i < scene->pressure_count && !error; i++) {
         error = condense_fem_add_pressure(simulation->fem, &scene->pressures[i].load);
     }

@@ -9,6 +9,7 @@
 
 enum { MARGIN = 20 };
 static const double CREASE_COSINE = 0.85; // a face further than this from a vertex's normal is flat
+static const float BACK_SHADE = 0.75F;    // tells a sheet's back from its front
 
 // Averages over the faces around a vertex.
 typedef struct {
@@ -124,22 +125,23 @@ static void add_bodies(picture *self, picture_state state, legend_scale scale) {
             vector_normalize(vertex->normal);
             vertex->drawn = camera_project(view, state.points + 3 * i);
             vertex->drawn.tint = (float)(RASTER_TOP_TINT * fmin(fmax(share, 0), 1));
-            vertex->drawn.light = camera_light(view, vertex->normal);
         }
     }
     for (int face = 0; face < self->surface->count; face++) {
         const int *corners = self->surface->corners + 3 * face;
         const double *normal = self->face_normals[face];
-        if (!view->flat && !camera_faces(view, state.points + 3 * corners[0], normal)) {
+        const bool back = !view->flat && !camera_faces(view, state.points + 3 * corners[0], normal);
+        if (back && face < self->surface->first_of_sheets) {
             continue;
         }
         raster_triangle triangle = {.body = 1 + self->bodies[corners[0]]};
         for (int c = 0; c < 3; c++) {
             const surface_vertex *vertex = &self->vertices[corners[c]];
+            const bool creased = vector_dot(vertex->normal, normal) < CREASE_COSINE;
+            double seen[3];
+            vector_add((double[3]){0}, back ? -1 : 1, creased ? normal : vertex->normal, seen);
             triangle.corners[c] = vertex->drawn;
-            if (vector_dot(vertex->normal, normal) < CREASE_COSINE) {
-                triangle.corners[c].light = camera_light(view, normal);
-            }
+            triangle.corners[c].light = (back ? BACK_SHADE : 1) * camera_light(view, seen);
         }
         stage_add(&self->set, triangle);
     }

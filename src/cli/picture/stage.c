@@ -158,7 +158,8 @@ static void add_body_shadow(stage *self, const shape_vertex *plane, const pictur
                 place_shadow(self, plane, points + 3 * surface->corners[3 * face + c]);
         }
         const raster_vertex *v = shadow.corners;
-        if ((v[1].x - v[0].x) * (v[2].y - v[0].y) > (v[2].x - v[0].x) * (v[1].y - v[0].y)) {
+        if (face >= surface->first_of_sheets ||
+            (v[1].x - v[0].x) * (v[2].y - v[0].y) > (v[2].x - v[0].x) * (v[1].y - v[0].y)) {
             stage_add(self, shadow); // one side of a closed surface covers all of its shadow
         }
     }

@@ -1,6 +1,7 @@
 #include "cli/results/frame.h"
 #include "cli/aside.h"
 #include "scene/loads.h"
+#include "scene/shell.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -13,11 +14,13 @@ static const vtu_array ARRAYS[FRAME_ARRAY_COUNT] = {
     {"PointData", "velocity", "Float64", 3, 24},
     {"PointData", "previous_position", "Float64", 3, 24},
     {"PointData", "previous_velocity", "Float64", 3, 24},
+    {"PointData", "texture_coordinates", "Float32", 2, 8},
     {"PointData", "stress", "Float32", FRAME_TENSOR, 24},
     {"CellData", "von_mises", "Float32", 1, 4},
     {"CellData", "volume_ratio", "Float32", 1, 4},
     {"CellData", "group", "Int32", 1, 4},
     {"CellData", "body", "Int32", 1, 4},
+    {"CellData", "corner_texture", "Float32", 6, 24},
     {"Cells", "connectivity", "Int32", 1, 4},
     {"Cells", "offsets", "Int32", 1, 4},
     {"Cells", "types", "UInt8", 1, 1}};
@@ -37,6 +40,10 @@ static uint64_t count_rows(const scene_description *scene, int array) {
     case FRAME_PREVIOUS_POINTS:
     case FRAME_PREVIOUS_VELOCITY:
         return scene_needs_history(scene) ? mesh->vertex_count : 0;
+    case FRAME_TEXTURE:
+        return scene->shells.texture ? mesh->vertex_count : 0;
+    case FRAME_CORNER_TEXTURE:
+        return scene->shells.texture ? mesh->element_count : 0;
     case FRAME_GROUP:
         return mesh->element_groups ? mesh->element_count : 0;
     case FRAME_BODY:
@@ -82,6 +89,20 @@ static void fill_elements(frame *self, const scene_description *scene) {
     }
 }
 
+// A vertex on a seam has several places in the texture, and takes its first triangle's.
+static void fill_texture(frame *self, const scene_shells *shells) {
+    float *of_vertices = self->arrays[FRAME_TEXTURE],
+          *of_corners = self->arrays[FRAME_CORNER_TEXTURE];
+    for (const scene_sheet *sheet = shells->sheets; sheet < shells->sheets + shells->count;
+         sheet++) {
+        const size_t first = 6 * (size_t)sheet->first_element;
+        for (size_t k = 6 * (size_t)sheet->given.count; k-- > 0;) {
+            of_corners[first + k] = (float)shells->texture[first + k];
+            of_vertices[2 * (size_t)sheet->given.triangles[k / 2] + k % 2] = of_corners[first + k];
+        }
+    }
+}
+
 bool frame_create(frame *self, const scene_description *scene) {
     const condense_mesh *mesh = scene->mesh;
     *self = (frame){.mesh = mesh};
@@ -92,7 +113,7 @@ bool frame_create(frame *self, const scene_description *scene) {
         data_size += vtu_stored_size(&self->layout[array]);
     }
     self->bytes = calloc(MAX_HEADER + data_size + sizeof VTU_TRAILER, 1);
-    self->measures = malloc(mesh->element_count * sizeof(double[2]) +
+    self->measures = malloc(mesh->element_count * sizeof(double[3]) +
                             mesh->vertex_count * sizeof(double[FRAME_TENSOR]));
     const size_t header_size = self->bytes ? print_header(self->bytes, mesh, self->layout) : 0;
     if (!header_size || !self->measures) {
@@ -110,6 +131,9 @@ bool frame_create(frame *self, const scene_description *scene) {
     memcpy(data, VTU_TRAILER, sizeof VTU_TRAILER);
     self->size = header_size + data_size + strlen(VTU_TRAILER);
     fill_elements(self, scene);
+    if (scene->shells.texture) {
+        fill_texture(self, &scene->shells);
+    }
     return true;
 }
 
@@ -150,7 +174,7 @@ static void fill_vectors(frame *self, const scene_simulation *simulation, bool o
 
 typedef struct {
     frame *into;
-    condense_fem *fem;
+    const scene_simulation *simulation;
     const double *x;
     bool failed; // for want of memory
 } measurement;
@@ -159,16 +183,17 @@ static void *fill_measures(void *data) {
     measurement *job = data;
     frame *self = job->into;
     const int count = self->mesh->element_count;
-    condense_fem_measure(job->fem, job->x, self->measures, self->measures + count);
+    double *nodal = self->measures + 2 * (size_t)count;
+    job->failed = shell_measure(job->simulation->scene, job->simulation->fem, job->x,
+                                self->measures, self->measures + count, nodal);
     float *stresses = self->arrays[FRAME_VON_MISES], *ratios = self->arrays[FRAME_VOLUME_RATIO];
     for (int element = 0; element < count; element++) {
         stresses[element] = (float)self->measures[element];
         ratios[element] = (float)self->measures[count + element];
     }
     float *tensors = self->arrays[FRAME_STRESS];
-    job->failed = condense_fem_stress(job->fem, job->x, CONDENSE_FEM_ALL_MATERIALS, self->measures);
     for (size_t i = 0; !job->failed && i < (size_t)self->mesh->vertex_count * FRAME_TENSOR; i++) {
-        tensors[i] = (float)self->measures[i];
+        tensors[i] = (float)nodal[i];
     }
     self->lacks_stress = false;
     return NULL;
@@ -178,7 +203,7 @@ void frame_complete(frame *self, const scene_simulation *simulation) {
     if (self->lacks_stress) {
         copy_vector(self->mesh, simulation->scratch, self->mesh->dimension,
                     self->arrays[FRAME_POINTS], 3);
-        fill_measures(&(measurement){self, simulation->fem, simulation->scratch, false});
+        fill_measures(&(measurement){self, simulation, simulation->scratch, false});
     }
 }
 
@@ -205,8 +230,8 @@ bool frame_save(frame *self, folder *home, const scene_simulation *simulation, i
     }
     const bool one_step_back = step < simulation->step, large = self->size >= LARGE_FRAME;
     loads_activate(simulation, (double)step / simulation->scene->steps);
-    measurement job = {self, simulation->fem,
-                       one_step_back ? simulation->previous_x : simulation->x, false};
+    measurement job = {self, simulation, one_step_back ? simulation->previous_x : simulation->x,
+                       false};
     aside measuring =
         aside_start(large && simulation->scene->options.threads != 1, fill_measures, &job);
     fill_vectors(self, simulation, one_step_back);

@@ -13,11 +13,13 @@ typedef enum {
     FRAME_VELOCITY,
     FRAME_PREVIOUS_POINTS, // these two only where the integrator needs them to resume
     FRAME_PREVIOUS_VELOCITY,
+    FRAME_TEXTURE, // only if a sheet has any
     FRAME_STRESS,
     FRAME_VON_MISES,
     FRAME_VOLUME_RATIO,
     FRAME_GROUP, // only if a mesh has groups
     FRAME_BODY,  // only if the scene has "bodies"
+    FRAME_CORNER_TEXTURE,
     FRAME_CONNECTIVITY,
     FRAME_OFFSETS,
     FRAME_TYPES,

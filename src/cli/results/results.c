@@ -3,6 +3,7 @@
 #include "cli/results/index.h"
 #include "cli/results/modes.h"
 #include "cli/results/views.h"
+#include "scene/shell.h"
 
 #include <limits.h>
 #include <math.h>
@@ -76,15 +77,15 @@ static bool find_resume_point(results *self) {
 static void *find_boundary(void *data) {
     results *self = data;
     const condense_mesh *mesh = self->scene->mesh;
+    picture_surface *surface = &self->surface;
     if (mesh->dimension == 2) {
-        self->plane = scene_cut_into_triangles(mesh, &self->surface.count);
-        self->surface.corners = self->plane;
-        return NULL;
+        self->triangles = scene_cut_into_triangles(mesh, &surface->count);
+        surface->first_of_sheets = surface->count;
+    } else {
+        self->triangles =
+            shell_list_surface(self->scene, &surface->first_of_sheets, &surface->count);
     }
-    self->boundary = condense_mesh_find_boundary(mesh);
-    if (self->boundary) {
-        self->surface = (picture_surface){self->boundary->facet_count, self->boundary->facets};
-    }
+    surface->corners = self->triangles;
     return NULL;
 }
 
@@ -103,8 +104,7 @@ bool results_open(results *self, const command_arguments *arguments,
 
 void results_close(results *self) {
     aside_wait(&self->finding_boundary);
-    condense_mesh_free_boundary(self->boundary);
-    free(self->plane);
+    free(self->triangles);
     journal_close(&self->log);
     folder_close(&self->home);
     frame_free(&self->current);

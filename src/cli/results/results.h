@@ -16,8 +16,7 @@ typedef struct {
     journal log;
     frame current;
     picture_surface surface; // found while the solver is set up, in one of the next two
-    condense_mesh_boundary *boundary;
-    int *plane;
+    int *triangles;          // of the surface
     aside finding_boundary;
     int framed_step;   // the latest step with a frame, or -1
     bool begun;        // the folder now holds this run

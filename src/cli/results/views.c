@@ -90,6 +90,48 @@ const char *views_surface_name(int step, char name[FRAME_NAME_SIZE]) {
     return name;
 }
 
+static void write_solid_faces(const views *self, const int *numbers, FILE *file) {
+    const int *face = self->surface->corners;
+    for (int i = 0; i < self->surface->first_of_sheets; i++, face += 3) {
+        fprintf(file, "f %d %d %d\n", numbers[face[0]], numbers[face[1]], numbers[face[2]]);
+    }
+}
+
+// Each vertex has a place in the texture under its own number. A corner on a seam adds another.
+static void write_sheet_faces(const views *self, const int *numbers, FILE *file) {
+    const scene_shells *shells = &self->scene->shells;
+    const float(*of_vertices)[2] = self->current->arrays[FRAME_TEXTURE];
+    const float(*of_corners)[2] = self->current->arrays[FRAME_CORNER_TEXTURE];
+    int place_count = 0;
+    for (int vertex = 0; of_vertices && vertex < self->scene->mesh->vertex_count; vertex++) {
+        if (numbers[vertex]) {
+            fprintf(file, "vt %.7g %.7g\n", of_vertices[vertex][0], of_vertices[vertex][1]);
+            place_count++;
+        }
+    }
+    for (const scene_sheet *sheet = shells->sheets; sheet < shells->sheets + shells->count;
+         sheet++) {
+        for (size_t t = 0; t < (size_t)sheet->given.count; t++) {
+            const int *face = sheet->given.triangles + 3 * t;
+            int places[3] = {0};
+            for (int c = 0; sheet->textured && of_vertices && c < 3; c++) {
+                const float *own = of_corners[3 * (sheet->first_element + t) + c],
+                            *usual = of_vertices[face[c]];
+                const bool on_seam = own[0] != usual[0] || own[1] != usual[1];
+                if (on_seam) {
+                    fprintf(file, "vt %.7g %.7g\n", own[0], own[1]);
+                }
+                places[c] = on_seam ? ++place_count : numbers[face[c]];
+            }
+            fputc('f', file);
+            for (int c = 0; c < 3; c++) {
+                fprintf(file, places[c] ? " %d/%d" : " %d", numbers[face[c]], places[c]);
+            }
+            fputc('\n', file);
+        }
+    }
+}
+
 // `numbers` holds each vertex's number in the file, from 1, or 0 for one inside the body.
 static bool write_surface(views *self, const int *numbers, int step) {
     FILE *file = folder_begin(self->home);
@@ -103,10 +145,8 @@ static bool write_surface(views *self, const int *numbers, int step) {
             fprintf(file, "v %.9g %.9g %.9g\n", points[0], points[1], points[2]);
         }
     }
-    const int *face = self->surface->corners;
-    for (int i = 0; i < self->surface->count; i++, face += 3) {
-        fprintf(file, "f %d %d %d\n", numbers[face[0]], numbers[face[1]], numbers[face[2]]);
-    }
+    write_solid_faces(self, numbers, file);
+    write_sheet_faces(self, numbers, file);
     char name[FRAME_NAME_SIZE];
     return folder_commit(self->home, file, views_surface_name(step, name));
 }

@@ -173,4 +173,20 @@ static int evaluate_hinge(void *user, const solver_batch *batch) {
     return 0;
 }
 
-const bending_kernels ISA_NAME(bending_table) = {evaluate_plate, evaluate_damping, evaluate_hinge};
+static int measure_plate(void *user, const solver_batch *batch) {
+    for (int lane = 0; lane < SOLVER_LANES; lane += LANE_COUNT) {
+        element e = {.rows = PLATE_ROWS, .arity = ((const fem_part *)user)->term.arity};
+        facet f;
+        lanes y[PLATE_ROWS][3];
+        load_element(batch->parameters, lane, &e);
+        find_facet(batch->x, lane, &f);
+        sum_rows(&e, batch->x, lane, y);
+        EACH(k, PLATE_ROWS) {
+            packed_store(batch->gradient, k, lane, tensor_dot(3, f.n, y[k]) - e.b[k]);
+        }
+    }
+    return 0;
+}
+
+const bending_kernels ISA_NAME(bending_table) = {evaluate_plate, evaluate_damping, evaluate_hinge,
+                                                 measure_plate};

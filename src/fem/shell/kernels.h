@@ -10,6 +10,7 @@ typedef enum {
     MEMBRANE_NEO_HOOKEAN,
     MEMBRANE_COROTATED,
     MEMBRANE_STVK,
+    MEMBRANE_RUBBER,
     MEMBRANE_LAWS
 } membrane_law;
 
@@ -21,6 +22,9 @@ enum {
     MEMBRANE_THREADS,                      // what the warp and the weft add
     MEMBRANE_LIMIT = MEMBRANE_THREADS + 2, // of Green's strain; infinite for none
     MEMBRANE_DAMPING,
+    MEMBRANE_C01, // of a rubber, whose c10 follows from mu
+    MEMBRANE_C20,
+    MEMBRANE_C30,
     MEMBRANE_PARAMETERS,
     // A guide also has a tension times the time step. It stands for the bending, in steps that are
     // shorter than the second.
@@ -29,9 +33,12 @@ enum {
     MEMBRANE_GUIDE_PARAMETERS
 };
 
-// Indexed by law.
+// For a gradient, `measure` writes the volume times S_11, S_22 and S_12; the area over that at
+// rest; and what the two axes have become.
+enum { MEMBRANE_READING_STRESS, MEMBRANE_READING_AREA = 3, MEMBRANE_READING_AXES };
+
 typedef struct {
-    fem_kernel *evaluate[MEMBRANE_LAWS], *guide[MEMBRANE_LAWS];
+    fem_kernel *evaluate, *guide, *measure;
 } membrane_kernels;
 ISA_DECLARE(membrane_kernels, membrane_table);
 
@@ -44,8 +51,9 @@ enum { BENDING_DAMPING, BENDING_FIRST_ROW };
 // A hinge guides, with one row and four vertices.
 enum { PLATE_ROWS = 3, PLATE_MOST_VERTICES = 12, HINGE_ROWS = 1, HINGE_VERTICES = 4 };
 
+// For a gradient, `measure` writes each row of a plate along the normal.
 typedef struct {
-    fem_kernel *plate, *damping, *hinge;
+    fem_kernel *plate, *damping, *hinge, *measure;
 } bending_kernels;
 ISA_DECLARE(bending_kernels, bending_table);
 

@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     lanes g[3][2]; // the gradient of each corner's function
-    lanes mu, lambda, threads[2], limit, damping;
+    lanes mu, lambda, threads[2], limit, damping, c01, c20, c30;
 } triangle;
 
 KERNEL void load_triangle(const double *parameters, int lane, triangle *t) {
@@ -34,6 +34,9 @@ KERNEL void load_triangle(const double *parameters, int lane, triangle *t) {
     t->lambda = packed_load(parameters, MEMBRANE_LAMBDA, lane);
     t->limit = packed_load(parameters, MEMBRANE_LIMIT, lane);
     t->damping = packed_load(parameters, MEMBRANE_DAMPING, lane);
+    t->c01 = packed_load(parameters, MEMBRANE_C01, lane);
+    t->c20 = packed_load(parameters, MEMBRANE_C20, lane);
+    t->c30 = packed_load(parameters, MEMBRANE_C30, lane);
 }
 
 // F[k] is what the rest axis k has become.
@@ -77,7 +80,7 @@ KERNEL invariant_law neo_hookean(const triangle *t, lanes I, lanes d) {
     const lanes p = lanes_max(beta, lanes_of(0)), b = 4 * (beta - p), a = p - 1 - 0.5 * b;
     const lanes J = lanes_sqrt(d), inverse = 1 / d;
     const lanes energy = half * (I - 2 + p * (inverse - 1) + a * tensor_log(d) + b * (J - 1));
-    return (invariant_law){.energy = lanes_select((lane_mask)(d > 0), energy, lanes_of(INFINITY)),
+    return (invariant_law){.energy = energy,
                            .I = half,
                            .d = half * inverse * (a - p * inverse + 0.5 * b * J),
                            .dd = half * inverse * inverse * (2 * p * inverse - a - 0.25 * b * J)};
@@ -90,7 +93,7 @@ KERNEL invariant_law corotated(const triangle *t, lanes I, lanes d) {
     // Its first and second derivatives in T^2, apart from mu I.
     const lanes first = 0.5 * t->lambda - (t->mu + t->lambda) / T;
     const lanes second = (t->mu + t->lambda) / (2 * T * T * T);
-    return (invariant_law){.energy = lanes_select((lane_mask)(d > 0), energy, lanes_of(INFINITY)),
+    return (invariant_law){.energy = energy,
                            .I = t->mu + first,
                            .d = first / J,
                            .II = second,
@@ -98,13 +101,31 @@ KERNEL invariant_law corotated(const triangle *t, lanes I, lanes d) {
                            .dd = (second - 0.5 * first / J) / d};
 }
 
+// c10 u + c20 u^2 + c30 u^3 + c01 (I_2 - 3), with u = I_1 - 3. The sheet keeps its volume, so
+// I_1 = I + 1 / d and I_2 = d + I / d.
+KERNEL invariant_law rubber(const triangle *t, lanes I, lanes d) {
+    const lanes c10 = 0.5 * t->mu - t->c01, inverse = 1 / d, square = inverse * inverse,
+                u = I + inverse - 3;
+    const lanes first = c10 + u * (2 * t->c20 + 3 * u * t->c30),
+                second = 2 * t->c20 + 6 * u * t->c30;
+    return (invariant_law){.energy = u * (c10 + u * (t->c20 + u * t->c30)) +
+                                     t->c01 * (d + I * inverse - 3),
+                           .I = first + t->c01 * inverse,
+                           .d = t->c01 - (first + t->c01 * I) * square,
+                           .II = second,
+                           .Id = -(second + t->c01) * square,
+                           .dd = (second * square + 2 * (first + t->c01 * I) * inverse) * square};
+}
+
 KERNEL void add_invariant_law(membrane_law law, const triangle *t, const lanes e[3], response *r) {
     const lanes C[2] = {1 + 2 * e[0], 1 + 2 * e[1]};
     const lanes I = C[0] + C[1], d = C[0] * C[1] - e[2] * e[2];
-    const invariant_law w = law == MEMBRANE_COROTATED ? corotated(t, I, d) : neo_hookean(t, I, d);
+    const invariant_law w = law == MEMBRANE_COROTATED ? corotated(t, I, d)
+                            : law == MEMBRANE_RUBBER  ? rubber(t, I, d)
+                                                      : neo_hookean(t, I, d);
     const lanes of_I[3] = {lanes_of(2), lanes_of(2), lanes_of(0)};
     const lanes of_d[3] = {2 * C[1], 2 * C[0], -2 * e[2]};
-    r->energy += w.energy;
+    r->energy += lanes_select((lane_mask)(d > 0), w.energy, lanes_of(INFINITY));
     EACH(k, 3) {
         r->S[k] += w.I * of_I[k] + w.d * of_d[k];
         EACH(l, k + 1) {
@@ -282,27 +303,44 @@ KERNEL void guide(membrane_law law, solver_batch batch) {
     }
 }
 
-#define DEFINE(law)                                                                                \
-    static int evaluate_##law(void *user, const solver_batch *batch) {                             \
-        const fem_part *part = user;                                                               \
-        const bool damped = (part->term.flags & SOLVER_TERM_NEEDS_START) && batch->time_step > 0;  \
-        if (batch->hessian) {                                                                      \
-            evaluate(law, true, damped, *batch);                                                   \
-        } else {                                                                                   \
-            evaluate(law, false, damped, *batch);                                                  \
-        }                                                                                          \
-        return 0;                                                                                  \
-    }                                                                                              \
-    static int guide_##law(void *user, const solver_batch *batch) {                                \
-        (void)user;                                                                                \
-        guide(law, *batch);                                                                        \
-        return 0;                                                                                  \
+// ---- The callbacks ----
+
+static int evaluate_membrane(void *user, const solver_batch *batch) {
+    const fem_part *part = user;
+    const bool damped = (part->term.flags & SOLVER_TERM_NEEDS_START) && batch->time_step > 0;
+    if (batch->hessian) {
+        evaluate(part->sheet_law, true, damped, *batch);
+    } else {
+        evaluate(part->sheet_law, false, damped, *batch);
     }
-#define GUIDE_ROW(law) [law] = guide_##law,
-#define ROW(law) [law] = evaluate_##law,
-#define EACH_LAW(apply) apply(MEMBRANE_NEO_HOOKEAN) apply(MEMBRANE_COROTATED) apply(MEMBRANE_STVK)
+    return 0;
+}
 
-EACH_LAW(DEFINE)
+static int guide_membrane(void *user, const solver_batch *batch) {
+    guide(((const fem_part *)user)->sheet_law, *batch);
+    return 0;
+}
 
-const membrane_kernels ISA_NAME(membrane_table) = {.evaluate = {EACH_LAW(ROW)},
-                                                   .guide = {EACH_LAW(GUIDE_ROW)}};
+static int measure_membrane(void *user, const solver_batch *batch) {
+    for (int lane = 0; lane < SOLVER_LANES; lane += LANE_COUNT) {
+        triangle t;
+        response r;
+        lanes F[2][3], e[3], normal[3];
+        load_triangle(batch->parameters, lane, &t);
+        deform(&t, batch->x, lane, F, e);
+        respond(((const fem_part *)user)->sheet_law, &t, e, NULL, lanes_of(0), &r);
+        tensor_cross(F[0], F[1], normal);
+        packed_store(batch->gradient, MEMBRANE_READING_AREA, lane,
+                     lanes_sqrt(tensor_dot(3, normal, normal)));
+        EACH(i, 3) {
+            packed_store(batch->gradient, MEMBRANE_READING_STRESS + i, lane, r.S[i]);
+            EACH(k, 2) {
+                packed_store(batch->gradient, MEMBRANE_READING_AXES + 3 * k + i, lane, F[k][i]);
+            }
+        }
+    }
+    return 0;
+}
+
+const membrane_kernels ISA_NAME(membrane_table) = {evaluate_membrane, guide_membrane,
+                                                   measure_membrane};

@@ -101,7 +101,7 @@ static bool is_clamp(const sheet_draft *s, int side) {
 }
 
 static double stiffness_at(const sheet_draft *s, int side) {
-    const sheet_moduli moduli = sheet_moduli_of(sheet_material(s, side / 3));
+    const fem_moduli moduli = sheet_moduli_of(sheet_material(s, side / 3));
     return 2 * moduli.mu + moduli.lambda;
 }
 
@@ -118,7 +118,7 @@ static hinge hinge_of(const sheet_draft *s, const flap *f, sheet_bend *bend) {
     const int other = s->across[f->side];
     hinge h = {.border = other == SHEET_BORDER};
     if (h.border) {
-        const sheet_moduli moduli = sheet_moduli_of(sheet_material(s, f->side / 3));
+        const fem_moduli moduli = sheet_moduli_of(sheet_material(s, f->side / 3));
         h.response = vector_add((fem_vector){{moduli.lambda, moduli.lambda, 0}}, 2 * moduli.mu,
                                 tensor_of(f->inward, f->inward));
         return h;
@@ -176,19 +176,37 @@ static blend share_angle(const sheet_draft *s, const flap *f, const hinge own[3]
 
 // ---- Elements ----
 
-// What a unit angle at one side adds to the rows. They are R K, where the curvature K is the sum of
-// angle length / area n n' over the sides, and |R K|^2 / 2 is the energy.
-static fem_vector effect_of(const sheet_draft *s, const sheet_shape *shape, const flap *f) {
-    const fem_vector K = vector_scale(2 / f->height, tensor_of(f->inward, f->inward));
+// The rows are R K, where |R K|^2 / 2 is the triangle's energy under the curvature K.
+static void find_root(const sheet_draft *s, int t, double area, fem_vector R[PLATE_ROWS]) {
     const condense_fem_sheet *given = &s->given;
-    const sheet_moduli moduli = sheet_moduli_of(sheet_material(s, f->side / 3));
-    const double inertia = given->bending * shape->area * pow(given->thickness, 3) / 12;
+    const fem_moduli moduli = sheet_moduli_of(sheet_material(s, t));
+    const double scale = sqrt(given->bending * area * pow(given->thickness, 3) / 12);
     const double plain = 2 * moduli.mu + moduli.lambda;
     const double first = sqrt(plain + given->warp), mixed = moduli.lambda / first;
-    const fem_vector weighed = {{first * K.at[0] + mixed * K.at[1],
-                                 sqrt(plain + given->weft - mixed * mixed) * K.at[1],
-                                 sqrt(2 * moduli.mu) * K.at[2]}};
-    return vector_scale(sqrt(inertia), weighed);
+    R[0] = (fem_vector){{scale * first, scale * mixed, 0}};
+    R[1] = (fem_vector){{0, scale * sqrt(plain + given->weft - mixed * mixed), 0}};
+    R[2] = (fem_vector){{0, 0, scale * sqrt(2 * moduli.mu)}};
+}
+
+// What a unit angle at one side adds to the rows. K is the sum of angle length / area n n'.
+static fem_vector effect_of(const sheet_draft *s, const sheet_shape *shape, const flap *f) {
+    const fem_vector K = vector_scale(2 / f->height, tensor_of(f->inward, f->inward));
+    fem_vector R[PLATE_ROWS];
+    find_root(s, f->side / 3, shape->area, R);
+    return (fem_vector){{vector_dot(R[0], K), vector_dot(R[1], K), vector_dot(R[2], K)}};
+}
+
+// The moment is R' rows / area, and the stress on a face 6 moment / thickness^2.
+sheet_record sheet_record_of(const sheet_draft *s, int t) {
+    const double area = sheet_shape_of(s, t).area, thickness = s->given.thickness;
+    sheet_record record = {.volume = area * thickness};
+    find_root(s, t, area, record.row_stresses);
+    for (int k = 0; k < PLATE_ROWS; k++) {
+        record.row_stresses[k] =
+            vector_scale(6 / (record.volume * thickness), record.row_stresses[k]);
+        record.row_stresses[k].at[2] *= M_SQRT1_2;
+    }
+    return record;
 }
 
 // Finds the rest values. What a row has along the triangle at rest goes into the corners' weights,

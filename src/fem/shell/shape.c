@@ -13,14 +13,20 @@ membrane_law sheet_law_of(const condense_fem_material *material) {
         return MEMBRANE_COROTATED;
     case CONDENSE_FEM_STVK:
         return MEMBRANE_STVK;
+    case CONDENSE_FEM_MOONEY_RIVLIN:
+    case CONDENSE_FEM_YEOH:
+        return MEMBRANE_RUBBER;
     default:
         return MEMBRANE_LAWS;
     }
 }
 
-sheet_moduli sheet_moduli_of(const condense_fem_material *material) {
-    const double nu = material->poisson, mu = material->young / (2 * (1 + nu));
-    return (sheet_moduli){mu, 2 * mu * nu / (1 - nu)};
+fem_moduli sheet_moduli_of(const condense_fem_material *material) {
+    const fem_moduli solid = fem_moduli_of(material, (int)material->model);
+    if (sheet_law_of(material) == MEMBRANE_RUBBER) {
+        return (fem_moduli){solid.mu, 2 * solid.mu};
+    }
+    return fem_in_plane(&(condense_fem_material){.thickness = 1}, solid);
 }
 
 sheet_shape sheet_shape_of(const sheet_draft *s, int t) {

@@ -25,8 +25,8 @@ static solver_error check_numbers(condense_fem *fem, const condense_fem_sheet *g
     if (fem->dimension != 3) {
         return fem_fail(fem, SOLVER_BAD_ARGUMENT, "a sheet needs 3 dimensions");
     }
-    if (given->count > INT_MAX / 3) {
-        return fem_fail(fem, SOLVER_TOO_LARGE, "a sheet has at most %d triangles", INT_MAX / 3);
+    if (given->count > INT_MAX / 3 - fem->sheet_triangle_count) {
+        return fem_fail(fem, SOLVER_TOO_LARGE, "sheets may have at most %d triangles", INT_MAX / 3);
     }
     if (!fem_is_positive(given->thickness)) {
         return fem_fail(fem, SOLVER_BAD_ARGUMENT,
@@ -58,6 +58,10 @@ static solver_error check_triangle(const sheet_draft *s, int t) {
     if (sheet_law_of(material) == MEMBRANE_LAWS) {
         return fem_fail(fem, SOLVER_BAD_ARGUMENT, "material %d: a sheet cannot have the model %s",
                         index, condense_fem_model_name(material->model));
+    }
+    if (fem_has_fibres(material)) {
+        return fem_fail(fem, SOLVER_BAD_ARGUMENT,
+                        "material %d: a sheet has warp and weft in place of fibres", index);
     }
     const double area = sheet_shape_of(s, t).area, *directions = s->given.warp_directions;
     double longest = 0;
@@ -91,10 +95,11 @@ static solver_error check_sheet(sheet_draft *s) {
     return error;
 }
 
-static void lump_at_corners(const sheet_draft *s) {
+static void commit_triangles(const sheet_draft *s) {
     for (int t = 0; t < s->given.count; t++) {
-        const double volume = s->given.thickness * sheet_shape_of(s, t).area;
-        const fem_lump third = {sheet_material(s, t)->density * volume / 3, true};
+        sheet_record *record = &s->fem->sheet_records[s->fem->sheet_triangle_count++];
+        *record = sheet_record_of(s, t);
+        const fem_lump third = {sheet_material(s, t)->density * record->volume / 3, true};
         for (int a = 0; a < 3; a++) {
             fem_add_lump(s->fem, sheet_corner(s, 3 * t, a), third);
         }
@@ -111,7 +116,8 @@ solver_error condense_fem_add_sheet(condense_fem *fem, const condense_fem_sheet 
         return error;
     }
     const int parts_before = fem->part_count;
-    if (!sheet_append_terms(&s)) {
+    if (!FEM_RESERVE(fem, fem->sheet_records, fem->sheet_triangle_count + s.given.count) ||
+        !sheet_append_terms(&s)) {
         fem_keep_parts(fem, parts_before);
         return fem_out_of_memory(fem);
     }
@@ -119,6 +125,6 @@ solver_error condense_fem_add_sheet(condense_fem *fem, const condense_fem_sheet 
     if (error) {
         return error;
     }
-    lump_at_corners(&s);
+    commit_triangles(&s);
     return fem_send_masses(fem);
 }

@@ -2,6 +2,7 @@
 #ifndef FEM_SHELL_SHEET_H
 #define FEM_SHELL_SHEET_H
 
+#include "fem/material.h"
 #include "fem/part.h"
 #include "fem/shell/kernels.h"
 
@@ -41,12 +42,8 @@ sheet_shape sheet_shape_of(const sheet_draft *s, int t);
 // Sets `across`. False for lack of memory.
 bool sheet_find_neighbours(sheet_draft *s);
 
-// Lame's constants for plane stress.
-typedef struct {
-    double mu, lambda;
-} sheet_moduli;
-
-sheet_moduli sheet_moduli_of(const condense_fem_material *material);
+// For plane stress.
+fem_moduli sheet_moduli_of(const condense_fem_material *material);
 // MEMBRANE_LAWS if a sheet cannot have it.
 membrane_law sheet_law_of(const condense_fem_material *material);
 
@@ -62,6 +59,14 @@ typedef struct {
 sheet_bend sheet_plate(const sheet_draft *s, int t);
 // Its arity is zero if it cannot bend, or if the side across stands for both.
 sheet_bend sheet_hinge(const sheet_draft *s, int side);
+
+// What measuring needs of a triangle.
+typedef struct sheet_record {
+    double volume;
+    fem_vector row_stresses[PLATE_ROWS]; // S_11, S_22 and S_12 on its back, for a unit of each row
+} sheet_record;
+
+sheet_record sheet_record_of(const sheet_draft *s, int t);
 
 // ---- terms.c ----
 

@@ -128,12 +128,19 @@ static bool as_line(spreading *self) {
     return fills_selection(&self->region, 1, kept);
 }
 
+static bool as_part_of_sheet(spreading *self) {
+    return fills_selection(&self->region, 2, load_elements(&self->region, true));
+}
+
 // Leaves the weights of the first shape that fits, or none for lone points.
 static void find_shape(spreading *self) {
-    static bool (*const SHAPES[])(spreading *) = {as_volume, as_surface, as_slab, as_line};
-    self->has_depth = region_has_depth(&self->region);
+    static bool (*const IN_SOLID[])(spreading *) = {as_volume, as_surface, as_slab, as_line, NULL};
+    static bool (*const IN_SHEET[])(spreading *) = {as_part_of_sheet, as_line, NULL};
+    const bool in_sheet = self->region.mesh->cell_dimension < self->region.mesh->dimension;
+    self->has_depth = !in_sheet && region_has_depth(&self->region);
     self->has_strays = self->has_depth && !self->region.selection->set;
-    for (size_t i = 0; i < sizeof SHAPES / sizeof *SHAPES && !SHAPES[i](self); i++) {
+    for (bool (*const *shape)(spreading *) = in_sheet ? IN_SHEET : IN_SOLID;
+         *shape && !(*shape)(self); shape++) {
         region_unload(&self->region);
     }
 }

@@ -1,0 +1,21 @@
+// Bodies with "shell", which are sheets, and how they sit among the solids.
+#ifndef SCENE_SHELL_H
+#define SCENE_SHELL_H
+
+#include "scene/scene.h"
+
+// Gives the handle the solids, the sheets and what attaches them.
+solver_error shell_add_bodies(const scene_description *scene, condense_fem *fem);
+
+// As condense_fem_measure and condense_fem_stress do, for the scene's elements in their order.
+// `stresses` needs room for a number for each element too.
+solver_error shell_measure(const scene_description *scene, condense_fem *fem, const double *x,
+                           double *von_mises, double *volume_ratios, double *stresses);
+
+// In three dimensions: the facets of the solids' boundary, and then the sheets' triangles. The
+// caller frees them; NULL for no memory.
+int *shell_list_surface(const scene_description *scene, int *solid_count, int *count);
+
+void shell_free(scene_shells *shells);
+
+#endif
