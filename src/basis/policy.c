@@ -34,6 +34,10 @@ static const double SLOWEST = 1e-9; // digits an iteration, and share of a step:
 // A Hessian that needs repair costs such a host this many rebuilds, so it goes on that long first.
 static const double REPAIR_COST = 4;
 
+// A guide is wrong at its own pose too, and only the history that a rebuild would drop makes up for
+// that. So near that pose its basis is tried for this many rebuilds' worth of iterations.
+static const double NEAR_POSE = 0.1, GUIDED_TRIAL = 3;
+
 // ---- Across solves ----
 
 // The best rate is forgotten by this factor a solve, since the motion may have got harder.
@@ -242,6 +246,27 @@ static bool is_too_slow(const policy *p) {
            remaining > charged + FRESH_WORK_PER_DIGIT * digits;
 }
 
+// Whether any edge has turned or stretched by over NEAR_POSE since the basis's pose.
+static bool has_left_pose(const basis *b, const vec4 *x) {
+    const graph *g = &b->m->material;
+    const vec4 *pose = b->held.pose;
+    for (int v = 0; v < b->m->ctx->vertex_count; v++) {
+        for (int edge = g->start[v]; edge < g->start[v + 1] && g->neighbour[edge] < v; edge++) {
+            const vec4 then = pose[g->neighbour[edge]] - pose[v];
+            const vec4 change = x[g->neighbour[edge]] - x[v] - then;
+            if (vec4_dot(change, change) > NEAR_POSE * NEAR_POSE * vec4_dot(then, then)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool is_guides_fault(const policy *p, const vec4 *x) {
+    return p->b->m->guides > 0 && p->counts.spent < GUIDED_TRIAL * policy_rebuild_cost(p) &&
+           !has_left_pose(p->b, x);
+}
+
 // Keeps the old basis if the Hessian here is indefinite, unless the solve has lasted too long for
 // that. Sets `done` unless a rebuild is still needed.
 static bool try_without_repair(policy *p, const vec4 *x, bool *done) {
@@ -288,7 +313,7 @@ bool policy_adapt(policy *p, const vec4 *x, double progress, double step, bool *
     }
     record_progress(p, progress);
     c->spent = c->iterations == 0 ? 0 : c->spent + 1 + log2(1 / fmax(step, SLOWEST));
-    const bool slow = is_adaptive(p) && is_too_slow(p);
+    const bool slow = is_adaptive(p) && is_too_slow(p) && !is_guides_fault(p, x);
     // The host may have stiffened something behind the solver's back.
     const bool unseen = slow && !c->scanned_all && c->solves > 0;
     // One iteration into a solve, x is near its answer, so a basis built now is a step younger.

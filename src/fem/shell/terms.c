@@ -6,7 +6,7 @@
 
 // A tension serves while no triangle's bending is this many times stiffer than its inertia. Past
 // that, short wrinkles cost more iterations than the cheaper rebuilds save.
-static const double MOST_UNHINGED = 12;
+static const double MOST_UNHINGED = 4;
 // A wave number k meets the stiffness M + D k^4, which M + T k^2 follows best at about this
 // T / sqrt(M D).
 static const double TENSION_SHARE = 0.8;
