@@ -284,7 +284,7 @@ static void batches_are_laid_out_as_documented(void) {
         }
         const unsigned flags = SOLVER_TERM_NEEDS_START | (own.packed ? SOLVER_TERM_PACKED : 0);
         problem_add_term(p, (solver_term){sizeof(solver_term), 2, count, stencils, inspect_batch,
-                                          &own, flags, 1, indices, NULL});
+                                          &own, flags, 1, indices, .update = NULL});
         problem_open(p, o);
         memset(stencils, -1, 2 * count * sizeof *stencils); // the solver has its own copy
         expect_equal(problem_solve(p, 0.01), SOLVER_CONVERGED);
