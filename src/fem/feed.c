@@ -23,6 +23,8 @@ void fem_feed_rows(const condense_fem *fem, const fem_part *part, const double *
                                  .count = feed->count,
                                  .elements = rows,
                                  .x = (double *)feed->x,
+                                 .start = term->flags & SOLVER_TERM_NEEDS_START ? (double *)feed->x
+                                                                                : NULL,
                                  .parameters = (double *)feed->parameters,
                                  .energy = feed->energy,
                                  .gradient = (double *)feed->readings});

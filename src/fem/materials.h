@@ -7,7 +7,7 @@
 #define FEM_MATERIALS_H
 
 #include "fem/element.h"
-#include "fem/polar.h"
+#include "fem/principal.h"
 #include <float.h>
 #include <math.h>
 
@@ -198,16 +198,18 @@ KERNEL void material_damping(fem_element *e, lanes start[3][3], double time_step
 
 // ---- Corotated: mu |F - R|^2 + lambda/2 tr(R'F - I)^2, where R is the rotation of F ----
 
+// Where two stretches add up to less than this, R's derivative is capped. It has no bound at zero.
+static const double NEAR_SINGULAR = 0.02;
+
 // K_ab += weight [r_a]' (tr(V) I - V)^-1 [r_b], with V = F R', r_a = R g_a and [r] v = r x v. This
-// is R's derivative. It has no bound where R is not unique, and only there is it made smaller.
+// is R's derivative.
 KERNEL void material_add_turning(fem_element *e, lanes R[3][3], lanes turned[3][3], lanes weight,
                                  fem_response *r) {
-    const double near_singular = 0.02;
     lanes V[3][3], cofactor[3][3];
     tensor_symmetric_product(e->d, e->F, R, V);
     const lanes trace = tensor_trace(e->d, V);
     if (e->d == 2) {
-        const lanes scale = weight / lanes_max(trace, lanes_of(near_singular));
+        const lanes scale = weight / lanes_max(trace, lanes_of(NEAR_SINGULAR));
         EACH_BLOCK(a, b, 2) {
             EACH_ENTRY(i, j, a, b, 2) {
                 r->K[a][b][i][j] += (i == j ? scale : -scale) * turned[a][1 - i] * turned[b][1 - j];
@@ -220,9 +222,9 @@ KERNEL void material_add_turning(fem_element *e, lanes R[3][3], lanes turned[3][
     }
     // The determinant over the sum of the minors is within a factor of 3 of the least eigenvalue.
     const lanes determinant = tensor_cofactor(3, V, cofactor);
-    const lanes minors = lanes_max(tensor_trace(3, cofactor), lanes_of(near_singular));
-    const lane_mask regular = (lane_mask)(determinant > near_singular * minors);
-    EACH(i, 3) { V[i][i] += lanes_select(regular, lanes_of(0), lanes_of(near_singular)); }
+    const lanes minors = lanes_max(tensor_trace(3, cofactor), lanes_of(NEAR_SINGULAR));
+    const lane_mask regular = (lane_mask)(determinant > NEAR_SINGULAR * minors);
+    EACH(i, 3) { V[i][i] += lanes_select(regular, lanes_of(0), lanes_of(NEAR_SINGULAR)); }
     const lanes scale = weight / tensor_cofactor(3, V, cofactor);
     EACH(b, 3) {
         lanes scaled[3], rows[3][3]; // rows = scale cof [r_b]
@@ -238,10 +240,63 @@ KERNEL void material_add_turning(fem_element *e, lanes R[3][3], lanes turned[3][
     }
 }
 
+// The sum f of the stretches has a crease where two of them add up to zero, as when an element is
+// crushed to a line. The energy is mu |F|^2 + t^2 / (2 lambda) and a constant, with the tension
+// t = lambda (f - 3) - 2 mu. Where t is positive the crease is a valley, in which a solve would
+// stall. So there each such sum s below `width` adds (width - s)^2 / (2 width) to f, which rounds
+// it.
+static __attribute__((noinline)) void
+material_corotated_near_crease(fem_element *e, lanes R[3][3], bool stiffness, fem_response *r) {
+    const double width = 0.05; // within what polar_rotation finds close to ambiguous
+    e->d = 3;                  // as constants, which unroll the loops
+    e->pattern = ELEMENT_FULL;
+    principal_axes axes;
+    principal_find_axes(e->F, R, &axes);
+    const lanes *s = axes.stretches, dilation = s[0] + s[1] + s[2] - 3, zero = {0};
+    lanes depth[3], slope[3]; // of the sum that leaves out each stretch; the rounded f's slope
+    EACH(m, 3) { depth[m] = lanes_max(1 - (s[(m + 1) % 3] + s[(m + 2) % 3]) / width, zero); }
+    EACH(m, 3) { slope[m] = 1 - depth[(m + 1) % 3] - depth[(m + 2) % 3]; }
+    const lanes t = e->lambda * dilation - 2 * e->mu, sharp = lanes_max(t, zero);
+    const lanes rounded =
+        lanes_max(t + 0.5 * width * e->lambda * tensor_dot(3, depth, depth), zero);
+    const lane_mask valley = (lane_mask)(rounded > 0);
+    const lanes rest = t - sharp + e->pressure;
+    r->energy = 0.5 * e->lambda * dilation * dilation +
+                lanes_select(valley, 0.5 * (rounded * rounded - sharp * sharp) / e->lambda, zero);
+    principal_slopes W;
+    EACH(m, 3) {
+        r->energy += e->mu * (s[m] - 1) * (s[m] - 1);
+        W.first[m] = 2 * e->mu * s[m] + rest + rounded * slope[m];
+        EACH(n, 3) {
+            W.second[m][n] = (m == n ? 2 : 0) * e->mu +
+                             lanes_select((lane_mask)(t < 0), e->lambda, zero) +
+                             lanes_select(valley, e->lambda * slope[m] * slope[n], zero);
+            EACH(k, 3) {
+                const lane_mask rounds = (lane_mask)(depth[k] * (double)(k != m && k != n) > 0);
+                W.second[m][n] += lanes_select(rounds, rounded / width, zero);
+            }
+        }
+        const lanes sum = s[(m + 1) % 3] + s[(m + 2) % 3];
+        W.turn[m] = 2 * e->mu + 2 * rounded / lanes_max(sum, lanes_of(width)) +
+                    (2 * rest + rounded * (slope[m] - 1)) / lanes_max(sum, lanes_of(NEAR_SINGULAR));
+    }
+    principal_respond(e, &axes, &W, stiffness, r);
+    material_set_dilation(3, dilation, lanes_of(1), R, r);
+}
+
 KERNEL void material_corotated(fem_element *e, bool stiffness, fem_response *r) {
     const int d = e->d;
     lanes R[3][3], D[3][3];
-    polar_rotation(d, e->F, R);
+    if (__builtin_expect(polar_rotation(d, e->F, R), 0)) {
+        // Copies, so that the usual way keeps its numbers in registers.
+        fem_element own = *e;
+        fem_response found = {0};
+        lanes rotation[3][3];
+        memcpy(rotation, R, sizeof R);
+        material_corotated_near_crease(&own, rotation, stiffness, &found);
+        *r = found;
+        return;
+    }
     EACH(i, d) {
         EACH(j, d) { D[i][j] = e->F[i][j] - R[i][j]; }
     }

@@ -4,7 +4,6 @@
 
 #include "fem/element.h"
 #include "fem/polar.h"
-#include <float.h>
 
 // F = sum_m stretches[m] u_m v_m'. Where F is a reflection, the least stretch is negative.
 typedef struct {
@@ -14,45 +13,18 @@ typedef struct {
 // An energy's first and second derivatives in the stretches.
 typedef struct {
     lanes first[3], second[3][3];
+    lanes turn[3]; // about each axis: (W_m + W_n) / (s_m + s_n), for the other two
 } principal_slopes;
-
-// Jacobi's rotation, which clears S[p][q] and turns the rows of v to match.
-KERNEL void principal_rotate(int p, int q, lanes S[3][3], lanes v[3][3]) {
-    const int other = 3 - p - q;
-    const lanes off = S[p][q], gap = 0.5 * (S[q][q] - S[p][p]);
-    const lanes radius = lanes_sqrt(gap * gap + off * off) + lanes_abs(off) * DBL_EPSILON + DBL_MIN;
-    const lanes t = off / (gap + lanes_select((lane_mask)(gap < 0), -radius, radius));
-    const lanes c = 1 / lanes_sqrt(1 + t * t), s = t * c, with_p = S[other][p];
-    S[p][p] -= t * off;
-    S[q][q] += t * off;
-    S[p][q] = S[q][p] = lanes_of(0);
-    S[other][p] = S[p][other] = c * with_p - s * S[other][q];
-    S[other][q] = S[q][other] = s * with_p + c * S[other][q];
-    EACH(k, 3) {
-        const lanes first = v[p][k];
-        v[p][k] = c * first - s * v[q][k];
-        v[q][k] = s * first + c * v[q][k];
-    }
-}
 
 // R is F's rotation.
 KERNEL void principal_find_axes(lanes F[3][3], lanes R[3][3], principal_axes *axes) {
-    enum { MOST_SWEEPS = 8 }; // four are nearly always enough
     lanes S[3][3];
     EACH(i, 3) {
         EACH(j, i + 1) {
             S[i][j] = S[j][i] = R[0][i] * F[0][j] + R[1][i] * F[1][j] + R[2][i] * F[2][j];
         }
-        EACH(j, 3) { axes->v[i][j] = lanes_of(i == j); }
     }
-    const lanes negligible = DBL_EPSILON * tensor_trace(3, S);
-    for (int sweep = 0; sweep < MOST_SWEEPS; sweep++) {
-        if (!lanes_any((lane_mask)(lanes_abs(S[0][1]) + lanes_abs(S[1][2]) + lanes_abs(S[0][2]) >
-                                   negligible))) {
-            break;
-        }
-        EACH(p, 3) { principal_rotate(p, (p + 1) % 3, S, axes->v); }
-    }
+    polar_diagonalise(S, axes->v);
     EACH(m, 3) {
         axes->stretches[m] = S[m][m];
         EACH(i, 3) { axes->u[m][i] = tensor_dot(3, R[i], axes->v[m]); }
@@ -66,22 +38,17 @@ KERNEL void principal_add_product(lanes left[3][3], lanes right[3][3], fem_respo
     }
 }
 
-// The stiffness of shearing the axes m and n, which is (W_m - W_n) / (s_m - s_n), and of turning
-// them, which is (W_m + W_n) / (s_m + s_n). The first takes its limit where the stretches are too
-// close to divide, and the second is capped where their sum is below `least_sum`.
-KERNEL void principal_pair(const principal_axes *axes, const principal_slopes *W, int m, int n,
-                           double least_sum, lanes *shear, lanes *turn) {
+// The stiffness of shearing two axes: (W_m - W_n) / (s_m - s_n), or its limit.
+KERNEL lanes principal_shear(const principal_axes *axes, const principal_slopes *W, int m, int n) {
     const double close = 1e-5; // about the cube root of the round-off, where both errors are equal
-    const lanes gap = axes->stretches[m] - axes->stretches[n];
-    const lanes sum = lanes_max(axes->stretches[m] + axes->stretches[n], lanes_of(least_sum));
-    const lane_mask apart = (lane_mask)(lanes_abs(gap) > close * sum);
-    *shear = lanes_select(apart, (W->first[m] - W->first[n]) / lanes_select(apart, gap, sum),
-                          0.5 * (W->second[m][m] + W->second[n][n]) - W->second[m][n]);
-    *turn = (W->first[m] + W->first[n]) / sum;
+    const lanes *s = axes->stretches, gap = s[m] - s[n];
+    const lane_mask apart = (lane_mask)(gap * gap > close * close * tensor_dot(3, s, s));
+    return lanes_select(apart, (W->first[m] - W->first[n]) / lanes_select(apart, gap, lanes_of(1)),
+                        0.5 * (W->second[m][m] + W->second[n][n]) - W->second[m][n]);
 }
 
 KERNEL void principal_respond(const fem_element *e, principal_axes *axes, const principal_slopes *W,
-                              double least_sum, bool stiffness, fem_response *r) {
+                              bool stiffness, fem_response *r) {
     lanes(*u)[3] = axes->u;
     EACH(i, 3) {
         EACH(j, 3) {
@@ -101,7 +68,8 @@ KERNEL void principal_respond(const fem_element *e, principal_axes *axes, const 
         const int m = mode / 3, n = mode % 3;
         lanes left[3][3], right[3][3], shear = {0}, turn = {0};
         if (m != n) {
-            principal_pair(axes, W, m, n, least_sum, &shear, &turn);
+            shear = principal_shear(axes, W, m, n);
+            turn = W->turn[3 - m - n];
         }
         EACH(a, 3) {
             EACH(i, 3) {

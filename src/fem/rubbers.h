@@ -4,7 +4,6 @@
 #define FEM_RUBBERS_H
 
 #include "fem/materials.h"
-#include "fem/principal.h"
 
 KERNEL lanes rubber_constant(const fem_element *e, int k) {
     return packed_load(e->constants, k, 0);
@@ -135,7 +134,11 @@ KERNEL void rubber_in_stretches(fem_element *e, bool stiffness, fem_response *r)
         W.first[m] /= axes.stretches[m];
         EACH(n, 3) { W.second[m][n] /= axes.stretches[m] * axes.stretches[n]; }
     }
-    principal_respond(e, &axes, &W, DBL_MIN, stiffness, r);
+    EACH(m, 3) {
+        const int p = (m + 1) % 3, q = (m + 2) % 3;
+        W.turn[m] = (W.first[p] + W.first[q]) / (axes.stretches[p] + axes.stretches[q]);
+    }
+    principal_respond(e, &axes, &W, stiffness, r);
 }
 
 #endif
