@@ -102,6 +102,7 @@ block block_create(block_plan plan) {
     plan.material.size = sizeof plan.material;
     plan.options.size = sizeof plan.options;
     plan.options.threads = 1;
+    plan.options.max_iterations = plan.options.max_iterations ? plan.options.max_iterations : 1000;
     plan.options.tolerance = plan.options.tolerance > 0 ? plan.options.tolerance : 1e-9;
     block b = {.plan = plan,
                .d = block_dimension(plan.kind),
@@ -286,4 +287,30 @@ double *block_stresses(const block *b) {
     assert_int_equal(condense_fem_stress(b->fem, b->x, CONDENSE_FEM_ALL_MATERIALS, stresses),
                      SOLVER_OK);
     return stresses;
+}
+
+void block_warp(double p[3]) {
+    const double x = p[0], y = p[1], z = p[2];
+    p[0] += 0.2 * x * y + 0.1 * y * y + 0.15 * x * y * z;
+    p[1] += 0.1 * x * x - 0.15 * y * z + 0.1 * x * y;
+    p[2] += 0.1 * x * z + 0.1 * x * y;
+}
+
+void block_disturb(block *b, double amount) {
+    uint64_t seed = 7;
+    for (int k = 0; k < b->count * b->d; k++) {
+        b->x[k] = b->rest[k] * (k % b->d == 0 ? 1.2 : 0.9) + amount * probe_random(&seed);
+    }
+}
+
+void block_check_terms(block *b) {
+    block_install(b);
+    for (int id = 0; id < condense_fem_term_count(b->fem); id++) {
+        double gradient, hessian;
+        assert_int_equal(solver_check_term(b->solver, id, b->x, &gradient, &hessian), SOLVER_OK);
+        if (!(gradient < 1e-6 && hessian < 1e-6)) {
+            fail_msg("%s of %s, term %d: errors of %g and %g", cell_layout_of(b->plan.kind)->name,
+                     condense_fem_model_name(b->plan.material.model), id, gradient, hessian);
+        }
+    }
 }

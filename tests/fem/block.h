@@ -2,7 +2,7 @@
 #ifndef TESTS_FEM_BLOCK_H
 #define TESTS_FEM_BLOCK_H
 
-#include "cells/cells.h"
+#include "cells/functions.h"
 #include "fem/probe.h"
 #include <stdbool.h>
 
@@ -78,5 +78,12 @@ double block_move(const block *b, int vertex, int axis);
 double block_reaction(const block *b, unsigned sides, int axis);
 // Six for each vertex. The caller frees them.
 double *block_stresses(const block *b);
+
+// Keeps the cells' edges from being straight or parallel.
+void block_warp(double p[3]);
+// Sets x to an even strain, plus noise of this size.
+void block_disturb(block *b, double amount);
+// Installs, and fails unless every term's derivatives at x match differences.
+void block_check_terms(block *b);
 
 #endif

@@ -4,43 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Keeps the cells' edges from being straight or parallel.
-static void warp(double p[3]) {
-    const double x = p[0], y = p[1], z = p[2];
-    p[0] += 0.2 * x * y + 0.1 * y * y + 0.15 * x * y * z;
-    p[1] += 0.1 * x * x - 0.15 * y * z + 0.1 * x * y;
-    p[2] += 0.1 * x * z + 0.1 * x * y;
-}
-
-static bool is_first_order(condense_cell_kind kind) {
-    return cell_layout_of(kind)->first_order == kind;
-}
-
 // x = A rest
 static void transform(const block *b, double A[3][3], const double *rest, double *x) {
     for (int k = 0; k < b->count * b->d; k++) {
         x[k] = 0;
         for (int j = 0; j < b->d; j++) {
             x[k] += A[k % b->d][j] * rest[k - k % b->d + j];
-        }
-    }
-}
-
-static void disturb(block *b, double amount) {
-    uint64_t seed = 7;
-    for (int k = 0; k < b->count * b->d; k++) {
-        b->x[k] = b->rest[k] * (k % b->d == 0 ? 1.2 : 0.9) + amount * probe_random(&seed);
-    }
-}
-
-static void check_terms(block *b) {
-    block_install(b);
-    for (int id = 0; id < condense_fem_term_count(b->fem); id++) {
-        double gradient, hessian;
-        assert_int_equal(solver_check_term(b->solver, id, b->x, &gradient, &hessian), SOLVER_OK);
-        if (!(gradient < 1e-6 && hessian < 1e-6)) {
-            fail_msg("%s of %s, term %d: errors of %g and %g", cell_layout_of(b->plan.kind)->name,
-                     condense_fem_model_name(b->plan.material.model), id, gradient, hessian);
         }
     }
 }
@@ -55,7 +24,7 @@ static void derivatives_match_differences(void **state) {
             if (cell_layout_of(kind)->node_count > 10 && (kind + model) % 4 != 0) {
                 continue; // the same kernels, at great length
             }
-            block_plan plan = {kind, .map = warp,
+            block_plan plan = {kind, .map = block_warp,
                                .material = law_material(model, variant ? 0.497 : 0.3)};
             if (variant == 2) {
                 plan.material.thickness = block_dimension(kind) == 2 ? 0.3 : 0;
@@ -66,8 +35,8 @@ static void derivatives_match_differences(void **state) {
             }
             block b = block_create(plan);
             assert_int_equal(condense_fem_set_activation(b.fem, 0, 0.4), SOLVER_OK);
-            disturb(&b, 0.01);
-            check_terms(&b);
+            block_disturb(&b, 0.01);
+            block_check_terms(&b);
             block_destroy(&b);
         }
     }
@@ -80,7 +49,7 @@ static void damping_is_in_proportion_to_stiffness(void **state) {
     EACH_KIND(kind) {
         for (int variant = 0; variant < 2; variant++) {
             const double h = 0.1, damping = 0.03;
-            block_plan plan = {kind, .map = warp,
+            block_plan plan = {kind, .map = block_warp,
                                .material = law_material(CONDENSE_FEM_YEOH, 0.498)};
             plan.material.damping = damping;
             plan.material.density = 0;
@@ -147,7 +116,7 @@ static void every_kind_passes_the_patch_test(void **state) {
         for (int variant = 0; variant < 3; variant++) {
             block_plan plan = {kind,
                                {2, 2, 2},
-                               .jitter = is_first_order(kind) ? 0.2 : 0.04,
+                               .jitter = cell_is_first_order(kind) ? 0.2 : 0.04,
                                .mirrored = variant == 1,
                                .material =
                                    law_material(models[variant], variant == 1 ? 0.499 : 0.3)};
@@ -178,9 +147,9 @@ static void energy_and_forces_turn_with_the_body(void **state) {
                 continue;
             }
             block b = block_create(
-                (block_plan){kind, .map = warp, .material = law_material(model, 0.495)});
+                (block_plan){kind, .map = block_warp, .material = law_material(model, 0.495)});
             double R[3][3], turned[81], energies[2], forces[2][81], expected[81];
-            disturb(&b, 0.02);
+            block_disturb(&b, 0.02);
             block_install(&b);
             probe_rotation(b.d, 2.5, R);
             transform(&b, R, b.x, turned);
@@ -223,7 +192,7 @@ static void only_rigid_motion_is_free(void **state) {
     EACH_KIND(kind) {
         for (int variant = 0; variant < 2; variant++) {
             block b =
-                block_create((block_plan){kind, .map = variant ? warp : NULL,
+                block_create((block_plan){kind, .map = variant ? block_warp : NULL,
                                           .material = law_material(0, variant ? 0.4999 : 0.3)});
             const int n = b.count * b.d;
             double R[3][3], H[81][81] = {0};
@@ -270,7 +239,7 @@ static void masses_are_positive_and_weight_is_consistent(void **state) {
 static void assert_same_physics(block *edited, block *fresh) {
     double energies[2], forces[2][200];
     assert_true(fresh->count * fresh->d <= 200);
-    disturb(fresh, 0.01);
+    block_disturb(fresh, 0.01);
     block_install(fresh);
     assert_int_equal(solver_evaluate(edited->solver, 0, NULL, fresh->x, energies, forces[0]),
                      SOLVER_OK);
@@ -290,7 +259,7 @@ static void edits_give_what_a_new_solid_has(void **state) {
     EACH_KIND(kind) {
         const bool mixes = cell_layout_of(kind)->shape->corner_count % 3 == 0;
         block_plan plan = {
-            kind,           {2, 1, 1},        .map = warp,
+            kind,           {2, 1, 1},        .map = block_warp,
             .mixed = mixes, .attached = true, .material = law_material(CONDENSE_FEM_STVK, 0.3)};
         block edited = block_create(plan);
         block_install(&edited);

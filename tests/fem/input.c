@@ -32,14 +32,23 @@ static void bad_materials_are_refused_by_name(void **state) {
     const struct {
         condense_fem_material material;
         const char *text;
-    } cases[] = {{{.young = 1, .poisson = 0.5}, "material 1: the Poisson ratio is 0.5"},
-                 {{.young = 1, .poisson = -1}, "Poisson ratio is -1"},
-                 {{.young = 1, .poisson = NAN}, "Poisson ratio is nan"},
-                 {{.young = 0}, "Young's modulus is 0"},
-                 {{.young = INFINITY}, "Young's modulus is inf"},
-                 {{.young = 1, .density = -1}, "density is -1"},
-                 {{.young = 1, .damping = NAN}, "damping is nan"},
-                 {{.young = 1, .model = (condense_fem_model)8}, "model is 8"}};
+    } cases[] = {
+        {{.young = 1, .poisson = 0.5}, "material 1: the Poisson ratio is 0.5"},
+        {{.young = 1, .poisson = -1}, "Poisson ratio is -1"},
+        {{.young = 1, .poisson = NAN}, "Poisson ratio is nan"},
+        {{.young = 0}, "Young's modulus is 0"},
+        {{.young = INFINITY}, "Young's modulus is inf"},
+        {{.young = 1, .density = -1}, "density is -1"},
+        {{.young = 1, .damping = NAN}, "damping is nan"},
+        {{.young = 1, .model = (condense_fem_model)8}, "model is 8"},
+        {{.model = CONDENSE_FEM_YEOH, .c10 = 1}, "bulk modulus is 0"},
+        {{.model = CONDENSE_FEM_YEOH, .c01 = 1, .bulk = 1}, "2 c10 is 0"},
+        {{.model = CONDENSE_FEM_YEOH, .c10 = 1, .c30 = NAN, .bulk = 1}, "c30 is nan"},
+        {{.model = CONDENSE_FEM_MOONEY_RIVLIN, .c10 = 1, .c01 = -2, .bulk = 1},
+         "2 (c10 + c01) is -2"},
+        {{.model = CONDENSE_FEM_OGDEN, .mu = {1, 1}, .alpha = {2}, .bulk = 1}, "an alpha is 0"},
+        {{.young = 1, .fibre_stiffness = -1}, "fibres' stiffness is -1"},
+        {{.young = 1, .thickness = 2}, "plane stress needs two dimensions"}};
     for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
         condense_fem_material materials[] = {RUBBER, cases[k].material};
         materials[1].size = sizeof RUBBER;
@@ -65,6 +74,59 @@ static void bad_elements_are_refused_by_index(void **state) {
         const condense_fem_solid solid = {
             sizeof solid, 2, elements, &RUBBER, 1, .material_of = (int[]){0, cases[k].material}};
         assert_refused(*state, condense_fem_add_solid(*state, &solid), cases[k].text);
+    }
+}
+
+static void bad_cells_and_pressures_are_refused_by_index(void **state) {
+    condense_fem *fem = *state;
+    unsigned char kinds[] = {CONDENSE_TET4, 99};
+    int starts[] = {0, 4, 7};
+    const int nodes[] = {0, 1, 2, 3, 0, 1, 2, 3};
+    condense_fem_material material = RUBBER;
+    condense_fem_solid solid = {sizeof solid, 2, .materials = &material,
+                                .cells = {kinds, starts, nodes}};
+    assert_refused(fem, condense_fem_add_solid(fem, &solid), "element 1: its kind is 99");
+    kinds[1] = CONDENSE_TRIANGLE3;
+    assert_refused(fem, condense_fem_add_solid(fem, &solid), "element 1 is a triangle");
+    condense_fem_pressure pressure = {sizeof pressure, 2, solid.cells, .pressure = 1};
+    assert_refused(fem, condense_fem_add_pressure(fem, &pressure), "face 0 is a tetra");
+    pressure.pressure = NAN;
+    assert_refused(fem, condense_fem_add_pressure(fem, &pressure), "pressure 0 is nan");
+    assert_refused(fem, condense_fem_set_pressure(fem, 0, 1), "pressure 0 is out of range");
+    kinds[1] = CONDENSE_TET4;
+    assert_refused(fem, condense_fem_add_solid(fem, &solid),
+                   "element 1 has the nodes from 4 to before 7");
+    starts[2] = 8;
+    material.active_stress = 1;
+    solid.fibres = (double[]){1, 0, 0, 0, 0, 0};
+    assert_refused(fem, condense_fem_add_solid(fem, &solid),
+                   "element 1: its fibres need a direction");
+    solid.elements = nodes;
+    assert_refused(fem, condense_fem_add_solid(fem, &solid), "not both");
+    assert_refused(fem, condense_fem_set_activation(fem, 1, 1), "material 1 is out of range");
+    assert_refused(fem, condense_fem_set_activation(fem, 0, INFINITY), "activation is inf");
+}
+
+static void flat_and_tangled_cells_are_refused_by_index(void **state) {
+    (void)state;
+    // A unit square, two more points on its base, and the middles of a triangle's edges.
+    const double rest[] = {0, 0, 1, 0, 1, 1, 0, 1, 2, 0, 3, 0, 0.5, 0.9, 0.5, 0.5, 0, 0.5};
+    const struct {
+        condense_cell_kind kind;
+        int count, nodes[10];
+        const char *text;
+    } cases[] = {{CONDENSE_QUAD4, 4, {0, 1, 2, 3, 0, 1, 3, 2}, "element 1 is tangled"},
+                 {CONDENSE_QUAD4, 4, {0, 1, 2, 3, 0, 1, 4, 5}, "element 1 is flat"},
+                 {CONDENSE_TRIANGLE6, 6, {0, 1, 2, 3, 0, 1, 3, 6, 7, 8}, "element 1 is tangled"}};
+    for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
+        const condense_cells cells = {(unsigned char[]){CONDENSE_QUAD4, cases[k].kind},
+                                      (int[]){0, 4, 4 + cases[k].count}, cases[k].nodes};
+        const condense_fem_solid solid = {sizeof solid, 2, .materials = &RUBBER, .cells = cells};
+        condense_fem *fem = NULL;
+        assert_int_equal(condense_fem_create(2, 9, rest, &fem), SOLVER_OK);
+        assert_int_equal(condense_fem_add_solid(fem, &solid), SOLVER_BAD_ARGUMENT);
+        assert_message_has(fem, cases[k].text);
+        condense_fem_destroy(fem);
     }
 }
 
@@ -155,6 +217,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_materials_are_refused_by_name),
         cmocka_unit_test(bad_elements_are_refused_by_index),
+        cmocka_unit_test(bad_cells_and_pressures_are_refused_by_index),
+        cmocka_unit_test(flat_and_tangled_cells_are_refused_by_index),
         cmocka_unit_test(bad_links_and_masses_are_refused_by_index),
         cmocka_unit_test(bad_obstacles_and_pins_are_refused),
         cmocka_unit_test(missing_arguments_are_refused),

@@ -1,4 +1,6 @@
 // The host's allocator, failing at each request in turn.
+#include "fem/block.h"
+#include "fem/laws.h"
 #include "fem/twin.h"
 
 #include <stdlib.h>
@@ -167,12 +169,74 @@ static void half_an_allocator_is_refused(void **state) {
     }
 }
 
+enum { ADD_CELLS, ADD_PRESSURE, CHANGE_MATERIAL, SMOOTH_STRESS, CELL_CALLS };
+
+static solver_error call_on_cells(condense_fem *fem, const block *b, const block_cells *faces,
+                                  int call) {
+    condense_fem_material material =
+        law_material(CONDENSE_FEM_YEOH, call == ADD_CELLS ? 0.3 : 0.499);
+    material.fibre_stiffness = 1;
+    material.damping = call == ADD_CELLS ? 0 : 0.1;
+    const condense_fem_solid solid = {sizeof solid, b->cells.count, .materials = &material,
+                                      .cells = block_view(&b->cells), .fibres = b->x + 3};
+    const condense_fem_pressure pressure = {sizeof pressure, faces->count, block_view(faces),
+                                            .pressure = 1};
+    double stresses[6 * 3 * 3 * 5];
+    return call == ADD_CELLS         ? condense_fem_add_solid(fem, &solid)
+           : call == ADD_PRESSURE    ? condense_fem_add_pressure(fem, &pressure)
+           : call == CHANGE_MATERIAL ? condense_fem_set_material(fem, 0, &material)
+                                     : condense_fem_stress(fem, b->x, 0, stresses);
+}
+
+static double energy_at(solver_handle *solver, const double *x) {
+    double energy = 0;
+    books.in_solve = true;
+    assert_false(solver_evaluate(solver, 0, NULL, x, &energy, NULL));
+    books.in_solve = false;
+    return energy;
+}
+
+static void cells_and_pressure_are_all_or_nothing(void **state) {
+    (void)state;
+    block b =
+        block_create((block_plan){CONDENSE_WEDGE15, {2, 1, 1}, .mixed = true, .material.young = 1});
+    block_cells faces = block_faces(&b, Z_LOW | Y_HIGH);
+    block_disturb(&b, 0.01);
+    double first = NAN;
+    for (int failing = 1; failing == 1 || books.failing < 0; failing++) {
+        condense_fem *fem = NULL;
+        solver_handle *solver = NULL;
+        books = (ledger){0};
+        assert_false(condense_fem_create_with_host(3, b.count, b.rest, &FOR_FEM, &fem));
+        assert_false(solver_create(3, b.count, &FOR_SOLVER, &solver));
+        assert_false(condense_fem_attach(fem, solver, NULL));
+        books.failing = books.requests + failing;
+        for (int call = 0; call < CELL_CALLS; call++) {
+            const int terms = condense_fem_term_count(fem);
+            const double before = energy_at(solver, b.x);
+            if (was_refused(call_on_cells(fem, &b, &faces, call), condense_fem_message(fem))) {
+                assert_int_equal(condense_fem_term_count(fem), terms);
+                assert_near(energy_at(solver, b.x), before, 1e-12);
+                assert_false(call_on_cells(fem, &b, &faces, call));
+            }
+        }
+        first = failing == 1 ? energy_at(solver, b.x) : first;
+        assert_near(energy_at(solver, b.x), first, 1e-12);
+        solver_destroy(solver);
+        condense_fem_destroy(fem);
+        assert_int_equal(books.live, 0);
+    }
+    block_release_cells(&faces);
+    block_destroy(&b);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(installing_is_all_or_nothing),
         cmocka_unit_test(attaching_and_editing_are_all_or_nothing),
         cmocka_unit_test(undoing_an_edit_needs_no_memory),
         cmocka_unit_test(endless_edits_stop_asking_for_memory),
+        cmocka_unit_test(cells_and_pressure_are_all_or_nothing),
         cmocka_unit_test(half_an_allocator_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
