@@ -39,7 +39,7 @@ fem_form fem_form_of(const condense_fem *fem, const fem_cell *cell, fem_role rol
     } else if (cell_is_first_order(cell->kind)) {
         form.scheme = material->plain ? FEM_QUADRATURE : FEM_MEAN_GRADIENT;
     } else if (model != FEM_NO_MODEL) {
-        form.fine = cell->kind == CONDENSE_TET10 && fem_is_curved(fem, cell->kind, cell->nodes);
+        form.fine = fem_needs_fine_rule(fem, cell->kind, cell->nodes);
         form.projected =
             !material->plain && !sheet && excess_lambda(fem_moduli_of(material, model)) > 0;
     }

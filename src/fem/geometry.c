@@ -6,6 +6,10 @@
 static const double FLAT_VOLUME = 1e-12;
 // A middle node may be off by this share of its edge. The coarse rule's error is its square.
 static const double STRAIGHT = 1e-3;
+// Meshers leave curved tets that are pinched near a corner, or just inside out there. One with
+// under this share of its mean volume at a point of the fine rule takes the coarse one, as in other
+// codes.
+static const double PINCHED = 0.05;
 
 static bool prepare_rules(condense_fem *fem, condense_cell_kind kind) {
     if (fem->rules[kind]) {
@@ -125,12 +129,12 @@ typedef struct {
     double least, most, mean;
 } volumes;
 
-static volumes survey(const condense_fem *fem, const fem_rule *rule, const int *nodes, volumes v) {
+static volumes survey(const condense_fem *fem, const fem_rule *rule, const int *nodes) {
+    volumes v = {INFINITY, -INFINITY, 0};
     double whole = 0;
     for (int q = 0; q < rule->point_count; q++) {
         whole += rule->weights[q];
     }
-    v.mean = 0;
     for (int q = 0; q < rule->point_count; q++) {
         const double determinant = fem_jacobian_at(fem, rule, q, nodes).determinant;
         v.least = fmin(v.least, whole * determinant);
@@ -143,11 +147,7 @@ static volumes survey(const condense_fem *fem, const fem_rule *rule, const int *
 solver_error fem_check_shape(condense_fem *fem, int element, condense_cell_kind kind,
                              const int *nodes, double *volume) {
     const int d = fem->dimension;
-    const fem_rule *rules = fem->rules[kind];
-    volumes v = survey(fem, &rules[false], nodes, (volumes){INFINITY, -INFINITY, 0});
-    if (rules[true].point_count > rules[false].point_count) {
-        v = survey(fem, &rules[true], nodes, v);
-    }
+    const volumes v = survey(fem, &fem->rules[kind][false], nodes);
     *volume = fabs(v.mean);
     if (!isfinite(v.mean)) {
         return fem_fail(fem, SOLVER_NOT_FINITE,
@@ -169,7 +169,7 @@ solver_error fem_check_shape(condense_fem *fem, int element, condense_cell_kind 
                     element, cell_layout_of(kind)->name);
 }
 
-bool fem_is_curved(const condense_fem *fem, condense_cell_kind kind, const int *nodes) {
+static bool is_curved(const condense_fem *fem, condense_cell_kind kind, const int *nodes) {
     const cell_layout *layout = cell_layout_of(kind);
     bool curved = false;
     for (int a = layout->shape->corner_count; a < layout->node_count; a++) {
@@ -184,6 +184,14 @@ bool fem_is_curved(const condense_fem *fem, condense_cell_kind kind, const int *
         }
     }
     return curved;
+}
+
+bool fem_needs_fine_rule(const condense_fem *fem, condense_cell_kind kind, const int *nodes) {
+    if (kind != CONDENSE_TET10 || !is_curved(fem, kind, nodes)) {
+        return false;
+    }
+    const volumes v = survey(fem, &fem->rules[kind][true], nodes);
+    return fmin(v.least / v.mean, v.most / v.mean) > PINCHED;
 }
 
 // ---- Shares ----

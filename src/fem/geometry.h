@@ -32,8 +32,8 @@ solver_error fem_check_cells(condense_fem *fem, const char *name, int count,
 // Refuses an element that is flat or tangled, and else gives its volume.
 solver_error fem_check_shape(condense_fem *fem, int element, condense_cell_kind kind,
                              const int *nodes, double *volume);
-// Whether a second-order cell has an edge that is not straight and evenly divided.
-bool fem_is_curved(const condense_fem *fem, condense_cell_kind kind, const int *nodes);
+// Whether its stiffness does, to pass the patch test.
+bool fem_needs_fine_rule(const condense_fem *fem, condense_cell_kind kind, const int *nodes);
 
 // The integral of each node's shape function. The cell may have fewer dimensions than the handle.
 void fem_find_shares(const condense_fem *fem, condense_cell_kind kind, const int *nodes,

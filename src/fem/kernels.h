@@ -107,10 +107,12 @@ ISA_DECLARE(fem_cell_kernels, fem_mean_gradient_table);
 
 // ---- Loads and links ----
 
-// A face's first parameter multiplies its pressure. One at the rim of a patch goes on with these
-// for each node: 1 if it is on the rim and 0 if not, and its anchor.
+// A face's first parameter multiplies its pressure. One of an open patch goes on with 1 if the load
+// follows the face and 0 if it stays as at the anchors, and with each node's anchor.
+enum { FEM_FACE_FACTOR, FEM_FACE_FOLLOWS, FEM_FACE_ANCHORS };
+
 typedef struct {
-    fem_kernel *inner, *rim;
+    fem_kernel *closed, *open;
 } fem_pressure_kernels;
 ISA_DECLARE(fem_pressure_kernels, fem_pressure_table);
 

@@ -1,6 +1,7 @@
 #include "fem/part.h"
 
 #include "abi/sized.h"
+#include "fem/follower.h"
 #include "fem/memory.h"
 #include "fem/obstacle.h"
 
@@ -42,6 +43,9 @@ void fem_keep_parts(condense_fem *fem, int count) {
         fem_part *part = fem->parts[--fem->part_count];
         if (part->obstacle) {
             FEM_RELEASE(fem, part->obstacle->contacts, part->obstacle);
+        }
+        if (part->follower) {
+            FEM_RELEASE(fem, part->follower->rim, part->follower->moves, part->follower);
         }
         FEM_RELEASE(fem, part->stencils, part->parameters, part->places, part->indices,
                     part->sheet_places, part);

@@ -5,6 +5,7 @@
 #include "fem/handle.h"
 
 typedef struct fem_obstacle fem_obstacle;
+typedef struct fem_follower fem_follower;
 
 // It is the term's `user`, which kernels read as its first field.
 struct fem_part {
@@ -14,11 +15,9 @@ struct fem_part {
     double *parameters;
     int id; // in the attached solver
     fem_obstacle *obstacle;
+    fem_follower *follower; // of a pressure on an open patch
 
     bool stores_energy; // as a solid, bar or spring does, and a load or damping does not
-
-    // Of a pressure's rim: the solve's progress at which its anchors next move. See pressure.c.
-    double next_progress;
 
     // Of a sheet's membrane or plate.
     int sheet_law;

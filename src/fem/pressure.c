@@ -1,67 +1,25 @@
-// Pressure: a term for each kind of face, and another for those that touch the rim of an open
-// patch.
-//
-// The load on a rim has no energy. Its term has one whose gradient is that load where the rim's
-// nodes are at their anchors (see pressure_kernels.c), and moves the anchors up to the nodes as the
-// solve goes. A solve goes on when a term changes, so it ends only where the true load is balanced.
+// Pressure: a term for each kind of face.
+#include "fem/follower.h"
 #include "fem/geometry.h"
 #include "fem/install.h"
 #include "fem/memory.h"
 #include <stdint.h>
-#include <stdio.h>
 
-// Anchors move each time that the residual has fallen to this share. A move costs an iteration.
-static const double ANCHOR_PROGRESS = 0.1;
+// A rim lies in a plane if it leaves that by less than this angle. A mesh file's digits may be few.
+static const double FLAT_RIM = 1e-3;
 
-// ---- Following a solve ----
+// Sums over the faces' edges at a vertex, in which an edge and its return cancel.
+typedef struct {
+    uint64_t opening; // nonzero on the rim
+    fem_vector along; // the rim's direction
+} outline;
 
-// A node's flag, which its anchor follows.
-static double *anchor_of(const fem_part *part, int row, int node) {
-    return fem_row_parameters(part, row) + 1 + node * (1 + part->constants.dimension);
-}
-
-// Returns whether any has moved.
-static bool move_anchors(const fem_part *part, const double *x) {
-    const int d = part->constants.dimension;
-    bool moved = false;
-    for (int row = 0; row < part->term.count; row++) {
-        for (int a = 0; a < part->term.arity; a++) {
-            double *anchor = anchor_of(part, row, a);
-            for (int i = 0; anchor[0] != 0 && i < d; i++) {
-                const double position = x[fem_row_stencil(part, row)[a] * d + i];
-                moved |= anchor[1 + i] != position;
-                anchor[1 + i] = position;
-            }
-        }
-    }
-    return moved;
-}
-
-static int follow(void *user, solver_update *update) {
-    fem_part *part = user;
-    if (update->dimension != (size_t)part->constants.dimension) {
-        update->failure->error = SOLVER_BAD_ARGUMENT;
-        snprintf(update->failure->message, sizeof update->failure->message,
-                 "the solver's dimension is not the pressure's");
-        return 1;
-    }
-    if (update->phase == SOLVER_PHASE_STOPPED) {
-        return 0;
-    }
-    if (update->phase == SOLVER_PHASE_MOVE && !(update->progress < part->next_progress)) {
-        if (part->next_progress == 0 && isfinite(update->progress)) {
-            part->next_progress = ANCHOR_PROGRESS * update->progress;
-        }
-        return 0;
-    }
-    part->next_progress = 0; // until the residual with the new anchors is known
-    // A solver that has not served yet may have older anchors than the part's.
-    update->changed = move_anchors(part, update->x) || update->phase == SOLVER_PHASE_BEGIN;
-    update->count = part->term.count;
-    update->stencils = part->stencils;
-    update->parameters = part->parameters;
-    return 0;
-}
+typedef struct {
+    condense_fem *fem;
+    condense_fem_pressure given;
+    outline *outlines;
+    int rim_count;
+} patch;
 
 // ---- Finding the rim ----
 
@@ -71,74 +29,80 @@ static uint64_t scramble(int vertex) {
     return bits ^ bits >> 29;
 }
 
-static void add_segment(uint64_t *openings, int from, int to) {
-    openings[from] += scramble(to);
-    openings[to] -= scramble(from);
+static void add_edge(const patch *p, int from, int to) {
+    const double *rest = p->fem->rest;
+    const fem_vector edge = vector_minus(vector_load(rest, 3, to), vector_load(rest, 3, from));
+    p->outlines[from].opening += scramble(to);
+    p->outlines[to].opening -= scramble(from);
+    p->outlines[from].along = vector_add(p->outlines[from].along, 1, edge);
+    p->outlines[to].along = vector_add(p->outlines[to].along, 1, edge);
 }
 
-// Where faces close round a vertex, each edge that leaves it comes back in another face. So a sum
-// over the vertices that it leads to, less one over those that lead to it, is zero.
-static void add_outline(uint64_t *openings, condense_cell_kind kind, const int *nodes) {
+static void add_outline(const patch *p, condense_cell_kind kind, const int *nodes) {
     const int corners = cell_layout_of(kind)->shape->corner_count;
-    if (cell_layout_of(kind)->shape->dimension == 1) {
-        openings[nodes[0]]++;
-        openings[nodes[1]]--;
+    if (p->fem->dimension == 2) {
+        p->outlines[nodes[0]].opening++;
+        p->outlines[nodes[1]].opening--;
         return;
     }
     for (int a = 0; a < corners; a++) {
         const int to = nodes[(a + 1) % corners];
         if (cell_is_first_order(kind)) {
-            add_segment(openings, nodes[a], to);
+            add_edge(p, nodes[a], to);
         } else {
-            add_segment(openings, nodes[a], nodes[corners + a]);
-            add_segment(openings, nodes[corners + a], to);
+            add_edge(p, nodes[a], nodes[corners + a]);
+            add_edge(p, nodes[corners + a], to);
         }
+    }
+}
+
+static void list_rim(const patch *p, fem_rim_vertex *rim) {
+    for (int v = 0; v < p->fem->vertex_count; v++) {
+        const outline *own = &p->outlines[v];
+        if (own->opening == 0) {
+            continue;
+        }
+        *rim = (fem_rim_vertex){.vertex = v};
+        for (int axis = 0; axis < 3; axis++) {
+            const bool across = fabs(own->along.at[axis]) <= FLAT_RIM * vector_length(own->along);
+            rim->axes_across |= (unsigned)across << axis;
+        }
+        rim++;
     }
 }
 
 // ---- Making the terms ----
 
-typedef struct {
-    condense_fem *fem;
-    condense_fem_pressure given;
-    uint64_t *openings; // nonzero for each vertex on the rim
-} patch;
-
-static bool belongs(const patch *p, int face, condense_cell_kind kind, bool at_rim) {
-    const condense_cells *faces = &p->given.faces;
-    if (faces->kinds[face] != kind) {
+static bool make_follower(const patch *p, fem_part *part) {
+    condense_fem *fem = p->fem;
+    if (!FEM_RESERVE(fem, part->follower, 1) ||
+        !FEM_RESERVE(fem, part->follower->rim, p->rim_count) ||
+        !FEM_RESERVE(fem, part->follower->moves,
+                     (size_t)part->term.count * part->term.arity * fem->dimension)) {
         return false;
     }
-    bool touches = false;
-    for (int k = faces->starts[face]; k < faces->starts[face + 1]; k++) {
-        touches |= p->openings[faces->nodes[k]] != 0;
-    }
-    return touches == at_rim;
+    part->follower->rim_count = p->rim_count;
+    list_rim(p, part->follower->rim);
+    fem_follower_start(part, fem->rest);
+    return true;
 }
 
-static void fill_row(const patch *p, fem_part *part, int row, int face) {
-    const int *nodes = p->given.faces.nodes + p->given.faces.starts[face];
-    memcpy(fem_row_stencil(part, row), nodes, part->term.arity * sizeof *nodes);
-    fem_row_parameters(part, row)[0] = p->given.thickness > 0 ? p->given.thickness : 1;
-    for (int a = 0; part->term.update && a < part->term.arity; a++) {
-        anchor_of(part, row, a)[0] = p->openings[nodes[a]] != 0;
-    }
-}
-
-static bool append_faces(const patch *p, condense_cell_kind kind, bool at_rim) {
+static bool append_faces(const patch *p, condense_cell_kind kind) {
     condense_fem *fem = p->fem;
+    const condense_cells *faces = &p->given.faces;
     const fem_pressure_kernels *kernels = ISA_SELECT(fem_pressure_table, fem->isa);
     const int arity = cell_layout_of(kind)->node_count;
+    const bool open = p->rim_count > 0;
     int count = 0;
     for (int face = 0; face < p->given.count; face++) {
-        count += belongs(p, face, kind, at_rim);
+        count += faces->kinds[face] == kind;
     }
     if (count == 0) {
         return true;
     }
     fem_part *part =
-        fem_append_part(fem, count, arity, 1 + (at_rim ? arity * (1 + fem->dimension) : 0),
-                        at_rim ? kernels->rim : kernels->inner);
+        fem_append_part(fem, count, arity, open ? FEM_FACE_ANCHORS + arity * fem->dimension : 1,
+                        open ? kernels->open : kernels->closed);
     if (!part) {
         return false;
     }
@@ -146,34 +110,33 @@ static bool append_faces(const patch *p, condense_cell_kind kind, bool at_rim) {
                                       .rule = &fem->rules[kind][true],
                                       .levels = &fem->pressures,
                                       .level = fem->pressure_count};
-    part->term.flags |= SOLVER_TERM_NEEDS_START;
-    if (at_rim) {
-        part->term.flags &= ~(unsigned)SOLVER_TERM_RELATIVE; // as anchors are in the host's axes
-        part->term.update = follow;
-    }
+    part->term.flags |= open ? 0 : SOLVER_TERM_NEEDS_START;
     for (int face = 0, row = 0; face < p->given.count; face++) {
-        if (belongs(p, face, kind, at_rim)) {
-            fill_row(p, part, row++, face);
+        if (faces->kinds[face] == kind) {
+            memcpy(fem_row_stencil(part, row), faces->nodes + faces->starts[face],
+                   arity * sizeof(int));
+            fem_row_parameters(part, row++)[FEM_FACE_FACTOR] =
+                p->given.thickness > 0 ? p->given.thickness : 1;
         }
     }
-    if (at_rim) {
-        move_anchors(part, fem->rest);
-    }
-    return true;
+    return !open || make_follower(p, part);
 }
 
 static bool append_patch(patch *p) {
     condense_fem *fem = p->fem;
     const condense_cells *faces = &p->given.faces;
     bool ok = FEM_RESERVE(fem, fem->pressures, fem->pressure_count + (size_t)1) &&
-              FEM_RESERVE(fem, p->openings, fem->vertex_count);
+              FEM_RESERVE(fem, p->outlines, fem->vertex_count);
     for (int face = 0; face < p->given.count && ok; face++) {
-        add_outline(p->openings, faces->kinds[face], faces->nodes + faces->starts[face]);
+        add_outline(p, faces->kinds[face], faces->nodes + faces->starts[face]);
+    }
+    for (int v = 0; v < fem->vertex_count && ok; v++) {
+        p->rim_count += p->outlines[v].opening != 0;
     }
     for (condense_cell_kind kind = 0; kind <= CONDENSE_QUAD9 && ok; kind++) {
-        ok = append_faces(p, kind, false) && append_faces(p, kind, true);
+        ok = append_faces(p, kind);
     }
-    FEM_RELEASE(fem, p->openings);
+    FEM_RELEASE(fem, p->outlines);
     return ok;
 }
 

@@ -1,10 +1,9 @@
-// Pressure on a face, as the pressure times the volume that the face has swept since the solve
-// began. With u the move and n the normal, as long as the area, that is the integral of u . (mean
-// of n).
+// Pressure on a face, as the pressure times the volume that the face has swept. With u the move and
+// n the normal, as long as the area, that is the integral of u . (mean of n).
 //
-// The sides of those volumes cancel between neighbours, so at a node that has faces all round the
-// gradient is the true load wherever the sweep began. At the rim of a patch it is so only at the
-// start of the sweep. A node there sweeps from an anchor, which pressure.c keeps moving up to it.
+// The sides of those volumes cancel between neighbours, so on a closed surface the gradient is the
+// true load wherever the sweep began, and it begins with the solve. On an open one it begins at
+// anchors, where the gradient is the true load in any case. See follower.c.
 //
 // A line is a face whose second tangent is the z axis.
 #include "fem/point.h"
@@ -21,21 +20,13 @@ typedef struct {
     lanes move[3], turn[2][3]; // u, and its slope along each reference axis
 } motion;
 
-static void load_face(const fem_cells *cells, bool at_rim, face *f) {
+static void load_face(const fem_cells *cells, const double *from, face *f) {
     const int d = cells->constants->dimension;
-    lanes first[3] = {0};
     for (int a = 0; a < cells->constants->rule->node_count; a++) {
-        const double *anchor = cells->parameters + (1 + a * (1 + d)) * SOLVER_LANES;
         f->origin[a][2] = f->move[a][2] = lanes_of(0);
         EACH(i, d) {
-            lanes from = packed_load(cells->start, a * d + i, 0);
-            if (at_rim) {
-                from = lanes_select((lane_mask)(packed_load(anchor, 0, 0) != 0),
-                                    packed_load(anchor, 1 + i, 0), from);
-            }
-            first[i] = a == 0 ? from : first[i];
-            f->origin[a][i] = from - first[i];
-            f->move[a][i] = packed_load(cells->x, a * d + i, 0) - from;
+            f->origin[a][i] = point_offset(from, d, a, i);
+            f->move[a][i] = packed_load(cells->x, a * d + i, 0) - packed_load(from, a * d + i, 0);
         }
     }
 }
@@ -57,17 +48,17 @@ KERNEL void interpolate(const fem_rule *rule, int q, const face *f, lanes tangen
 }
 
 // The mean of n = (t_0 + s u_0) x (t_1 + s u_1), for s from 0 to 1, and the volume's gradient.
-KERNEL void sweep(lanes tangents[2][3], const motion *u, motion *slope) {
+KERNEL void sweep(lanes tangents[2][3], const motion *u, lanes follows, motion *slope) {
     lanes middle[2][3], lever[2][3], twist[3];
     EACH(k, 2) {
         EACH(i, 3) {
-            middle[k][i] = tangents[k][i] + 0.5 * u->turn[k][i];
-            lever[k][i] = 0.5 * tangents[k][i] + 1.0 / 3 * u->turn[k][i];
+            middle[k][i] = tangents[k][i] + 0.5 * follows * u->turn[k][i];
+            lever[k][i] = follows * (0.5 * tangents[k][i] + 1.0 / 3 * u->turn[k][i]);
         }
     }
     tensor_cross(middle[0], middle[1], slope->move);
     tensor_cross(u->turn[0], u->turn[1], twist);
-    EACH(i, 3) { slope->move[i] += 1.0 / 12 * twist[i]; }
+    EACH(i, 3) { slope->move[i] += 1.0 / 12 * follows * twist[i]; }
     tensor_cross(lever[1], u->move, slope->turn[0]);
     tensor_cross(u->move, lever[0], slope->turn[1]);
 }
@@ -100,15 +91,16 @@ static void add_stiffness(const fem_cells *cells, int q, lanes weight, lanes tan
     }
 }
 
-static void run(const fem_cells *cells, bool at_rim) {
+static void run(const fem_cells *cells, bool open) {
     const fem_constants *constants = cells->constants;
     const fem_rule *rule = constants->rule;
     const int d = constants->dimension;
     const lanes pressure =
-        (*constants->levels)[constants->level] * packed_load(cells->parameters, 0, 0);
+        (*constants->levels)[constants->level] * packed_load(cells->parameters, FEM_FACE_FACTOR, 0);
+    const lanes follows = open ? packed_load(cells->parameters, FEM_FACE_FOLLOWS, 0) : lanes_of(1);
     face f;
     lanes energy = {0}, gradient[MOST_NODES][3] = {0};
-    load_face(cells, at_rim, &f);
+    load_face(cells, open ? cells->parameters + FEM_FACE_ANCHORS * SOLVER_LANES : cells->start, &f);
     if (cells->hessian) {
         point_clear_hessian(d * rule->node_count, cells->hessian);
     }
@@ -117,7 +109,7 @@ static void run(const fem_cells *cells, bool at_rim) {
         lanes tangents[2][3];
         motion u, slope;
         interpolate(rule, q, &f, tangents, &u);
-        sweep(tangents, &u, &slope);
+        sweep(tangents, &u, follows, &slope);
         energy += weight * tensor_dot(3, u.move, slope.move);
         for (int a = 0; a < rule->node_count; a++) {
             EACH(i, 3) {
@@ -127,7 +119,7 @@ static void run(const fem_cells *cells, bool at_rim) {
             }
         }
         if (cells->hessian) {
-            add_stiffness(cells, q, weight, tangents, &u);
+            add_stiffness(cells, q, follows * weight, tangents, &u);
         }
     }
     *point_entry(cells->energy, 0) = energy;
@@ -136,16 +128,20 @@ static void run(const fem_cells *cells, bool at_rim) {
     }
 }
 
-static int run_batch(const fem_constants *constants, const solver_batch *batch, bool at_rim) {
+static int run_batch(const fem_constants *constants, const solver_batch *batch, bool open) {
     for (int lane = 0; lane < SOLVER_LANES; lane += LANE_COUNT) {
         const fem_cells cells = point_cells(constants, batch, lane);
-        run(&cells, at_rim);
+        run(&cells, open);
     }
     return 0;
 }
 
-static int inner(void *user, const solver_batch *batch) { return run_batch(user, batch, false); }
+static int on_closed_surface(void *user, const solver_batch *batch) {
+    return run_batch(user, batch, false);
+}
 
-static int rim(void *user, const solver_batch *batch) { return run_batch(user, batch, true); }
+static int on_open_patch(void *user, const solver_batch *batch) {
+    return run_batch(user, batch, true);
+}
 
-const fem_pressure_kernels ISA_NAME(fem_pressure_table) = {inner, rim};
+const fem_pressure_kernels ISA_NAME(fem_pressure_table) = {on_closed_surface, on_open_patch};

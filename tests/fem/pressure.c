@@ -160,6 +160,32 @@ static void strip_curls_under_the_true_follower_load(void **state) {
     }
 }
 
+// Cauchy's stress along a bar is the pressure on its end, which narrows or swells.
+static void pressure_on_a_bars_end_is_its_stress(void **state) {
+    (void)state;
+    for (int k = 0; k < 2; k++) {
+        const double pressure = k ? 0.3 : -0.5;
+        block b =
+            block_create((block_plan){CONDENSE_HEX20,
+                                      {4, 2, 2},
+                                      {k ? 1 : 8},
+                                      .material = law_material(CONDENSE_FEM_MOONEY_RIVLIN, 0.45),
+                                      .options.tolerance = 1e-7});
+        block_pin(&b, X_LOW, SOLVER_AXIS_X);
+        b.pinned[block_vertex(&b, 0, 0, 0)] = ALL_AXES;
+        b.pinned[block_vertex(&b, 0, 1, 0)] |= SOLVER_AXIS_Z;
+        block_add_pressure(&b, X_HIGH, pressure);
+        print_message("K%d\n", k);
+        block_solve(&b);
+        double *stresses = block_stresses(&b);
+        for (int v = 0; v < b.count; v++) {
+            assert_near(stresses[6 * v], -pressure, 1e-4);
+        }
+        free(stresses);
+        block_destroy(&b);
+    }
+}
+
 // A free cube is pushed along by one face, with a pressure that changes at each step.
 static void changing_pressure_keeps_the_basis(void **state) {
     (void)state;
@@ -193,6 +219,7 @@ int main(void) {
         cmocka_unit_test(pressure_all_round_is_the_stress_within),
         cmocka_unit_test(balloon_swells_up_to_its_peak),
         cmocka_unit_test(strip_curls_under_the_true_follower_load),
+        cmocka_unit_test(pressure_on_a_bars_end_is_its_stress),
         cmocka_unit_test(changing_pressure_keeps_the_basis),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
