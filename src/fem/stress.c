@@ -105,6 +105,17 @@ static double read_element(const condense_fem *fem, const fem_part *part, const 
     return volume;
 }
 
+static void add_fit(tally *restrict sum, double volume, int count, const double *weights,
+                    double stresses[][FEM_STRESS_SIZE]) {
+    sum->volume += volume;
+    for (int q = 0; q < count; q++) {
+        const double weight = volume * weights[q];
+        for (int k = 0; k < FEM_STRESS_SIZE; k++) {
+            sum->stress[k] += weight * stresses[q][k];
+        }
+    }
+}
+
 static bool add_part(smoothing *s, const fem_part *part, const double *x, int material) {
     const fem_rule *rule = part->constants.rule;
     double weights[CELL_MAX_NODES][FEM_MOST_POINTS], stresses[FEM_MOST_POINTS][FEM_STRESS_SIZE];
@@ -125,12 +136,7 @@ static bool add_part(smoothing *s, const fem_part *part, const double *x, int ma
             if (!sum) {
                 return false;
             }
-            sum->volume += volume;
-            for (int q = 0; q < rule->point_count; q++) {
-                for (int k = 0; k < FEM_STRESS_SIZE; k++) {
-                    sum->stress[k] += volume * weights[a][q] * stresses[q][k];
-                }
-            }
+            add_fit(sum, volume, rule->point_count, weights[a], stresses);
         }
     }
     return true;

@@ -236,6 +236,31 @@ static void masses_are_positive_and_weight_is_consistent(void **state) {
     }
 }
 
+// A middle node is past the quarter of its edge, so the cell is inside out at that corner.
+static void pinched_tet_is_taken(void **state) {
+    (void)state;
+    double rest[10][3];
+    for (int a = 0; a < 10; a++) {
+        cell_node_position(cell_layout_of(CONDENSE_TET10)->shape, a, rest[a]);
+    }
+    rest[4][0] = 0.08;
+    const condense_fem_material material = law_material(CONDENSE_FEM_NEO_HOOKEAN, 0.3);
+    const condense_fem_solid solid = {sizeof solid, 1, .materials = &material,
+                                      .cells = {(unsigned char[]){CONDENSE_TET10}, (int[]){0, 10},
+                                                (int[]){0, 1, 2, 3, 4, 5, 6, 7, 8, 9}}};
+    condense_fem *fem = NULL;
+    double energy;
+    assert_int_equal(condense_fem_create(3, 10, (double *)rest, &fem), SOLVER_OK);
+    assert_int_equal(condense_fem_add_solid(fem, &solid), SOLVER_OK);
+    for (int a = 0; a < 10; a++) {
+        assert_true(condense_fem_masses(fem)[a] > 0);
+        rest[a][0] *= 1.1;
+    }
+    assert_int_equal(condense_fem_energy(fem, (double *)rest, &energy), SOLVER_OK);
+    assert_near(6 * energy, law_energy(&material, (double[]){1.1, 1, 1}), 1e-14);
+    condense_fem_destroy(fem);
+}
+
 static void assert_same_physics(block *edited, block *fresh) {
     double energies[2], forces[2][200];
     assert_true(fresh->count * fresh->d <= 200);
@@ -292,6 +317,7 @@ int main(void) {
         cmocka_unit_test(energy_and_forces_turn_with_the_body),
         cmocka_unit_test(only_rigid_motion_is_free),
         cmocka_unit_test(masses_are_positive_and_weight_is_consistent),
+        cmocka_unit_test(pinched_tet_is_taken),
         cmocka_unit_test(edits_give_what_a_new_solid_has),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
