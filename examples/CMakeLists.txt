@@ -9,8 +9,7 @@ condense_example(minimal SOURCES minimal.c LINK condense::solver)
 condense_example(material SOURCES material.c LINK condense::solver condense::mesh)
 condense_example(cantilever SOURCES cantilever.c LINK condense::fem condense::mesh)
 condense_example(realtime SOURCES realtime.c LINK condense::fem condense::mesh)
-condense_example(cloth SOURCES cloth/cloth.c cloth/cloth_terms.c
-                 LINK condense::solver condense::mesh)
+condense_example(cloth SOURCES cloth/cloth.c LINK condense::fem condense::mesh)
 condense_example(collision SOURCES collision/collision.c collision/barrier.c
                  LINK condense::fem condense::mesh)
 condense_example(surgery SOURCES surgery/surgery.c surgery/operation.c surgery/organ.c

@@ -1,6 +1,5 @@
 // A square cloth falls over the rim of a round table. `cloth FILE.obj` saves its final shape.
-#include "cloth_terms.h"
-
+#include <condense/fem.h>
 #include <condense/mesh.h>
 #include <math.h>
 #include <stdbool.h>
@@ -9,21 +8,35 @@
 enum { CELLS = 16, VERTICES = (CELLS + 1) * (CELLS + 1), STEPS = 60 };
 
 static const double time_step = 0.05, table_radius = 0.3, gravity[] = {0, 0, -9.81};
-static const cloth_fabric cotton = {
-    .stretch_stiffness = 200, .poisson = 0.3, .bending_stiffness = 1e-4, .density = 0.2};
+static const condense_fem_material cotton = {sizeof cotton, .young = 2e5, .poisson = 0.3,
+                                             .density = 200};
 
 // Lays the sheet out in space, and pins the part of it that lies on the table.
-static bool spread(solver_handle *solver, const condense_mesh *sheet, double x[][3]) {
+static bool spread(const condense_mesh *square, double x[][3], condense_fem **fem,
+                   solver_handle *solver) {
     int pins[VERTICES], pin_count = 0;
+    unsigned char held[VERTICES];
     for (int v = 0; v < VERTICES; v++) {
-        x[v][0] = sheet->positions[2 * v] - 0.5;
-        x[v][1] = sheet->positions[2 * v + 1] - 0.5;
+        x[v][0] = square->positions[2 * v] - 0.5;
+        x[v][1] = square->positions[2 * v + 1] - 0.5;
         x[v][2] = 0;
-        if (hypot(x[v][0], x[v][1]) <= table_radius) {
+        held[v] = hypot(x[v][0], x[v][1]) <= table_radius;
+        if (held[v]) {
             pins[pin_count++] = v;
         }
     }
-    return !cloth_install(solver, &cotton, VERTICES, *x, sheet->element_count, sheet->elements) &&
+    const condense_fem_sheet sheet = {.size = sizeof sheet,
+                                      .count = square->element_count,
+                                      .triangles = square->elements,
+                                      .materials = &cotton,
+                                      .thickness = 0.001,
+                                      .strain_limit = 0.05,
+                                      .held = held};
+    if (condense_fem_create(3, VERTICES, *x, fem) || condense_fem_add_sheet(*fem, &sheet)) {
+        puts(condense_fem_message(*fem));
+        return false;
+    }
+    return !condense_fem_install(*fem, solver) &&
            !solver_set_pins(solver, pin_count, pins, NULL, NULL) &&
            !solver_set_gravity(solver, gravity);
 }
@@ -65,16 +78,18 @@ static bool save(const char *path, const condense_mesh *sheet, double x[][3]) {
 int main(int argc, char **argv) {
     condense_mesh *sheet = condense_mesh_grid(2, (int[]){CELLS, CELLS}, (double[]){1, 1});
     double x[VERTICES][3];
+    condense_fem *fem = NULL;
     solver_handle *solver = NULL;
     solver_status status = SOLVER_CONVERGED;
-    bool ok = sheet && !solver_create(3, VERTICES, NULL, &solver) && spread(solver, sheet, x) &&
-              drape(solver, x, &status);
+    bool ok = sheet && !solver_create(3, VERTICES, NULL, &solver) &&
+              spread(sheet, x, &fem, solver) && drape(solver, x, &status);
     puts(ok ? solver_status_name(status) : solver_message(solver));
     if (ok && argc > 1 && !save(argv[1], sheet, x)) {
         perror(argv[1]);
         ok = false;
     }
     solver_destroy(solver);
+    condense_fem_destroy(fem);
     condense_mesh_free(sheet);
     return !ok || status != SOLVER_CONVERGED;
 }

@@ -14,7 +14,7 @@ static solver_error from_collision(const condense_collision *collision, solver_e
 
 static solver_error add_surface(const scene_description *scene, condense_collision *collision,
                                 scene_message *message) {
-    condense_mesh_boundary *boundary = condense_mesh_find_boundary(&scene->shells.solids);
+    condense_mesh_boundary *boundary = condense_mesh_find_boundary(scene->shells.solids);
     if (!boundary) {
         scene_fail(message, "out of memory");
         return SOLVER_NO_MEMORY;

@@ -235,7 +235,7 @@ void scene_free(scene_description *scene) {
         return;
     }
     files_free(scene->files);
-    shell_free(&scene->shells);
+    shell_free(scene);
     free_mesh(scene->mesh);
     free(scene->offsets);
     free(scene->used);

@@ -150,7 +150,7 @@ typedef struct {
     unsigned char *held; // each vertex, if on all axes
     double *texture;     // u and v at three corners of each element; NULL if no sheet has any
     // The other elements, with the scene's vertices. Without sheets, both are the scene's own.
-    condense_mesh solids;
+    condense_mesh *solids;
     int *solid_material_of;
     int tie_count, *ties; // as in condense_fem_ties
     double *tie_stiffnesses;

@@ -121,14 +121,14 @@ static bool is_in_sheet(const scene_description *scene, int element) {
 void scene_gather_solids(field root, scene_description *scene) {
     scene_shells *shells = &scene->shells;
     const condense_mesh *all = scene->mesh;
-    condense_mesh *solids = &shells->solids;
-    *solids = *all;
+    shells->solids = scene->mesh;
     shells->solid_material_of = scene->material_of;
-    shells->held =
-        shells->count > 0 ? field_allocate(root, all->vertex_count, sizeof *shells->held) : NULL;
-    if (!shells->held) {
+    condense_mesh *solids = shells->count > 0 ? field_allocate(root, 1, sizeof *solids) : NULL;
+    if (!solids) {
         return;
     }
+    *(shells->solids = solids) = *all;
+    shells->held = field_allocate(root, all->vertex_count, sizeof *shells->held);
     solids->element_count = solids->corners = 0;
     solids->elements = solids->element_numbers = solids->element_groups = NULL;
     solids->cells =
@@ -147,13 +147,15 @@ void scene_gather_solids(field root, scene_description *scene) {
     }
 }
 
-void shell_free(scene_shells *shells) {
+void shell_free(scene_description *scene) {
+    scene_shells *shells = &scene->shells;
     for (int i = 0; i < shells->count; i++) {
         free((void *)shells->sheets[i].given.material_of);
         free((void *)shells->sheets[i].given.warp_directions);
     }
-    if (shells->held) {
-        scene_free_cells(&shells->solids.cells);
+    if (shells->solids && shells->solids != scene->mesh) {
+        scene_free_cells(&shells->solids->cells);
+        free(shells->solids);
         free(shells->solid_material_of);
     }
     free(shells->sheets);
@@ -168,8 +170,8 @@ void shell_free(scene_shells *shells) {
 solver_error shell_add_bodies(const scene_description *scene, condense_fem *fem) {
     const scene_shells *shells = &scene->shells;
     const condense_fem_solid solid = {.size = sizeof solid,
-                                      .count = shells->solids.element_count,
-                                      .cells = shells->solids.cells,
+                                      .count = shells->solids->element_count,
+                                      .cells = shells->solids->cells,
                                       .materials = scene->materials,
                                       .material_count = scene->material_count,
                                       .material_of = shells->solid_material_of};
@@ -188,7 +190,7 @@ solver_error shell_add_bodies(const scene_description *scene, condense_fem *fem)
 static void interleave(const scene_description *scene, double *values, double *scratch) {
     const int count = scene->mesh->element_count;
     memcpy(scratch, values, count * sizeof *values);
-    for (int element = 0, solid = 0, sheet = scene->shells.solids.element_count; element < count;
+    for (int element = 0, solid = 0, sheet = scene->shells.solids->element_count; element < count;
          element++) {
         values[element] = scratch[is_in_sheet(scene, element) ? sheet++ : solid++];
     }
@@ -201,7 +203,7 @@ solver_error shell_measure(const scene_description *scene, condense_fem *fem, co
     if (error || scene->shells.count == 0) {
         return error;
     }
-    const int solids = scene->shells.solids.element_count;
+    const int solids = scene->shells.solids->element_count;
     if (condense_fem_measure_sheets(fem, x, von_mises + solids, volume_ratios + solids, stresses)) {
         return SOLVER_NO_MEMORY;
     }
@@ -214,8 +216,8 @@ solver_error shell_measure(const scene_description *scene, condense_fem *fem, co
 int *shell_list_surface(const scene_description *scene, int *solid_count, int *count) {
     const scene_shells *shells = &scene->shells;
     const size_t corners = 3;
-    condense_mesh_boundary *boundary = condense_mesh_find_boundary(&shells->solids);
-    const size_t triangles = scene->mesh->element_count - shells->solids.element_count;
+    condense_mesh_boundary *boundary = condense_mesh_find_boundary(shells->solids);
+    const size_t triangles = scene->mesh->element_count - shells->solids->element_count;
     int *faces =
         boundary ? malloc((boundary->facet_count + triangles + 1) * corners * sizeof *faces) : NULL;
     *count = *solid_count = faces ? boundary->facet_count : 0;

@@ -16,6 +16,6 @@ solver_error shell_measure(const scene_description *scene, condense_fem *fem, co
 // caller frees them; NULL for no memory.
 int *shell_list_surface(const scene_description *scene, int *solid_count, int *count);
 
-void shell_free(scene_shells *shells);
+void shell_free(scene_description *scene); // before its mesh
 
 #endif

@@ -1,6 +1,6 @@
 #include "cases.h"
 
-#include "cloth/cloth_terms.h"
+#include "cloth_terms.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -129,7 +129,7 @@ static void write_scene(const json_t *entry, const bench_plan *plan, const bench
     json_decref(scene);
 }
 
-// Scene files have no surfaces, so this strips a box, pinned all over its bottom, down to that.
+// For a cloth of host terms, this strips a box, pinned all over its bottom, down to that.
 static void turn_into_cloth(const json_t *entry, bench_case *c) {
     condense_mesh *mesh = c->scene->mesh;
     scene_pins *pins = &c->scene->pins;

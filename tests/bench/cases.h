@@ -5,7 +5,7 @@
 //   file, mesh      an outside scene to start from, or an outside mesh
 //   cells, lengths  a box of tets, whose far half along x is group 2
 //   start           "flat" or "scattered": the pose that it is released from
-//   cloth           the box's bottom layer becomes the cloth example, on its round table
+//   cloth           the box's bottom layer becomes a cloth of host terms, on a round table
 //   answer          the least and the most that is right for the figure in deck.h
 //   scene           keys of a scene file, merged into what it starts from
 // "collisions" is false unless `scene` sets it, since most peers and references have none.

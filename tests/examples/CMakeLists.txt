@@ -1,6 +1,4 @@
-condense_test(examples SOURCES test_examples.c ${PROJECT_SOURCE_DIR}/examples/cloth/cloth_terms.c
-              LINK condense::solver condense::mesh)
-target_include_directories(test_examples PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+condense_test(examples SOURCES test_examples.c LINK condense::mesh)
 target_compile_definitions(test_examples PRIVATE
                            EXAMPLES_DIR="$<TARGET_FILE_DIR:example_minimal>")
 add_dependencies(test_examples example_minimal example_material example_cantilever example_realtime

@@ -4,8 +4,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "cloth/cloth_terms.h"
-
 #include <cmocka.h>
 #include <condense/mesh.h>
 #include <math.h>
@@ -118,46 +116,6 @@ static void blocks_rebound_alike_with_every_back_end(void **state) {
     }
 }
 
-enum { CELLS = 20, VERTICES = (CELLS + 1) * (CELLS + 1) };
-
-// The energy of a unit square that is stretched along x, with the narrowing that leaves no stress
-// across, and rolled around y. Checks both terms' derivatives on the way.
-static double cloth_energy(const cloth_fabric *fabric, double strain, double curvature) {
-    condense_mesh *sheet = condense_mesh_grid(2, (int[]){CELLS, CELLS}, (double[]){1, 1});
-    double rest[3 * VERTICES] = {0}, x[3 * VERTICES], energy;
-    for (int v = 0; v < VERTICES; v++) {
-        memcpy(rest + 3 * v, sheet->positions + 2 * v, 2 * sizeof *rest);
-        const double arc = rest[3 * v] * (1 + strain);
-        x[3 * v] = sin(curvature * arc) / curvature;
-        x[3 * v + 1] = rest[3 * v + 1] * (1 - fabric->poisson * strain);
-        x[3 * v + 2] = (1 - cos(curvature * arc)) / curvature;
-    }
-    solver_handle *solver;
-    assert_false(
-        solver_create(3, VERTICES, NULL, &solver) ||
-        cloth_install(solver, fabric, VERTICES, rest, sheet->element_count, sheet->elements));
-    assert_false(solver_evaluate(solver, 0, NULL, x, &energy, NULL));
-    for (int k = 0; k < 3 * VERTICES; k++) {
-        x[k] += 0.01 * sin(k * k);
-    }
-    for (int id = 0; id < 2; id++) {
-        double gradient_error, hessian_error;
-        assert_false(solver_check_term(solver, id, x, &gradient_error, &hessian_error));
-        assert_within(fmax(gradient_error, hessian_error), 0, 1e-5);
-    }
-    solver_destroy(solver);
-    condense_mesh_free(sheet);
-    return energy;
-}
-
-static void cloth_has_the_stiffnesses_of_its_fabric(void **state) {
-    (void)state;
-    const cloth_fabric fabric = {.stretch_stiffness = 3, .poisson = 0.3, .bending_stiffness = 2};
-    assert_within(cloth_energy(&fabric, 1e-4, 1e-9) / (3 * 1e-8 / 2), 1, 1e-3);
-    // Hinges stand for all the length but half a cell at each end.
-    assert_within(cloth_energy(&fabric, 0, 0.5) / (2 * 0.25 / 2), 1 - 1.0 / CELLS, 1e-3);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_spring_carries_the_beads_below_it),
@@ -166,7 +124,6 @@ int main(void) {
         cmocka_unit_test(jelly_follows_the_mouse_and_swings_back_with_no_rebuild_in_a_step),
         cmocka_unit_test(table_carries_the_weight_of_the_hanging_cloth),
         cmocka_unit_test(blocks_rebound_alike_with_every_back_end),
-        cmocka_unit_test(cloth_has_the_stiffnesses_of_its_fabric),
     };
     return chdir(EXAMPLES_DIR) != 0 || cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,6 +10,11 @@ static const double MOST_UNHINGED = 4;
 // A wave number k meets the stiffness M + D k^4, which M + T k^2 follows best at about this
 // T / sqrt(M D).
 static const double TENSION_SHARE = 0.8;
+// An element's sharpness is its stiffness over D / area: about 3 on a good mesh, and the squared
+// ratio of length to height beside a sliver. Past the first figure no hinge resembles a plate,
+// which then guides itself. Past the second, doubles could not resolve the rest, so it is made
+// softer.
+static const double SHARP = 1e3, SHARPEST = 1e7;
 
 // A term, which its first element makes.
 typedef struct {
@@ -42,6 +47,14 @@ static bool append_element(const sheet_draft *s, int t, pending_term *to, int ar
     return true;
 }
 
+// D, along the stiffer threads.
+static double rigidity_of(const sheet_draft *s, int t) {
+    const condense_fem_sheet *given = &s->given;
+    const fem_moduli moduli = sheet_moduli_of(sheet_material(s, t));
+    const double modulus = 2 * moduli.mu + moduli.lambda + fmax(given->warp, given->weft);
+    return given->no_bending ? 0 : given->bending * modulus * pow(given->thickness, 3) / 12;
+}
+
 static void describe_membrane(const sheet_draft *s, int t, double p[MEMBRANE_GUIDE_PARAMETERS]) {
     const condense_fem_sheet *given = &s->given;
     const sheet_shape shape = sheet_shape_of(s, t);
@@ -62,10 +75,8 @@ static void describe_membrane(const sheet_draft *s, int t, double p[MEMBRANE_GUI
         p[MEMBRANE_C20] = volume * material->c20;
         p[MEMBRANE_C30] = volume * material->c30;
     }
-    const double bending =
-        given->no_bending ? 0 : given->bending * (2 * moduli.mu + moduli.lambda) / 12;
     p[MEMBRANE_TENSION] =
-        TENSION_SHARE * volume * given->thickness * sqrt(bending * material->density);
+        TENSION_SHARE * shape.area * sqrt(rigidity_of(s, t) * material->density * given->thickness);
 }
 
 static bool append_membranes(const sheet_draft *s, double hinged_from) {
@@ -100,46 +111,82 @@ static bool append_bend(const sheet_draft *s, int t, pending_term *to, const she
     return bend->arity == 0 || append_element(s, t, to, bend->arity, bend->vertices, count, p);
 }
 
-// The time step h at which the plate's stiffness, times 1 + damping / h, is MOST_UNHINGED times its
-// mass over h^2.
-static double longest_unhinged_step(const sheet_draft *s, int t, const sheet_bend *plate) {
-    const condense_fem_material *material = sheet_material(s, t);
-    const double mass = material->density * s->given.thickness * sheet_shape_of(s, t).area;
+static double stiffness_of(const sheet_bend *bend) {
     double stiffness = 0;
-    for (int k = 0; k < plate->rows; k++) {
-        for (int j = 0; j < plate->arity; j++) {
-            stiffness += plate->weights[k][j] * plate->weights[k][j];
+    for (int k = 0; k < bend->rows; k++) {
+        for (int j = 0; j < bend->arity; j++) {
+            stiffness += bend->weights[k][j] * bend->weights[k][j];
         }
     }
-    const double half = material->damping / 2;
+    return stiffness;
+}
+
+static void blunt(sheet_bend *bend, double sharpness) {
+    const double scale = sqrt(fmin(1, SHARPEST / sharpness));
+    for (int k = 0; k < bend->rows; k++) {
+        bend->rest[k] *= scale;
+        for (int j = 0; j < bend->arity; j++) {
+            bend->weights[k][j] *= scale;
+        }
+    }
+}
+
+// The time step h at which a stiffness, times 1 + damping / h, is MOST_UNHINGED mass / h^2.
+static double longest_unhinged_step(double stiffness, double mass, double damping) {
+    const double half = damping / 2;
     return stiffness > 0 ? sqrt(half * half + MOST_UNHINGED * mass / stiffness) - half : INFINITY;
 }
 
-// Plates of each arity are a term.
+// Plates are sorted by whether they are guided, and then by their arity.
+typedef struct {
+    pending_term plates[2][PLATE_MOST_VERTICES + 1], dampers[2][PLATE_MOST_VERTICES + 1], hinges;
+    double hinged_from;
+} bending_terms;
+
+static bool append_plate(const sheet_draft *s, int t, bending_terms *terms) {
+    const condense_fem_material *material = sheet_material(s, t);
+    const double area = sheet_shape_of(s, t).area, unit = rigidity_of(s, t) / area;
+    sheet_bend plate = sheet_plate(s, t);
+    const double stiffness = stiffness_of(&plate),
+                 mass = material->density * s->given.thickness * area;
+    const bool guided = stiffness <= SHARP * unit;
+    if (guided) {
+        terms->hinged_from =
+            fmin(terms->hinged_from, longest_unhinged_step(stiffness, mass, material->damping));
+    } else {
+        blunt(&plate, stiffness / unit);
+    }
+    bool ok =
+        append_bend(s, t, &terms->plates[guided][plate.arity], &plate) &&
+        (material->damping == 0 || append_bend(s, t, &terms->dampers[guided][plate.arity], &plate));
+    for (int side = 3 * t; side < 3 * t + 3 && ok; side++) {
+        const sheet_bend hinge = sheet_hinge(s, side);
+        ok = stiffness_of(&hinge) > SHARP * unit || append_bend(s, t, &terms->hinges, &hinge);
+    }
+    return ok;
+}
+
 static bool append_bending(sheet_draft *s, double *hinged_from) {
     const bending_kernels *kernels = ISA_SELECT(bending_table, s->fem->isa);
-    pending_term plates[PLATE_MOST_VERTICES + 1], dampers[PLATE_MOST_VERTICES + 1];
-    pending_term hinges = {kernels->hinge, NULL, SOLVER_TERM_GUIDE, NULL};
-    for (int arity = 0; arity <= PLATE_MOST_VERTICES; arity++) {
-        plates[arity] = (pending_term){kernels->plate, kernels->measure, SOLVER_TERM_GUIDED, NULL};
-        dampers[arity] = (pending_term){kernels->damping, NULL,
-                                        SOLVER_TERM_GUIDED | SOLVER_TERM_NEEDS_START, NULL};
+    bending_terms terms = {.hinges = {kernels->hinge, NULL, SOLVER_TERM_GUIDE, NULL},
+                           .hinged_from = INFINITY};
+    for (int guided = 0; guided < 2; guided++) {
+        const unsigned flags = guided ? SOLVER_TERM_GUIDED : 0;
+        for (int arity = 0; arity <= PLATE_MOST_VERTICES; arity++) {
+            terms.plates[guided][arity] =
+                (pending_term){kernels->plate, kernels->measure, flags, NULL};
+            terms.dampers[guided][arity] =
+                (pending_term){kernels->damping, NULL, flags | SOLVER_TERM_NEEDS_START, NULL};
+        }
     }
     bool ok = sheet_find_neighbours(s);
     for (int t = 0; t < s->given.count && ok; t++) {
-        const double damping = sheet_material(s, t)->damping;
-        const sheet_bend plate = sheet_plate(s, t);
-        *hinged_from = fmin(*hinged_from, longest_unhinged_step(s, t, &plate));
-        ok = append_bend(s, t, &plates[plate.arity], &plate) &&
-             (damping == 0 || append_bend(s, t, &dampers[plate.arity], &plate));
-        for (int side = 3 * t; side < 3 * t + 3 && ok; side++) {
-            const sheet_bend hinge = sheet_hinge(s, side);
-            ok = append_bend(s, t, &hinges, &hinge);
-        }
+        ok = append_plate(s, t, &terms);
     }
-    if (hinges.part) {
-        hinges.part->term.size = sizeof(solver_term);
-        hinges.part->term.least_time_step = *hinged_from;
+    *hinged_from = terms.hinged_from;
+    if (terms.hinges.part) {
+        terms.hinges.part->term.size = sizeof(solver_term);
+        terms.hinges.part->term.least_time_step = *hinged_from;
     }
     FEM_RELEASE(s->fem, s->across);
     return ok;
