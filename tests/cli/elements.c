@@ -189,7 +189,7 @@ static void a_set_of_faces_takes_pressure_on_those_alone(void **state) {
 
 static void a_tangled_element_is_named_as_its_file_names_it(void **state) {
     (void)state;
-    harness_write("six.inp", "*NODE\n1,0,0\n2,1,0\n3,0,1\n4,0.5,2\n5,0.5,0.5\n6,0,0.5\n"
+    harness_write("six.inp", "*NODE\n1,0,0\n2,1,0\n3,0,1\n4,0.5,0.6\n5,0.5,0.5\n6,0,0.5\n"
                              "*ELEMENT,TYPE=CPE6\n77,1,2,3,4,5,6\n");
     harness_scene("{" LINEAR
                   ", 'static': {}, 'bodies': [{'mesh': 'sheet.msh'}, {'mesh': 'six.inp'}]}");
