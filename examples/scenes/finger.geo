@@ -1,5 +1,5 @@
-// Half a pneumatic finger, cut along y = 0, in millimetres: five chambers on a thick sole, joined by
-// a duct. To mesh it: gmsh -3 finger.geo
+// Half a pneumatic finger, cut along y = 0, in millimetres: five chambers on a thick sole, joined
+// by a duct. To mesh it: gmsh -3 finger.geo
 SetFactory("OpenCASCADE");
 
 chambers = 5;

@@ -26,8 +26,8 @@ set_tests_properties(outside_scenes_newton PROPERTIES LABELS slow SKIP_RETURN_CO
 condense_test(outside_elements SOURCES test_outside_elements.c
               LINK command_harness PkgConfig::COMMAND_ZLIB)
 set_tests_properties(outside_elements PROPERTIES LABELS no_sanitizer)
-add_test(NAME outside_rubber COMMAND test_outside_elements slow)
-set_tests_properties(outside_rubber PROPERTIES LABELS slow SKIP_RETURN_CODE 77)
+add_test(NAME outside_raised_mount COMMAND test_outside_elements slow)
+set_tests_properties(outside_raised_mount PROPERTIES LABELS slow SKIP_RETURN_CODE 77)
 
 condense_test(outside_contact SOURCES test_outside_contact.c ../collision/crossing.c
               LINK command_harness)

@@ -1,5 +1,5 @@
 // Second-order and hexahedral meshes against CalculiX's answers, at default settings. With the
-// argument "slow", it runs the rubber parts instead.
+// argument "slow", it runs the largest mesh instead.
 #include "cli/harness.h"
 #include "scene/vector.h"
 
@@ -67,11 +67,18 @@ static void a_finger_curls(void **state) {
     }
 }
 
-static void a_rubber_mount_does_not_lock_on_either_mesh(void **state) {
+static void assert_mount_in_range(const char *name) {
+    assert_near(4 * harness_reaction(run_outside(name), 0, 2), -1275, 125);
+}
+
+static void a_rubber_mount_does_not_lock(void **state) {
     (void)state;
-    assert_near(4 * harness_reaction(run_outside("reference/mount/quadratic.json"), 0, 2), -1275,
-                125);
-    assert_near(4 * harness_reaction(run_outside("reference/mount/linear.json"), 0, 2), -1275, 125);
+    assert_mount_in_range("reference/mount/quadratic.json");
+}
+
+static void nor_does_it_on_linear_tets(void **state) {
+    (void)state;
+    assert_mount_in_range("reference/mount/linear.json");
 }
 
 // ---- The decks of CalculiX's own tests ----
@@ -171,12 +178,13 @@ int main(int count, char **words) {
         HARNESS_TEST(a_thin_plate_sinks_under_its_weight),
         HARNESS_TEST(a_strip_of_cps3_is_in_plane_stress),
         HARNESS_TEST(a_bracket_has_its_frequencies),
+        HARNESS_TEST(a_finger_curls),
+        HARNESS_TEST(a_rubber_mount_does_not_lock),
         HARNESS_TEST(twenty_node_bricks_bend),
         HARNESS_TEST(rubber_bricks_stretch_under_suction),
         HARNESS_TEST(order_1_is_the_textbook_brick),
         HARNESS_TEST(one_layer_of_eight_node_bricks_has_its_frequencies)};
-    const struct CMUnitTest slow[] = {HARNESS_TEST(a_finger_curls),
-                                      HARNESS_TEST(a_rubber_mount_does_not_lock_on_either_mesh)};
+    const struct CMUnitTest slow[] = {HARNESS_TEST(nor_does_it_on_linear_tets)};
     if (!harness_exists(SHARED_DIR "/reference") && !harness_exists(DECKS)) {
         return 77;
     }
