@@ -26,8 +26,8 @@ static double height_above_planes(const scene_description *scene, const double *
 static double free_norm(const scene_description *scene, const condense_mesh_boundary *surface,
                         const double *x, double touching, double *gradient) {
     const int d = scene->mesh->dimension;
-    for (int i = 0; surface && i < d * surface->face_count; i++) {
-        memset(gradient + d * surface->faces[i], 0, d * sizeof *gradient);
+    for (int i = 0; surface && i < d * surface->facet_count; i++) {
+        memset(gradient + d * surface->facets[i], 0, d * sizeof *gradient);
     }
     for (int i = 0; i < scene->pins.count; i++) {
         for (int axis = 0; axis < d; axis++) {

@@ -20,7 +20,7 @@ static void write_scene(const json_t *scene) {
 static void assert_uncrossed(const scene_description *scene, const condense_mesh_boundary *surface,
                              int step, const double *x) {
     const int crossings =
-        crossing_count(scene->mesh->dimension, x, surface->face_count, surface->faces, NULL);
+        crossing_count(scene->mesh->dimension, x, surface->facet_count, surface->facets, NULL);
     if (crossings > 0) {
         fail_msg("step %d ends with %d crossings", step, crossings);
     }
