@@ -16,7 +16,7 @@ typedef struct scene_file {
     condense_mesh_survey *survey; // with them
     scene_form forms[3];          // by order, made when needed; the first has `mesh` itself
     uint32_t checksum;
-    bool described; // the notices about it have been given
+    bool described;           // the notices about it have been given
     struct scene_file *sheet; // see files_open_sheet; it borrows `path` and `survey`
 } scene_file;
 

@@ -5,7 +5,7 @@
 
 typedef struct {
     int count;
-    const int *corners; // three vertices each
+    const int *corners;  // three vertices each
     int first_of_sheets; // these are seen from both sides
 } picture_surface;
 
