@@ -1,5 +1,6 @@
 #include "driver/hot_spot.h"
 
+#include "model/contact.h"
 #include "model/strain.h"
 #include "model/subdomain.h"
 
@@ -20,6 +21,7 @@ typedef struct hot_region {
     engine inner;
     engine_settings settings;
     arena memory;
+    double force_share; // of what would be balance enough for the whole
 } hot_region;
 
 void hot_spot_drop(hot_spot *spot) {
@@ -52,6 +54,7 @@ static bool make(hot_spot *spot, const float *strain, float least) {
         return false;
     }
     region->memory = memory;
+    region->force_share = 1;
     if (!subdomain_init(&region->part, e->m, e->now.x, strain, least) ||
         !engine_init(&region->inner, &region->part.m, &region->settings)) {
         return give_up(spot);
@@ -87,12 +90,41 @@ static bool choose(hot_spot *spot, const vec4 *pose, float *strain, bool *made) 
     return !*made || make(spot, strain, level);
 }
 
+// Sheets go stale long before the solids beside them, so together they are the hot spot. It is
+// never a part of one, whose guides do not name all the vertices round it. They are light, and must
+// be balanced to their own weight for the outer iterations not to see them.
+static bool choose_sheets(hot_spot *spot, float *marks, bool *made) {
+    model *m = spot->outer->m;
+    *made = !spot->region;
+    if (!*made) {
+        return true;
+    }
+    double mass = 0;
+    model_mark_guided(m);
+    for (int v = 0; v < m->ctx->vertex_count; v++) {
+        marks[v] = (float)m->tally[v];
+        mass += m->tally[v] * m->mass[v];
+    }
+    if (!make(spot, marks, 0)) {
+        return false;
+    }
+    spot->region->force_share = mass > 0 ? mass / m->mass_total : 1;
+    return true;
+}
+
+static bool is_worth_a_region(const engine *e) {
+    const double cost = inverse_rebuild_cost(e->inverse);
+    if (e->m->guides == 0) {
+        return cost >= LEAST_REBUILD_COST;
+    }
+    return cost > 0 && !e->m->mostly_guided && !contacts_have_springs(e->m);
+}
+
 // Also drops a region that no longer fits.
 static bool check_allowed(hot_spot *spot, bool *allowed) {
     const engine *e = spot->outer;
     *allowed = e->ctx->vertex_count >= LEAST_VERTICES && engine_uses_lbfgs(e) &&
-               !engine_options(e)->no_line_search &&
-               inverse_rebuild_cost(e->inverse) >= LEAST_REBUILD_COST;
+               !engine_options(e)->no_line_search && is_worth_a_region(e);
     if (*allowed && !subdomain_is_possible(e->m, e->now.x, allowed)) {
         return false;
     }
@@ -107,8 +139,14 @@ static bool review(void *data, const vec4 *pose, bool *made) {
     hot_spot *spot = data;
     bool allowed;
     *made = false;
-    return check_allowed(spot, &allowed) &&
-           (!allowed || choose(spot, pose, (float *)spot->outer->stress, made));
+    float *scratch = (float *)spot->outer->stress;
+    if (!check_allowed(spot, &allowed)) {
+        return false;
+    }
+    if (allowed && spot->outer->m->guides > 0) {
+        return choose_sheets(spot, scratch, made);
+    }
+    return !allowed || choose(spot, pose, scratch, made);
 }
 
 static bool minimize(hot_spot *spot, double enough) {
@@ -122,7 +160,7 @@ static bool minimize(hot_spot *spot, double enough) {
     if (!energy_evaluate(inner->m, inner->now.x, 1, inner->direction, &inner->now)) {
         return false;
     }
-    o->force_tolerance = fmax(enough, MOST_GAIN * inner->now.norm);
+    o->force_tolerance = fmax(region->force_share * enough, MOST_GAIN * inner->now.norm);
     if (!isfinite(inner->now.energy) || inner->now.norm <= o->force_tolerance) {
         return true;
     }

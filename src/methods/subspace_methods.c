@@ -130,7 +130,7 @@ static bool begin_iteration(inverse *inv, policy *p, const inverse_moment *now, 
     const bool renews_blocks = now->age == 0 || blocks == SOLVER_BLOCKS_EACH_ITERATION;
     const int first = now->it->contact.load > 0 ? 2 * FIRST_REFIT : FIRST_REFIT;
     const bool doubled = now->age >= first && (now->age & (now->age - 1)) == 0;
-    if (renews_blocks || doubled || b->m->guides > 0) {
+    if (renews_blocks || doubled || b->m->mostly_guided) {
         basis_follow(b, now->it->x);
     }
     if (!policy_adapt(p, now->it->x, now->progress, now->step, changed)) {

@@ -63,6 +63,7 @@ typedef struct {
     double weight, time_step;
     vec4 *predicted, *start;
     int guides;            // that are in its Hessian, in place of the guided terms
+    bool mostly_guided;    // they reach over half of its vertices
     double extent;         // the diagonal of the start's bounding box
     double roundoff_share; // of each force's round-off error, that counts as no residual
     int evaluations;
@@ -100,6 +101,9 @@ layout_source model_layout_source(const model *m, const term *t);
 void model_begin(model *m, double h, const double *x, bool keeps_origin);
 // After model_begin, once it has its terms.
 void model_choose_guides(model *m, bool wanted);
+// Sets `tally` to 1 at the vertices of the guides in use and to 0 elsewhere, and returns their
+// count.
+int model_mark_guided(model *m);
 // Whether the term is a part of the Hessian, or else of the energy.
 static inline bool model_counts_term(const model *m, const term *t, bool hessian) {
     if (t->host.flags & SOLVER_TERM_GUIDE) {

@@ -157,6 +157,18 @@ void model_take_element(model *m, const input_term *given, int element) {
     }
 }
 
+int model_mark_guided(model *m) {
+    int count = 0;
+    memset(m->tally, 0, m->ctx->vertex_count * sizeof *m->tally);
+    EACH_TERM(m, t) {
+        for (int k = 0; t->guides && k < t->host.count * t->host.arity; k++) {
+            count += !m->tally[t->stencils[k]];
+            m->tally[t->stencils[k]] = 1;
+        }
+    }
+    return count;
+}
+
 void model_choose_guides(model *m, bool wanted) {
     int guides = 0;
     EACH_TERM(m, t) {
@@ -166,6 +178,7 @@ void model_choose_guides(model *m, bool wanted) {
     }
     if (guides != m->guides) {
         m->guides = guides;
+        m->mostly_guided = model_mark_guided(m) > m->ctx->vertex_count / 2;
         m->material_version++;
         m->material_edits++;
         m->pattern_vertices = 0; // so that the pattern keeps no pair that it need not

@@ -96,6 +96,29 @@ static void a_sheet_follows_the_solid_that_it_is_attached_to(void **state) {
     }
 }
 
+// The sheet is solved apart within each iteration, so the solid's basis lasts.
+static void a_flag_does_not_wear_out_its_poles_basis(void **state) {
+    (void)state;
+    enum { STEPS = 12 };
+    harness_write_grid("bar.msh", 3, 6);
+    harness_write_grid("sheet.msh", 2, 6);
+    harness_scene("{'bodies': [{" BAR ", 'pins': [{" LEFT_END "}]}, {" SHEET
+                  ", 'shell': {'thickness': 0.0002}, 'translate': [1.01, 0, 0.1], 'attach': "
+                  "[{'box': [[1, -1, -1], [1.02, 1, 1]], 'body': 0}]}], "
+                  "'collisions': false, 'gravity': [0, 0, -3], 'time': {'dt': 0.05, 'steps': %d}, "
+                  "'probes': [[2, 0, 0.1]]}",
+                  STEPS);
+    harness_expect(RUN, 0, "");
+    harness_expect("run scene.json --out exact --method newton", 0, "");
+    double factorizations = 0;
+    for (int step = 2; step <= STEPS; step++) {
+        factorizations += harness_number(harness_step("out", step), "factorizations");
+    }
+    assert_true(factorizations <= 4);
+    assert_near(harness_probe(harness_step("out", STEPS), 0, 2),
+                harness_probe(harness_step("exact", STEPS), 0, 2), 1e-3);
+}
+
 static void a_sheet_rests_on_a_solid_at_half_its_thickness(void **state) {
     (void)state;
     harness_scene("{'bodies': [{" BAR ", 'pins': [{" ALL "}]}, {" SHEET
@@ -207,6 +230,7 @@ int main(void) {
         HARNESS_TEST(a_balloon_inflates_as_its_rubber_says),
         HARNESS_TEST(pinned_triangles_clamp_and_loads_spread),
         HARNESS_TEST(a_sheet_follows_the_solid_that_it_is_attached_to),
+        HARNESS_TEST(a_flag_does_not_wear_out_its_poles_basis),
         HARNESS_TEST(a_sheet_rests_on_a_solid_at_half_its_thickness),
         HARNESS_TEST(textures_are_kept_and_give_the_warp),
         HARNESS_TEST(a_picture_shows_the_back_darker),
