@@ -75,8 +75,8 @@ typedef struct {
     size_t plain; // nonzero for the textbook elements, with no cure for locking
 } condense_fem_material;
 
-// Young's modulus and the Poisson ratio at small strain, fibres apart; either may be NULL. Returns
-// nonzero, and writes nothing, if the material is not valid.
+// Young's modulus and the Poisson ratio at small strain, fibres apart; either may be NULL. A
+// material that is not valid is an error.
 CONDENSE_API solver_error condense_fem_moduli(const condense_fem_material *material, double *young,
                                               double *poisson);
 // Nonzero if cells of this kind are too stiff in so nearly incompressible a material: first-order

@@ -32,8 +32,9 @@ typedef struct {
     bool plane_stress, fibres;
 } fem_form;
 
+// What a kernel knows of its term.
 typedef struct {
-    bool shared_moduli;
+    bool shared_moduli; // FEM_SIMPLEX alone: every element has these two
     double mu, lambda;
     fem_form form;
     int dimension;
