@@ -29,7 +29,7 @@ fem_form fem_form_of(const condense_fem *fem, const fem_cell *cell, fem_role rol
     const condense_fem_material *material = &fem->materials[cell->material];
     const int model = fem_model_for(material, role);
     const bool sheet = material->thickness > 0;
-    fem_form form = {.model = (signed char)model,
+    fem_form form = {.model = model,
                      .kind = cell->kind,
                      .scheme = FEM_QUADRATURE,
                      .plane_stress = sheet && role == FEM_ELASTIC,

@@ -11,7 +11,7 @@
 typedef int fem_kernel(void *user, const solver_batch *batch);
 
 // Damping shares the solids' kernels, as one more model.
-enum { FEM_NO_MODEL = -1, FEM_DAMPING = CONDENSE_FEM_OGDEN + 1, FEM_MODEL_COUNT };
+enum { FEM_DAMPING = CONDENSE_FEM_OGDEN + 1, FEM_MODEL_COUNT, FEM_NO_MODEL = FEM_MODEL_COUNT };
 
 static inline bool fem_is_rubber(int model) {
     return model >= CONDENSE_FEM_MOONEY_RIVLIN && model <= CONDENSE_FEM_OGDEN;
@@ -25,8 +25,8 @@ typedef enum {
 
 // What the elements of one term have in common. It has no padding, so memcmp compares two.
 typedef struct {
-    signed char model;
-    unsigned char kind, scheme;
+
+    unsigned char model, kind, scheme;
     bool fine;      // takes the finer of its kind's two rules
     bool projected; // most of the bulk modulus acts on a projection of the dilation
     bool plane_stress, fibres;

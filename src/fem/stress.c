@@ -39,7 +39,7 @@ static void find_fit(const fem_rule *rule, double weights[CELL_MAX_NODES][FEM_MO
     const int n = rule->point_count > 1 ? layout->shape->corner_count : 0,
               width = n + rule->point_count;
     double system[CELL_MAX_CORNERS * (CELL_MAX_CORNERS + FEM_MOST_POINTS)] = {0};
-    double values[CELL_MAX_CORNERS], slopes[CELL_MAX_CORNERS][3], place[3];
+    double values[CELL_MAX_CORNERS] = {0}, slopes[CELL_MAX_CORNERS][3], place[3];
     for (int q = 0; q < rule->point_count; q++) {
         cell_shape_functions(layout->first_order, rule->points[q], values, slopes);
         for (int row = 0; row < n; row++) {

@@ -61,7 +61,7 @@ static void fill_box(block *b, const int box[3]) {
     const bool tet = cell_layout_of(kind)->first_order == CONDENSE_TET4;
     const int walked = tet ? 3 : shape->corner_count % 3 == 0 ? 2 : 0;
     for (int piece = 0; piece < (tet ? 6 : walked ? 2 : 1); piece++) {
-        int corners[CELL_MAX_CORNERS][3];
+        int corners[CELL_MAX_CORNERS][3] = {0};
         for (int c = 0; c < shape->corner_count; c++) {
             for (int k = 0; k < 3; k++) {
                 const int axis = orders[piece][k];
@@ -77,7 +77,7 @@ static void fill_box(block *b, const int box[3]) {
 static void place_vertices(block *b) {
     uint64_t seed = 1;
     for (int v = 0; v < b->count; v++) {
-        double point[3];
+        double point[3] = {0};
         for (int i = 0; i < 3; i++) {
             const double jitter =
                 block_is_on(b, v, ALL_SIDES) ? 0 : b->plan.jitter * probe_random(&seed);
@@ -123,7 +123,9 @@ block block_create(block_plan plan) {
                                       .count = b.cells.count,
                                       .cells = block_view(&b.cells),
                                       .materials = &plan.material};
-    assert_int_equal(condense_fem_create(b.d, b.count, b.rest, &b.fem), SOLVER_OK);
+    condense_fem *fem = NULL;
+    assert_int_equal(condense_fem_create(b.d, b.count, b.rest, &fem), SOLVER_OK);
+    b.fem = fem;
     if (condense_fem_add_solid(b.fem, &solid)) {
         fail_msg("%s", condense_fem_message(b.fem));
     }
@@ -185,7 +187,7 @@ block_cells block_faces(const block *b, unsigned sides) {
     for (int e = 0; e < b->cells.count; e++) {
         const cell_shape *shape = cell_layout_of(b->cells.kinds[e])->shape;
         for (int f = 0; f < shape->face_count; f++) {
-            int corners[4][3] = {0}, reversed[4][3], count = 0;
+            int corners[4][3] = {0}, reversed[4][3] = {0}, count = 0;
             unsigned side = sides;
             for (; count < 4 && shape->faces[f][count] >= 0; count++) {
                 const int vertex = b->cells.nodes[b->cells.starts[e] + shape->faces[f][count]];

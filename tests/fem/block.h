@@ -6,9 +6,10 @@
 #include "fem/probe.h"
 #include <stdbool.h>
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `kind` is declared here
+// NOLINTBEGIN(bugprone-macro-parentheses): `kind` is declared here
 #define EACH_KIND(kind)                                                                            \
     for (condense_cell_kind kind = CONDENSE_TRIANGLE3; kind <= CONDENSE_HEX27; kind++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Moves a point, and keeps the orientation.
 typedef void block_map(double point[3]);
