@@ -67,6 +67,22 @@ typedef struct {
 CONDENSE_API condense_mesh *condense_mesh_read(const char *path, char *message,
                                                size_t message_size);
 
+// A mesh in the host's own arrays. Set `size` to its sizeof.
+typedef struct {
+    size_t size;
+    int dimension; // 2 or 3
+    int vertex_count, cell_count, set_count;
+    const double *positions; // `dimension` for each vertex
+    condense_cells cells;
+    const condense_mesh_set *sets; // of vertices, each with a name
+    const int *groups;             // a number for each cell; may be NULL
+} condense_mesh_arrays;
+
+// Copies them, and makes of them what condense_mesh_read makes of a file's. Its cells are numbered
+// from 0. On failure, returns NULL and writes the cause to `message`.
+CONDENSE_API condense_mesh *condense_mesh_from_arrays(const condense_mesh_arrays *arrays,
+                                                      char *message, size_t message_size);
+
 // The box from the origin to `lengths`, with `cells` along each of `dimension` (2 or 3) axes and
 // two triangles or six tets in a cell, all wound positively. Vertices run along x first, then y.
 // Its sides are the vertex sets "xmin", "xmax", "ymin", ... Returns NULL for an empty box, a size

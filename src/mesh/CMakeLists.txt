@@ -5,8 +5,8 @@ if(NOT EXPAT_FOUND OR NOT ZLIB_FOUND)
 endif()
 
 condense_library(mesh
-  SOURCES boundary.c builder.c builder_cells.c collapse.c decimal.c details.c errors.c faces.c
-          facets.c file.c grid.c labels.c lifetime.c list.c measure.c mesh.c middles.c
+  SOURCES arrays.c boundary.c builder.c builder_cells.c collapse.c decimal.c details.c errors.c
+          faces.c facets.c file.c grid.c labels.c lifetime.c list.c measure.c mesh.c middles.c
           node_orders.c numbering.c order.c polygon.c precision.c read.c recognition.c repeats.c
           ring_map.c scanner.c set_members.c sets.c survey.c topology.c
           formats/abaqus.c formats/abaqus_deck.c formats/abaqus_elements.c

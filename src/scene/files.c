@@ -10,9 +10,10 @@ struct scene_files {
     json_t *indices; // into `list`, by name
     int count;
     scene_file **list;
+    const scene_given_mesh *given;
 };
 
-scene_files *files_create(field place, const char *scene_path) {
+scene_files *files_create(field place, const char *scene_path, const scene_given_mesh *given) {
     scene_files *files = field_allocate(place, 1, sizeof *files);
     if (!files) {
         return NULL;
@@ -20,6 +21,7 @@ scene_files *files_create(field place, const char *scene_path) {
     const char *slash = strrchr(scene_path, '/');
     files->folder = strndup(scene_path, slash ? slash + 1 - scene_path : 0);
     files->indices = json_object();
+    files->given = given;
     if (!files->folder || !files->indices) {
         field_fail(place, "out of memory");
         files_free(files);
@@ -53,9 +55,19 @@ void files_free(scene_files *files) {
     free(files);
 }
 
-static void read_file(field name, scene_file *file) {
+static const condense_mesh_arrays *find_given(const scene_files *files, const char *text) {
+    for (const scene_given_mesh *given = files->given; given && given->name; given++) {
+        if (strcmp(given->name, text) == 0) {
+            return given->arrays;
+        }
+    }
+    return NULL;
+}
+
+static void read_file(field name, const condense_mesh_arrays *arrays, scene_file *file) {
     scene_message cause;
-    file->mesh = condense_mesh_read(file->path, cause.text, sizeof cause.text);
+    file->mesh = arrays ? condense_mesh_from_arrays(arrays, cause.text, sizeof cause.text)
+                        : condense_mesh_read(file->path, cause.text, sizeof cause.text);
     if (!file->mesh) {
         field_fail(name, "%s", cause.text);
         return;
@@ -78,13 +90,14 @@ static scene_file *add_file(scene_files *files, field name, const char *text) {
         return NULL;
     }
     files->list[files->count++] = file;
+    const condense_mesh_arrays *arrays = find_given(files, text);
     if (json_object_set_new(files->indices, text, json_integer(files->count - 1)) != 0 ||
-        asprintf(&file->path, "%s%s", text[0] == '/' ? "" : files->folder, text) < 0) {
+        asprintf(&file->path, "%s%s", arrays || text[0] == '/' ? "" : files->folder, text) < 0) {
         file->path = NULL;
         field_fail(name, "out of memory");
         return NULL;
     }
-    read_file(name, file);
+    read_file(name, arrays, file);
     return field_ok(name) ? file : NULL;
 }
 

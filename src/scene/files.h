@@ -21,7 +21,8 @@ typedef struct scene_file {
 } scene_file;
 
 // NULL is an error, in all of these. Relative paths start at the folder of `scene_path`.
-scene_files *files_create(field place, const char *scene_path);
+// `given` may be NULL, and must last for as long as files are opened.
+scene_files *files_create(field place, const char *scene_path, const scene_given_mesh *given);
 void files_free(scene_files *files); // takes NULL
 
 // The file that `name` gives. It lasts as long as `files` does.

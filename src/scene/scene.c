@@ -115,7 +115,8 @@ static void read_modes(field count, scene_description *scene) {
     }
 }
 
-static void read_sections(field root, const char *path, scene_description *scene) {
+static void read_sections(field root, const char *path, const scene_given_mesh *given,
+                          scene_description *scene) {
     // First, because a later version's keys would be unknown.
     const field version = field_member(root, "version");
     if (version.json && field_integer(version, 1, INT_MAX) > SCENE_VERSION) {
@@ -124,7 +125,7 @@ static void read_sections(field root, const char *path, scene_description *scene
     field_object(root, KEYS);
     read_schedule(root, scene);
     read_options(root, &scene->options);
-    scene->files = files_create(root, path);
+    scene->files = files_create(root, path, given);
     scene_read_bodies(root, scene);
     if (!field_ok(root)) {
         return;
@@ -169,7 +170,8 @@ static json_t *parse_json(const char *text, size_t size, const char *path, scene
 }
 
 static scene_description *parse(const char *text, size_t size, const char *path,
-                                bool as_first_release, scene_message *message) {
+                                const scene_given_mesh *given, bool as_first_release,
+                                scene_message *message) {
     scene_message cause = {""};
     const field root = {.json = parse_json(text, size, path, message), .error = &cause};
     if (!root.json) {
@@ -178,7 +180,7 @@ static scene_description *parse(const char *text, size_t size, const char *path,
     scene_description *scene = field_allocate(root, 1, sizeof *scene);
     if (scene) {
         scene->as_first_release = as_first_release;
-        read_sections(root, path, scene);
+        read_sections(root, path, given, scene);
     }
     json_decref(root.json);
     if (!field_ok(root)) {
@@ -191,7 +193,12 @@ static scene_description *parse(const char *text, size_t size, const char *path,
 
 scene_description *scene_parse(const char *text, size_t size, const char *path,
                                scene_message *message) {
-    return parse(text, size, path, false, message);
+    return parse(text, size, path, NULL, false, message);
+}
+
+scene_description *scene_parse_with_meshes(const char *text, size_t size, const char *path,
+                                           const scene_given_mesh *given, scene_message *message) {
+    return parse(text, size, path, given, false, message);
 }
 
 static scene_description *read_file(const char *path, bool as_first_release,
@@ -203,7 +210,7 @@ static scene_description *read_file(const char *path, bool as_first_release,
     if (!file || ferror(file)) {
         scene_fail(message, "%s: %s", path, strerror(errno));
     } else {
-        scene = parse(text, size, path, as_first_release, message);
+        scene = parse(text, size, path, NULL, as_first_release, message);
     }
     if (file) {
         fclose(file);

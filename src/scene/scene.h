@@ -211,6 +211,15 @@ scene_description *scene_read_as_first_release(const char *path, scene_message *
 // `path` names the text in messages, and is where the meshes' paths start from.
 scene_description *scene_parse(const char *text, size_t size, const char *path,
                                scene_message *message);
+
+// Arrays that stand in for the mesh file of this name. A list of them ends with a NULL name.
+typedef struct {
+    const char *name;
+    const condense_mesh_arrays *arrays;
+} scene_given_mesh;
+
+scene_description *scene_parse_with_meshes(const char *text, size_t size, const char *path,
+                                           const scene_given_mesh *given, scene_message *message);
 void scene_free(scene_description *scene); // takes NULL
 
 // The fingerprint that a run of format 1 has for this scene, and the loads that it ran under. False

@@ -3,7 +3,6 @@
 #include "cli/results/index.h"
 #include "cli/results/modes.h"
 #include "cli/results/views.h"
-#include "scene/shell.h"
 
 #include <limits.h>
 #include <math.h>
@@ -76,16 +75,7 @@ static bool find_resume_point(results *self) {
 
 static void *find_boundary(void *data) {
     results *self = data;
-    const condense_mesh *mesh = self->scene->mesh;
-    picture_surface *surface = &self->surface;
-    if (mesh->dimension == 2) {
-        self->triangles = scene_cut_into_triangles(mesh, &surface->count);
-        surface->first_of_sheets = surface->count;
-    } else {
-        self->triangles =
-            shell_list_surface(self->scene, &surface->first_of_sheets, &surface->count);
-    }
-    surface->corners = self->triangles;
+    self->triangles = picture_find_surface(self->scene, &self->surface);
     return NULL;
 }
 

@@ -4,9 +4,9 @@
 
 #include "cli/aside.h"
 #include "cli/command.h"
-#include "cli/picture/surface.h"
 #include "cli/results/frame.h"
 #include "cli/results/journal.h"
+#include "picture/surface.h"
 
 typedef struct {
     const command_arguments *arguments;

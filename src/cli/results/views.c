@@ -1,13 +1,13 @@
 #include "cli/results/views.h"
 #include "cli/command.h"
-#include "cli/picture/encode.h"
-#include "cli/picture/picture.h"
-#include "cli/results/shown.h"
+#include "picture/encode.h"
+#include "picture/shown.h"
+#include "picture/still.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { PICTURE_WIDTH = 960, PICTURE_HEIGHT = 640, ANIMATION_WIDTH = 720, ANIMATION_HEIGHT = 480 };
+enum { ANIMATION_WIDTH = 720, ANIMATION_HEIGHT = 480 };
 enum { MOST_ANIMATION_FRAMES = 200 };
 
 static bool out_of_memory(const views *self) {
@@ -16,8 +16,11 @@ static bool out_of_memory(const views *self) {
 
 static picture_state state_of(const views *self, int step) {
     frame_complete(self->current, self->simulation);
-    shown_points(self->current, self->scene, self->points);
-    shown_values(self->current, self->scene, self->values);
+    void *const *arrays = self->current->arrays;
+    const shown_fields fields = {arrays[FRAME_POINTS], arrays[FRAME_DISPLACEMENT],
+                                 arrays[FRAME_VELOCITY], arrays[FRAME_STRESS]};
+    shown_points(&fields, self->scene, self->points);
+    shown_values(&fields, self->scene, self->values);
     return (picture_state){self->points, self->values, step};
 }
 
@@ -26,13 +29,7 @@ static bool write_picture(views *self) {
     if (!file) {
         return false;
     }
-    const picture_state state = state_of(self, self->last_step);
-    picture *drawing =
-        picture_create(self->scene, self->surface, state, PICTURE_WIDTH, PICTURE_HEIGHT);
-    gdImagePtr image = drawing ? picture_draw(drawing, state) : NULL;
-    const bool drawn = image && encode_png(file, image);
-    picture_free(drawing);
-    if (drawn) {
+    if (still_write(file, self->scene, self->surface, state_of(self, self->last_step))) {
         return folder_commit(self->home, file, VIEWS_PICTURE);
     }
     folder_abandon(self->home, file);

@@ -2,8 +2,8 @@
 #ifndef CLI_RESULTS_VIEWS_H
 #define CLI_RESULTS_VIEWS_H
 
-#include "cli/picture/surface.h"
 #include "cli/results/frame.h"
+#include "picture/surface.h"
 
 #define VIEWS_PICTURE "picture.png"
 #define VIEWS_ANIMATION "animation.gif"

@@ -1,5 +1,5 @@
 // The image is drawn in bands of rows, so that the samples stay in the cache.
-#include "cli/picture/raster.h"
+#include "picture/raster.h"
 
 #include <stdlib.h>
 

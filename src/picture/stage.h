@@ -1,9 +1,9 @@
 // The triangles of one picture, gathered for drawing.
-#ifndef CLI_PICTURE_STAGE_H
-#define CLI_PICTURE_STAGE_H
+#ifndef PICTURE_STAGE_H
+#define PICTURE_STAGE_H
 
-#include "cli/picture/camera.h"
-#include "cli/picture/surface.h"
+#include "picture/camera.h"
+#include "picture/surface.h"
 
 typedef struct {
     camera view;

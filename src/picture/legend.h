@@ -1,6 +1,6 @@
 // The colour bar and the caption of a picture.
-#ifndef CLI_PICTURE_LEGEND_H
-#define CLI_PICTURE_LEGEND_H
+#ifndef PICTURE_LEGEND_H
+#define PICTURE_LEGEND_H
 
 #include "scene/scene.h"
 

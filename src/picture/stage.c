@@ -1,5 +1,5 @@
-#include "cli/picture/stage.h"
-#include "cli/picture/shapes.h"
+#include "picture/stage.h"
+#include "picture/shapes.h"
 #include "scene/vector.h"
 
 #include <stdlib.h>

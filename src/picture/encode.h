@@ -1,7 +1,7 @@
 // True-colour images as PNG and animated GIF. Each returns false when out of memory; the caller
 // checks the stream for errors.
-#ifndef CLI_PICTURE_ENCODE_H
-#define CLI_PICTURE_ENCODE_H
+#ifndef PICTURE_ENCODE_H
+#define PICTURE_ENCODE_H
 
 #include <gd.h>
 #include <stdbool.h>

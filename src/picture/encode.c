@@ -1,4 +1,4 @@
-#include "cli/picture/encode.h"
+#include "picture/encode.h"
 
 #include <png.h>
 #include <zlib.h>

@@ -1,5 +1,5 @@
-#include "cli/picture/legend.h"
-#include "cli/picture/raster.h"
+#include "picture/legend.h"
+#include "picture/raster.h"
 #include "scene/simulation.h"
 
 #include <gdfontl.h>

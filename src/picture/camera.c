@@ -1,4 +1,4 @@
-#include "cli/picture/camera.h"
+#include "picture/camera.h"
 #include "scene/vector.h"
 
 #include <string.h>

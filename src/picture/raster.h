@@ -1,6 +1,6 @@
 // Triangles to pixels, with a depth buffer and four samples in each pixel.
-#ifndef CLI_PICTURE_RASTER_H
-#define CLI_PICTURE_RASTER_H
+#ifndef PICTURE_RASTER_H
+#define PICTURE_RASTER_H
 
 #include <gd.h>
 #include <stdbool.h>

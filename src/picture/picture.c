@@ -1,6 +1,6 @@
-#include "cli/picture/picture.h"
-#include "cli/picture/legend.h"
-#include "cli/picture/stage.h"
+#include "picture/picture.h"
+#include "picture/legend.h"
+#include "picture/stage.h"
 #include "scene/vector.h"
 #include "sets/disjoint.h"
 

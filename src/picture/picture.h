@@ -1,8 +1,8 @@
 // A shaded picture of the bodies, coloured by a field, with the obstacles and a colour bar.
-#ifndef CLI_PICTURE_PICTURE_H
-#define CLI_PICTURE_PICTURE_H
+#ifndef PICTURE_PICTURE_H
+#define PICTURE_PICTURE_H
 
-#include "cli/picture/surface.h"
+#include "picture/surface.h"
 #include "scene/scene.h"
 
 #include <gd.h>

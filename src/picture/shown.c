@@ -1,10 +1,9 @@
-#include "cli/results/shown.h"
+#include "picture/shown.h"
 #include "scene/vector.h"
 
-void shown_points(const frame *from, const scene_description *scene, double *points) {
-    const double *positions = from->arrays[FRAME_POINTS], *moved = from->arrays[FRAME_DISPLACEMENT];
+void shown_points(const shown_fields *from, const scene_description *scene, double *points) {
     for (size_t i = 0; i < (size_t)scene->mesh->vertex_count * 3; i++) {
-        points[i] = positions[i] + (scene->picture.deformation - 1) * moved[i];
+        points[i] = from->positions[i] + (scene->picture.deformation - 1) * from->displacements[i];
     }
 }
 
@@ -12,7 +11,7 @@ static double length_at(const double *vectors, size_t vertex) {
     return sqrt(vector_dot(vectors + 3 * vertex, vectors + 3 * vertex));
 }
 
-static double von_mises(const float stress[FRAME_TENSOR]) {
+static double von_mises(const float stress[SHOWN_TENSOR]) {
     double sum = 0;
     for (int k = 0; k < 3; k++) {
         const double difference = (double)stress[k] - stress[(k + 1) % 3], shear = stress[3 + k];
@@ -21,15 +20,15 @@ static double von_mises(const float stress[FRAME_TENSOR]) {
     return sqrt(sum);
 }
 
-static double value_at(const frame *from, scene_picture_field field, size_t vertex) {
-    const float *stress = (float *)from->arrays[FRAME_STRESS] + FRAME_TENSOR * vertex;
+static double value_at(const shown_fields *from, scene_picture_field field, size_t vertex) {
+    const float *stress = from->stresses + SHOWN_TENSOR * vertex;
     switch (field) {
     case SCENE_FIELD_VON_MISES:
         return von_mises(stress);
     case SCENE_FIELD_DISPLACEMENT:
-        return length_at(from->arrays[FRAME_DISPLACEMENT], vertex);
+        return length_at(from->displacements, vertex);
     case SCENE_FIELD_VELOCITY:
-        return length_at(from->arrays[FRAME_VELOCITY], vertex);
+        return length_at(from->velocities, vertex);
     case SCENE_FIELD_PRESSURE:
         return -((double)stress[0] + stress[1] + stress[2]) / 3;
     default:
@@ -37,7 +36,7 @@ static double value_at(const frame *from, scene_picture_field field, size_t vert
     }
 }
 
-void shown_values(const frame *from, const scene_description *scene, float *values) {
+void shown_values(const shown_fields *from, const scene_description *scene, float *values) {
     for (int vertex = 0; vertex < scene->mesh->vertex_count; vertex++) {
         values[vertex] = (float)value_at(from, scene->picture.field, vertex);
     }

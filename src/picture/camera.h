@@ -1,9 +1,9 @@
 // Where a scene is seen from. Unless it says otherwise, gravity points down, and the body's long
 // side is turned to the viewer.
-#ifndef CLI_PICTURE_CAMERA_H
-#define CLI_PICTURE_CAMERA_H
+#ifndef PICTURE_CAMERA_H
+#define PICTURE_CAMERA_H
 
-#include "cli/picture/raster.h"
+#include "picture/raster.h"
 #include "scene/scene.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "cli/picture/shapes.h"
+#include "picture/shapes.h"
 #include "scene/vector.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 // An obstacle as triangles, at its pose in one frame.
-#ifndef CLI_PICTURE_SHAPES_H
-#define CLI_PICTURE_SHAPES_H
+#ifndef PICTURE_SHAPES_H
+#define PICTURE_SHAPES_H
 
-#include "cli/picture/camera.h"
+#include "picture/camera.h"
 
 typedef struct {
     double point[3], normal[3]; // the normal has length 1, and may point to either side of a mesh

@@ -1,0 +1,149 @@
+"""What a Simulation and a Solver share: one solver_handle, its terms and its state."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from ._arrays import Doubles, pointer, sized, spread
+from ._errors import Error, InputError, NotConvergedError, check, keep, text
+from ._library import ffi, lib
+from ._term import AddedTerm, Term
+
+Option = str | float
+
+
+@dataclass(frozen=True)
+class Stats:
+    """Of one step: see solver_stats."""
+
+    status: str
+    iterations: int
+    evaluations: int
+    factorizations: int
+    contacts: int
+    energy: float
+    residual: float
+    relative_residual: float
+    seconds: float
+
+    @property
+    def converged(self) -> bool:
+        return self.status == "converged"
+
+
+def conclude(stats: Any, what: str, must_converge: bool) -> Stats:
+    values = {field.name: getattr(stats, field.name) for field in fields(Stats)}
+    values["status"] = text(lib.solver_status_name(stats.status))
+    result = Stats(**values)
+    if must_converge and not result.converged:
+        raise NotConvergedError(
+            f"{what} did not converge ({result.status}): "
+            f"residual {result.residual:.3g} after {result.iterations} iterations"
+        )
+    return result
+
+
+def _choices(enumerators: Mapping[str, int]) -> dict[str, int]:
+    """SOLVER_POLICY_FIXED as "fixed": without the words that all of its kind start with."""
+    words = [name.lower().split("_") for name in enumerators]
+    shared = next(k for k, column in enumerate(zip(*words, strict=False)) if len(set(column)) > 1)
+    return dict(zip(("-".join(name[shared:]) for name in words), enumerators.values(), strict=True))
+
+
+def fill_options(options: Any, given: Mapping[str, Option]) -> None:
+    kinds = {name: field.type for name, field in ffi.typeof("solver_options").fields[1:]}
+    for name, value in given.items():
+        if name not in kinds:
+            raise InputError(f'unknown option "{name}"; the options are {", ".join(kinds)}')
+        choices = _choices(kinds[name].relements) if kinds[name].kind == "enum" else None
+        if choices and value not in choices:
+            raise InputError(
+                f"{name} is {value!r}, and must be one of {', '.join(sorted(choices))}"
+            )
+        try:
+            setattr(options, name, choices[str(value)] if choices else value)
+        except (TypeError, OverflowError) as error:
+            raise InputError(f"{name} cannot be {value!r}: {error}") from None
+
+
+# Entering Python runs the signals' handlers, and what they raise cancels the solve.
+ffi.def_extern("python_poll", error=1, onerror=keep)(lambda: 0)
+
+
+class Handle(ABC):
+    def __init__(self, solver: Any, shape: tuple[int, int]) -> None:
+        self._solver, self._shape = solver, shape
+        self._in_use = threading.Lock()
+        self._terms: dict[Term, AddedTerm] = {}
+        self._watch = ffi.new("python_watch *", {"poll": lib.python_poll})
+        watcher = ffi.addressof(lib, "python_watch_iteration")
+        self._check(lib.solver_set_trace(solver, watcher, self._watch, 0))
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        if self._in_use.locked():
+            raise Error(f"this {type(self).__name__} is in use, by a callback or another thread")
+        with self._in_use:
+            yield
+
+    def _check(self, code: int) -> None:
+        check(code, lib.solver_message(self._solver))
+
+    @abstractmethod
+    def _state(self) -> tuple[Doubles, Doubles]:
+        """The arrays that the next step starts from."""
+
+    @property
+    def x(self) -> Doubles:
+        """The positions. A step starts from what this array holds, and makes a new one."""
+        with self._alone():
+            return self._state()[0]
+
+    @x.setter
+    def x(self, values: ArrayLike) -> None:
+        self.x[...] = spread(values, self._shape, "x")
+
+    @property
+    def v(self) -> Doubles:
+        """The velocities, likewise."""
+        with self._alone():
+            return self._state()[1]
+
+    @v.setter
+    def v(self, values: ArrayLike) -> None:
+        self.v[...] = spread(values, self._shape, "v")
+
+    def add_term(self, term: Term) -> None:
+        with self._alone():
+            if term in self._terms:
+                raise InputError("this term has already been added")
+            added = self._terms[term] = AddedTerm(term, self._shape[1])
+            code = added.add_to(self._solver)
+            if code != lib.SOLVER_OK:
+                del self._terms[term]
+            self._check(code)
+
+    def _id_of(self, term: Term) -> int:
+        if term not in self._terms:
+            raise InputError("this term has not been added")
+        return self._terms[term].id
+
+    def check_term(self, term: Term) -> tuple[float, float]:
+        """The errors of its gradient and its Hessian at x: below 1e-4 if they are right."""
+        errors = ffi.new("double[2]")
+        with self._alone():
+            x = pointer(self._state()[0])
+            self._check(
+                lib.solver_check_term(self._solver, self._id_of(term), x, errors, errors + 1)
+            )
+        return errors[0], errors[1]
+
+    def _stats(self) -> Any:
+        stats = sized("solver_stats")
+        self._check(lib.solver_get_stats(self._solver, stats))
+        return stats
