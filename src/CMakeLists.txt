@@ -4,7 +4,9 @@ include(cmake/dependencies.cmake)
 condense_library(solver
   SOURCES
     api/checks.c api/edit.c api/experimental.c api/handle.c api/inspect.c api/results.c api/solve.c
-    api/step.c
+    api/step.c api/gradient.c
+    adjoint/batches.c adjoint/elements.c adjoint/reverse.c adjoint/rows.c adjoint/system.c
+    adjoint/tape.c
     islands/callbacks.c islands/dealing.c islands/grouping.c islands/island.c islands/partition.c
     islands/modes.c islands/rounds.c islands/world.c
     driver/accuracy.c driver/compliance.c
@@ -29,6 +31,7 @@ condense_library(solver
     linalg/frontal_layout.c linalg/graph.c linalg/ordering.c linalg/packed.c linalg/reach.c
     linalg/selected_inverse.c linalg/substitution.c linalg/symbolic.c linalg/turning.c
     linalg/bundles.c linalg/condensed.c linalg/dense.c linalg/eigen.c linalg/vector.c
+    linalg/gmres.c linalg/lu.c
     base/arena.c base/binding.c base/context.c base/quota.c base/tasks.c base/thread.c
   KERNELS
     basis/rotation_kernels.c model/block_kernels.c model/energy_kernels.c

@@ -23,6 +23,7 @@ endfunction()
 
 add_subdirectory(core)
 add_subdirectory(fem)
+add_subdirectory(gradient)
 add_subdirectory(collision)
 add_subdirectory(mesh)
 if(TARGET condense)

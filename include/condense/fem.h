@@ -267,6 +267,38 @@ CONDENSE_API const solver_term *condense_fem_term(const condense_fem *fem, int i
 // error, see solver_message.
 CONDENSE_API solver_error condense_fem_install(const condense_fem *fem, solver_handle *solver);
 
+// ---- Gradients: see gradient.h ----
+
+typedef enum {
+    CONDENSE_FEM_PRESSURE,
+    CONDENSE_FEM_ACTIVATION,
+    // The fields of a solid's material.
+    CONDENSE_FEM_YOUNG,
+    CONDENSE_FEM_POISSON,
+    CONDENSE_FEM_DAMPING,
+    CONDENSE_FEM_BULK,
+    CONDENSE_FEM_C10,
+    CONDENSE_FEM_C01,
+    CONDENSE_FEM_C20,
+    CONDENSE_FEM_C30,
+    CONDENSE_FEM_FIBRE_STIFFNESS,
+    CONDENSE_FEM_ACTIVE_STRESS,
+    CONDENSE_FEM_MU, // add the index of Ogden's term to these two
+    CONDENSE_FEM_ALPHA = CONDENSE_FEM_MU + CONDENSE_FEM_OGDEN_TERMS,
+    CONDENSE_FEM_CONSTANT_COUNT = CONDENSE_FEM_ALPHA + CONDENSE_FEM_OGDEN_TERMS
+} condense_fem_constant;
+
+// After solver_reverse, adds that solve's share of the gradient for one constant: a number for each
+// pressure, or else for each material. It is NaN for damping, fibres or a term of Ogden's that a
+// material lacks.
+CONDENSE_API solver_error condense_fem_reverse(condense_fem *fem, solver_handle *solver,
+                                               condense_fem_constant constant, double *gradient);
+// Adds the gradient for each material's density, from that for the masses. If the forces held
+// condense_fem_correct_gravity, give that gravity and the gradient for the forces; else NULL twice.
+CONDENSE_API solver_error condense_fem_reverse_density(condense_fem *fem, const double *masses,
+                                                       const double *gravity, const double *forces,
+                                                       double *gradient);
+
 // ---- Live edits ----
 
 // Installs the handle, and from then on passes each change to that solver too, all or nothing: the

@@ -284,7 +284,10 @@ enum {
     // which is cheaper or safer than those of the guided terms, and takes their place. Its energy
     // and gradient must be finite, but count for nothing.
     SOLVER_TERM_GUIDE = 32,
-    SOLVER_TERM_GUIDED = 64
+    SOLVER_TERM_GUIDED = 64,
+    // Its last parameters are a position for each vertex, which `update` has brought up to x by the
+    // time a solve converges, as for a load that follows the body. Only gradient.h needs to know.
+    SOLVER_TERM_ANCHORED = 128
 };
 
 // `count` elements that join `arity` vertices each. A callback returns 0, or else fails the solve.

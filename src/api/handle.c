@@ -79,6 +79,7 @@ solver_error solver_create(int dimension, int vertex_count, const solver_host *h
 
 void solver_destroy(solver_handle *solver) {
     if (solver) {
+        (void)solver_record(solver, false);
         world_release(&solver->w);
         tasks_stop(&solver->ctx);
         context ctx = solver->ctx;

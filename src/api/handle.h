@@ -2,7 +2,7 @@
 #ifndef API_HANDLE_H
 #define API_HANDLE_H
 
-#include "islands/world.h"
+#include "adjoint/reverse.h"
 
 typedef struct {
     double force[3];
@@ -18,6 +18,8 @@ struct solver_handle {
     // Of the latest solve that succeeded.
     solver_stats stats;
     LIST(pin_reaction) reactions;
+    tape record;
+    reversal reversed;
 };
 
 // The body of a public function: `work` is an expression that is false after a failure.

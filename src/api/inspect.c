@@ -75,12 +75,13 @@ static bool apply_hessian(world *w, island *isle, void *data) {
     if (job->tolerance > 0 && !engine_ready_inverse(e)) {
         return false;
     }
-    if ((job->assembles || isle->m.assemblies != assemblies) && !krylov_assemble(e)) {
+    if ((job->assembles || isle->m.assemblies != assemblies) &&
+        !krylov_assemble(e, isle->m.start)) {
         return false;
     }
     model_import(&isle->m, job->vector, given);
     if (job->tolerance > 0) {
-        return krylov_solve(e, given, job->tolerance, e->straight);
+        return krylov_solve(e, isle->m.start, given, job->tolerance, e->straight);
     }
     krylov_multiply(e, given, e->straight);
     return true;

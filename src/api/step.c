@@ -92,7 +92,8 @@ static bool take_step(solver_handle *s, double h, double *x, double *v, solver_s
     context *ctx = &s->ctx;
     step st = {s, h, x, v, .status = SOLVER_CONVERGED};
     if (!check_time_step(ctx, h, false) || !check_vector(ctx, v, "v") ||
-        !check_vector(ctx, x, "x") || !check_present(ctx, status, "status")) {
+        !check_vector(ctx, x, "x") || !check_present(ctx, status, "status") ||
+        !tape_open(&s->w, &s->record, h, x)) {
         return false;
     }
     const bool ok = take_part(&st, 0, 1, 0);
@@ -105,6 +106,7 @@ static bool take_step(solver_handle *s, double h, double *x, double *v, solver_s
         results_keep(s);
         s->stats.parts = st.parts;
         *status = s->stats.status = st.status;
+        tape_close(&s->w, &s->record, x, &s->stats);
     }
     for (int k = 0; !ok && st.first_x && k < s->w.given.contacts.count; k++) {
         s->w.given.contacts.at[k] = st.contacts[k];

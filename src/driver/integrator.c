@@ -112,11 +112,21 @@ static const vec4 *coast_of(const integrator *in) {
     return in->scheme == SOLVER_BACKWARD_EULER ? in->v_start : in->coast;
 }
 
+static double bdf2_lag(double h, double h_before) {
+    const double r = h / h_before;
+    return h * (1 + r) / (1 + 2 * r);
+}
+
+static double bdf2_share(double h, double h_before) {
+    const double r = h / h_before;
+    return r * r / (1 + 2 * r);
+}
+
 static void bdf2_part(void *data, int part, int begin, int end) {
     (void)part;
     const time_step *s = data;
     const integrator *in = s->in;
-    const double r = in->h / in->h_before, b = r * r / (1 + 2 * r);
+    const double b = bdf2_share(in->h, in->h_before);
     for (int v = begin; v < end; v++) {
         in->coast[v] = in->v_start[v] + b * (in->v_start[v] - in->v_before[v]);
         in->lead[v] = in->h_effective * in->coast[v] + b * move_before(s->e->m, in, v);
@@ -163,8 +173,7 @@ static void predict(time_step *s, solver_integrator scheme) {
         in->lag = response.lag;
         tasks_over_vertices(m->ctx, newmark_part, s);
     } else if (scheme == SOLVER_BDF2) {
-        const double r = in->h / in->h_before;
-        in->lag = in->h_effective = in->h * (1 + r) / (1 + 2 * r);
+        in->lag = in->h_effective = bdf2_lag(in->h, in->h_before);
         tasks_over_vertices(m->ctx, bdf2_part, s);
     } else {
         in->lag = in->h_effective = in->h;
@@ -177,6 +186,31 @@ static void predict(time_step *s, solver_integrator scheme) {
     const bool alike = keep_translation_exact(m, s->in->lead);
     m->launched |= !alike && !s->in->continues;
     vector_add(m->ctx, m->start, 1, s->in->lead, m->predicted);
+}
+
+// Each axis of one vertex probes one input. Newmark's scheme tells a steady past by its move, so
+// the others' probes need some of the move's, which is taken out again.
+static integrator_blend blend_newmark(integrator_rule rule, bool steady) {
+    const newmark_response response = newmark_respond(rule.h, rule.h_before);
+    const double unit = rule.h_before > 0 ? rule.h_before : 1;
+    const vec4 moves = steady ? (vec4){unit, 0, 0} : (vec4){2 * unit, unit, unit};
+    const newmark_flight flight =
+        newmark_fly(rule.h, rule.h_before, &(newmark_past){{1, 0, 0}, {0, 1, 0}, moves, 0});
+    const vec4 shares = moves / unit - (vec4){0, 0, 1 / unit};
+    return (integrator_blend){response.h_effective, response.lag,
+                              flight.lead - flight.lead[BLEND_MOVE] * shares,
+                              flight.coast - flight.coast[BLEND_MOVE] * shares};
+}
+
+integrator_blend integrator_blend_of(integrator_rule rule, bool steady) {
+    if (rule.scheme == SOLVER_NEWMARK) {
+        return blend_newmark(rule, steady);
+    }
+    const bool euler = rule.scheme == SOLVER_BACKWARD_EULER;
+    const double b = euler ? 0 : bdf2_share(rule.h, rule.h_before);
+    const double lag = euler ? rule.h : bdf2_lag(rule.h, rule.h_before);
+    const vec4 coast = {1 + b, -b, 0};
+    return (integrator_blend){lag, lag, lag * coast + (vec4){0, 0, b}, coast};
 }
 
 static bool has_pins(const model *m) {

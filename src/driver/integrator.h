@@ -54,4 +54,21 @@ bool integrator_review(engine *e, integrator *in);
 // Only this changes the history, and the host's x and v.
 void integrator_commit(engine *e, integrator *in, double *x, double *v);
 
+// ---- A step's flight as a linear map, for its adjoint ----
+
+typedef struct {
+    solver_integrator scheme;
+    double h, h_before; // which is zero where there is no past
+} integrator_rule;
+
+enum { BLEND_V, BLEND_V_BEFORE, BLEND_MOVE };
+
+typedef struct {
+    double h_effective, lag;
+    vec4 lead, coast; // the multiples of a free axis's v, v_before and move, by those three indices
+} integrator_blend;
+
+// The past is `steady` if the axis was then fixed, or took a backward Euler step.
+integrator_blend integrator_blend_of(integrator_rule rule, bool steady);
+
 #endif

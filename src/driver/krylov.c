@@ -37,8 +37,8 @@ bool krylov_advance(engine *e, krylov *k) {
     return true;
 }
 
-bool krylov_assemble(engine *e) {
-    return model_settle(e->m) && hessian_assemble(e->m, e->m->start);
+bool krylov_assemble(engine *e, const vec4 *pose) {
+    return model_settle(e->m) && hessian_assemble(e->m, pose);
 }
 
 void krylov_multiply(engine *e, const vec4 *vector, vec4 *product) {
@@ -48,13 +48,14 @@ void krylov_multiply(engine *e, const vec4 *vector, vec4 *product) {
 static double length_of(const engine *e, const vec4 *a) { return sqrt(vector_dot(e->ctx, a, a)); }
 
 // A build may leave a repaired Hessian in the model, or that of another pose.
-static bool find_factor(engine *e, inverse_grade grade) {
+static bool find_factor(engine *e, const vec4 *pose, inverse_grade grade) {
     inverse_factor found;
     const unsigned assemblies = e->m->assemblies;
-    if (!inverse_find_factor(e->inverse, grade, e->m->start, &found)) {
+    if (!inverse_find_factor(e->inverse, grade, pose, &found)) {
         return false;
     }
-    return e->m->assemblies == assemblies || !found.repaired || krylov_assemble(e);
+    const bool serves = !found.repaired && pose == e->m->start;
+    return e->m->assemblies == assemblies || serves || krylov_assemble(e, pose);
 }
 
 static double find_true_residual(engine *e, const vec4 *forces, const vec4 *x, vec4 *residual) {
@@ -82,13 +83,13 @@ static bool run(engine *e, double bound, vec4 *x) {
     return true;
 }
 
-bool krylov_solve(engine *e, const vec4 *forces, double tolerance, vec4 *x) {
+bool krylov_solve(engine *e, const vec4 *pose, const vec4 *forces, double tolerance, vec4 *x) {
     solver_stats *stats = &e->s.stats;
     vec4 *residual = krylov_start(e).residual;
     memset(x, 0, e->ctx->vertex_count * sizeof *x);
     const double first = stats->residual = find_true_residual(e, forces, x, residual);
     bool renewed = false, gained = true;
-    if (!find_factor(e, INVERSE_NEARBY)) {
+    if (!find_factor(e, pose, INVERSE_NEARBY)) {
         return false;
     }
     for (int runs = 0; stats->status == SOLVER_UNFINISHED; runs++) {
@@ -105,7 +106,7 @@ bool krylov_solve(engine *e, const vec4 *forces, double tolerance, vec4 *x) {
         // One run that fell far short shows that the factor is too old.
         if (runs > 0 && !renewed && (!gained || before > FAR_SHORT * tolerance * first)) {
             renewed = true;
-            if (!find_factor(e, INVERSE_CHECKED)) {
+            if (!find_factor(e, pose, INVERSE_CHECKED)) {
                 return false;
             }
         }

@@ -16,11 +16,11 @@ krylov krylov_start(engine *e);
 // Leaves `step` zero if there is no residual left.
 bool krylov_advance(engine *e, krylov *k);
 
-// Assembles the Hessian at the model's start, for the next two.
-bool krylov_assemble(engine *e);
+// Assembles the Hessian at a pose, for the next two.
+bool krylov_assemble(engine *e, const vec4 *pose);
 void krylov_multiply(engine *e, const vec4 *vector, vec4 *product);
 // Solves H x = forces on the free axes, and sets the solve's status. Neither may be one of the
 // vectors named above.
-bool krylov_solve(engine *e, const vec4 *forces, double tolerance, vec4 *x);
+bool krylov_solve(engine *e, const vec4 *pose, const vec4 *forces, double tolerance, vec4 *x);
 
 #endif

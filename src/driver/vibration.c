@@ -149,7 +149,7 @@ static bool search(oscillator *o, vibrations *found) {
     const size_t n = ctx->vertex_count;
     TAKE(ctx, &o->memory, o->mass, n);
     TAKE(ctx, &o->memory, o->stiffness, n);
-    if (o->memory.failed || !krylov_assemble(e)) {
+    if (o->memory.failed || !krylov_assemble(e, e->m->start)) {
         return false;
     }
     const int massive = list_diagonals(o);

@@ -108,6 +108,7 @@ static int follow(void *user, solver_update *update) {
 
 void fem_follower_start(fem_part *part, const double *x) {
     part->term.flags &= ~(unsigned)SOLVER_TERM_RELATIVE; // as anchors are in the host's axes
+    part->term.flags |= SOLVER_TERM_ANCHORED;
     part->term.update = follow;
     begin(part, x, true);
 }

@@ -27,7 +27,8 @@ bool call_load(context *ctx, term_call *call, const solver_term *host, int count
     }
     call->shape = batch_shape_of(host, ctx->dimension);
     call->start = call->x + lanes * n;
-    double *parameters = call->start + lanes * n, *energy = parameters + lanes * width;
+    double *parameters = call->parameters = call->start + lanes * n,
+           *energy = parameters + lanes * width;
     call->hessian = energy + lanes * (1 + n);
     call->batch =
         (solver_batch){.size = sizeof(solver_batch),
@@ -52,9 +53,11 @@ void call_gather(const term_call *call, const solver_term *host, const double *x
     const size_t d = call->shape.size / host->arity;
     for (int lane = 0; lane < lanes_of_call(call); lane++) {
         const int *stencil = host->stencils + (size_t)call->elements[lane] * host->arity;
-        for (int k = 0; k < call->shape.size; k++) {
-            to[k * call->shape.step + (size_t)lane * call->shape.lane_step] =
-                x[d * stencil[k / d] + k % d];
+        double *next = to + (size_t)lane * call->shape.lane_step;
+        for (int a = 0; a < host->arity; a++) {
+            for (size_t axis = 0; axis < d; axis++, next += call->shape.step) {
+                *next = x[d * stencil[a] + axis];
+            }
         }
     }
 }

@@ -31,7 +31,7 @@ typedef struct {
     batch_shape shape;
     solver_batch batch;
     int *elements;
-    double *x, *start, *hessian; // the batch's, writable
+    double *x, *start, *parameters, *hessian; // the batch's, writable
 } term_call;
 
 // The most elements that one call of this term takes.

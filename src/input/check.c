@@ -27,7 +27,7 @@ typedef struct {
     double errors[2];
 } checking;
 
-static double mesh_extent(const context *ctx, const double *x) {
+double input_extent(const context *ctx, const double *x) {
     double extent = 0;
     for (int axis = 0; axis < ctx->dimension; axis++) {
         double low = INFINITY, high = -INFINITY;
@@ -40,21 +40,22 @@ static double mesh_extent(const context *ctx, const double *x) {
     return extent;
 }
 
-static double element_length(const checking *c, int element) {
-    const size_t d = c->ctx->dimension;
-    const int *stencil = input_term_stencil(c->t, element);
+double input_element_length(const context *ctx, const solver_term *host, int element,
+                            const double *x, double extent) {
+    const size_t d = ctx->dimension;
+    const int *stencil = host->stencils + (size_t)element * host->arity;
     double length = 0;
-    for (int a = 1; a < c->t->host.arity; a++) {
+    for (int a = 1; a < host->arity; a++) {
         double distance = 0;
         for (size_t axis = 0; axis < d; axis++) {
-            distance = hypot(distance, c->x[d * stencil[a] + axis] - c->x[d * stencil[0] + axis]);
+            distance = hypot(distance, x[d * stencil[a] + axis] - x[d * stencil[0] + axis]);
         }
         length = fmax(length, distance);
     }
     if (length > 0) {
         return length;
     }
-    return c->extent > 0 ? LONE_LENGTH * c->extent : 1;
+    return extent > 0 ? LONE_LENGTH * extent : 1;
 }
 
 // Unlike fmax, this keeps a NaN.
@@ -125,7 +126,8 @@ static bool check_batch(checking *c, int count, const int *elements) {
         return false;
     }
     for (int lane = 0; lane < count; lane++) {
-        c->checks[lane] = (lane_check){.length = element_length(c, elements[lane])};
+        c->checks[lane] = (lane_check){
+            .length = input_element_length(c->ctx, &c->t->host, elements[lane], c->x, c->extent)};
     }
     for (int k = 0; k < c->exact.shape.size; k++) {
         if (!check_coordinate(c, k)) {
@@ -152,7 +154,7 @@ static bool check_batch(checking *c, int count, const int *elements) {
 bool input_check_term(input *in, input_term *t, double h, const double *x, double *gradient_error,
                       double *hessian_error) {
     context *ctx = in->ctx;
-    checking c = {ctx, t, x, h, .extent = mesh_extent(ctx, x)};
+    checking c = {ctx, t, x, h, .extent = input_extent(ctx, x)};
     const size_t length = call_length(&t->host);
     arena scratch = {0};
     int *elements = arena_take(ctx, &scratch, length, sizeof *elements), count = 0;

@@ -56,6 +56,10 @@ bool input_is_watched(const input *in);
 bool input_has_changing_elements(const input *in);
 bool input_needs_caller(const input *in);
 
+// The diagonal of a pose's bounding box, and the length that sets an element's differences there.
+double input_extent(const context *ctx, const double *x);
+double input_element_length(const context *ctx, const solver_term *host, int element,
+                            const double *x, double extent);
 bool input_check_term(input *in, input_term *t, double h, const double *x, double *gradient_error,
                       double *hessian_error);
 

@@ -5,7 +5,7 @@ enum { MAX_PARAMETERS = 1024, MAX_CORNERS = 1 << 30 };
 static bool check_shape(context *ctx, int id, const solver_term *host) {
     const unsigned known = SOLVER_TERM_THREAD_SAFE | SOLVER_TERM_PACKED | SOLVER_TERM_NEEDS_START |
                            SOLVER_TERM_RELATIVE | SOLVER_TERM_WHOLE | SOLVER_TERM_GUIDE |
-                           SOLVER_TERM_GUIDED;
+                           SOLVER_TERM_GUIDED | SOLVER_TERM_ANCHORED;
     const unsigned exclusive = SOLVER_TERM_PACKED | SOLVER_TERM_WHOLE;
     if (host->arity < 1 || host->arity > SOLVER_MAX_ARITY) {
         return FAIL(ctx, SOLVER_BAD_ARGUMENT, "term %d: arity is %d, but must be from 1 to %d", id,
@@ -19,6 +19,10 @@ static bool check_shape(context *ctx, int id, const solver_term *host) {
     if (host->count > MAX_CORNERS / host->arity) {
         return FAIL(ctx, SOLVER_TOO_LARGE, "term %d: %d elements are past the limit of %d", id,
                     host->count, MAX_CORNERS / host->arity);
+    }
+    if (host->flags & SOLVER_TERM_ANCHORED &&
+        host->parameter_count < host->arity * ctx->dimension) {
+        return FAIL(ctx, SOLVER_BAD_ARGUMENT, "term %d: it has too few parameters for anchors", id);
     }
     const char *fault = host->count < 0                                     ? "count is negative"
                         : !host->evaluate && (host->count || !host->update) ? "evaluate is NULL"
@@ -79,14 +83,17 @@ static bool reallocate(context *ctx, input_term *t, const solver_term *host, int
     return true;
 }
 
-bool input_term_assign(context *ctx, input_term *t, const solver_term *host) {
-    if (!check_shape(ctx, t->id, host)) {
-        return false;
+bool input_term_check(context *ctx, int id, const solver_term *host) {
+    bool ok = check_shape(ctx, id, host);
+    for (int e = 0; ok && e < host->count; e++) {
+        ok = check_stencil(ctx, id, e, host->arity, host->stencils + e * host->arity);
     }
-    for (int e = 0; e < host->count; e++) {
-        if (!check_stencil(ctx, t->id, e, host->arity, host->stencils + e * host->arity)) {
-            return false;
-        }
+    return ok;
+}
+
+bool input_term_assign(context *ctx, input_term *t, const solver_term *host) {
+    if (!input_term_check(ctx, t->id, host)) {
+        return false;
     }
     const bool exists = t->memory.newest != NULL,
                same_arity = exists && host->arity == t->host.arity;

@@ -23,6 +23,7 @@ typedef struct {
     contact_list contacts;   // from its update callback
 } input_term;
 
+bool input_term_check(context *ctx, int id, const solver_term *host);
 // Each checks all that it is given. After a failure `t` is as it was.
 bool input_term_assign(context *ctx, input_term *t, const solver_term *host);
 bool input_term_edit(context *ctx, input_term *t, const solver_edit *edit);

@@ -1,0 +1,226 @@
+#include "adjoint/reverse.h"
+
+// Sums of the same forces in another order differ by less than this share.
+static const double SAME_SIGNATURE = 1e-11;
+
+typedef struct {
+    world *w;
+    const solver_adjoint *host;
+    const taped_solve *solve;
+    const taped_solve *earlier; // whose result is its past, or NULL
+    const reversal *later;      // of the step whose past it is, or NULL
+    reversal own;
+    adjoint_system system;
+    double *end, *start; // the gradients for those poses
+} reversing;
+
+static bool check_solve(world *w, const taped_solve *solve, int index, bool approximate) {
+    const element_poses poses = {solve->h, solve->start, solve->end, NULL};
+    const char *cause = solve->refusal;
+    double signature;
+    if (!cause && solve->vertex_count != w->ctx->vertex_count) {
+        cause = "vertices have been added since";
+    }
+    if (!cause && solve->has_curved_contacts && !approximate) {
+        cause = "a contact is curved or joins several vertices; set `approximate` for an estimate";
+    }
+    if (!cause && !elements_sign(&w->given, &poses, &signature)) {
+        return false;
+    }
+    if (!cause && !(fabs(signature - solve->signature) <= SAME_SIGNATURE * signature)) {
+        cause = "the terms give other forces than they did; put their parameters and data back";
+    }
+    return !cause || FAIL(w->ctx, SOLVER_BAD_ARGUMENT, "recorded solve %d cannot be reversed: %s",
+                          index, cause);
+}
+
+// ---- The integrator ----
+
+static bool is_fixed(const taped_solve *solve, int vertex, int axis) {
+    return solve->vertices[vertex].fixed >> axis & 1;
+}
+
+// Few vertices differ from the one before.
+typedef struct {
+    integrator_rule rule;
+    integrator_blend of[2]; // an axis whose past was not steady, and one whose was
+} blend_cache;
+
+static const integrator_blend *blend_at(const reversing *r, blend_cache *cache, int v, int axis) {
+    const integrator_rule rule = taped_rule(r->solve, v);
+    if (cache->rule.h == 0 || rule.scheme != cache->rule.scheme ||
+        rule.h_before != cache->rule.h_before) {
+        *cache = (blend_cache){rule,
+                               {integrator_blend_of(rule, false), integrator_blend_of(rule, true)}};
+    }
+    return &cache->of[r->earlier && (r->earlier->vertices[v].scheme == SOLVER_BACKWARD_EULER ||
+                                     is_fixed(r->earlier, v, axis))];
+}
+
+// The end's position also sets its velocity, and the next step's past.
+static void gather_end(const reversing *r) {
+    const int d = r->w->ctx->dimension;
+    const double h = r->solve->h;
+    blend_cache cache = {0};
+    for (size_t v = 0, k = 0; v < (size_t)r->solve->vertex_count; v++) {
+        for (int axis = 0; axis < d; axis++, k++) {
+            double through_move = r->later ? r->later->move[k] : 0;
+            if (h > 0) {
+                const bool fixed = is_fixed(r->solve, (int)v, axis);
+                through_move +=
+                    r->host->v[k] / (fixed ? h : blend_at(r, &cache, (int)v, axis)->lag);
+            }
+            r->end[k] = r->host->x[k] + through_move;
+            r->start[k] = -through_move;
+        }
+    }
+}
+
+static void reverse_free_axis(const reversing *r, const integrator_blend *blend, double mass,
+                              size_t k) {
+    const double coast = r->host->v[k];
+    const double predicted = mass / (blend->h_effective * blend->h_effective) * r->own.response[k];
+    const double lead = predicted - coast / blend->lag;
+    const vec4 past = lead * blend->lead + coast * blend->coast;
+    r->start[k] += predicted + (r->earlier ? 0 : past[BLEND_MOVE]);
+    r->host->v[k] = past[BLEND_V];
+    r->own.v_before[k] = r->earlier ? past[BLEND_V_BEFORE] : 0;
+    r->own.move[k] = r->earlier ? past[BLEND_MOVE] : 0;
+}
+
+static void reverse_fixed_axis(const reversing *r, bool aimed, size_t k) {
+    double *gradient = aimed ? r->host->targets : r->start;
+    if (gradient) {
+        gradient[k] += r->end[k] - r->system.reactions[k];
+    }
+    if (r->solve->h > 0) {
+        r->host->v[k] = 0;
+    }
+}
+
+static void deliver_state(const reversing *r) {
+    const taped_solve *solve = r->solve;
+    blend_cache cache = {0};
+    for (size_t v = 0, k = 0; v < (size_t)solve->vertex_count; v++) {
+        for (int axis = 0; axis < r->w->ctx->dimension; axis++, k++) {
+            if (is_fixed(solve, (int)v, axis)) {
+                reverse_fixed_axis(r, solve->has_targets && solve->pins[v] >> axis & 1, k);
+            } else if (solve->h > 0) {
+                reverse_free_axis(r, blend_at(r, &cache, (int)v, axis), solve->masses[v], k);
+            }
+            if (r->later) {
+                r->host->v[k] += r->later->v_before[k];
+            }
+            r->host->x[k] = r->start[k];
+        }
+    }
+}
+
+// ---- Loads and contacts ----
+
+static void deliver_loads(const reversing *r) {
+    const solver_adjoint *host = r->host;
+    const taped_solve *solve = r->solve;
+    for (size_t v = 0, k = 0; v < (size_t)solve->vertex_count; v++) {
+        for (int axis = 0; axis < r->w->ctx->dimension; axis++, k++) {
+            const double response = r->own.response[k];
+            if (host->forces) {
+                host->forces[k] += response;
+            }
+            if (host->masses) {
+                host->masses[v] += response * (solve->gravity[axis] - solve->acceleration[k]);
+            }
+            if (host->gravity) {
+                host->gravity[axis] += response * solve->masses[v];
+            }
+        }
+    }
+}
+
+static void reverse_contacts(const reversing *r) {
+    const row_set *rows = &r->system.rows;
+    const int d = rows->dimension;
+    const double *reactions = r->system.response + (size_t)d * r->solve->vertex_count;
+    for (int k = 0; k < rows->count; k++) {
+        const contact_row *row = &rows->at[k];
+        if (row->rubs) {
+            rows_scatter(row->contact, d, reactions[k] * row->pushed, r->start);
+        }
+    }
+    for (int k = 0; r->host->friction && k < r->solve->contact_count; k++) {
+        const taped_contact *c = &r->solve->contacts[k];
+        const double slid = vec4_length(c->slip);
+        if (slid > 0) {
+            *r->host->friction -=
+                c->load / slid * vec4_dot(c->slip, rows_gather(c, d, r->own.response));
+        }
+    }
+}
+
+// ---- The whole ----
+
+// The islands read the masses and pins from the input, which gets the solve's for the while.
+static bool solve_system(reversing *r) {
+    input *given = &r->w->given;
+    double *masses = given->masses;
+    unsigned char *pins = given->pins;
+    const size_t n = r->solve->vertex_count;
+    const bool differs = memcmp(masses, r->solve->masses, n * sizeof *masses) != 0 ||
+                         memcmp(pins, r->solve->pins, n) != 0;
+    given->masses = (double *)r->solve->masses;
+    given->pins = (unsigned char *)r->solve->pins;
+    given->loads_version += differs;
+    const bool ok = system_solve(&r->system);
+    given->masses = masses;
+    given->pins = pins;
+    given->loads_version += differs;
+    return ok;
+}
+
+static bool compute(reversing *r) {
+    context *ctx = r->w->ctx;
+    const taped_solve *solve = r->solve;
+    const size_t length = (size_t)ctx->dimension * ctx->vertex_count;
+    TAKE(ctx, &r->own.memory, r->own.response, length);
+    TAKE(ctx, &r->own.memory, r->own.move, length);
+    if (!TAKE(ctx, &r->own.memory, r->own.v_before, length) ||
+        !TAKE(ctx, &r->system.memory, r->end, length) ||
+        !TAKE(ctx, &r->system.memory, r->start, length)) {
+        return false;
+    }
+    gather_end(r);
+    r->system.forces = r->end;
+    if (!solve_system(r)) {
+        return false;
+    }
+    memcpy(r->own.response, r->system.response, length * sizeof(double));
+    const element_poses poses = {solve->h, solve->start, solve->end, r->own.response};
+    return elements_reverse_start(&r->w->given, &poses, r->start);
+}
+
+bool reverse_solve(world *w, tape *t, reversal *latest, const solver_adjoint *adjoint,
+                   solver_stats *stats) {
+    const int index = t->solves.count - 1;
+    const taped_solve *solve = &t->solves.at[index];
+    reversing r = {.w = w,
+                   .host = adjoint,
+                   .solve = solve,
+                   .earlier = solve->linked ? solve - 1 : NULL,
+                   .later = t->reversing && t->reversed.linked ? latest : NULL,
+                   .own.ledger = t->reversing ? latest->ledger : (rebuild_ledger){0}};
+    r.system = (adjoint_system){w, solve, &r.own.ledger, .tolerance = adjoint->tolerance};
+    const bool ok = check_solve(w, solve, index, adjoint->approximate) && compute(&r);
+    if (ok) {
+        reverse_contacts(&r);
+        deliver_loads(&r);
+        deliver_state(&r);
+        *stats = r.system.stats;
+        tape_pop(w->ctx, t);
+        arena_clear(w->ctx, &latest->memory);
+        *latest = r.own;
+    } else {
+        arena_clear(w->ctx, &r.own.memory);
+    }
+    system_release(&r.system);
+    return ok;
+}

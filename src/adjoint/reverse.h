@@ -1,0 +1,22 @@
+// Carries a loss's gradient back through one recorded solve. docs/gradients.md has the formulas.
+#ifndef ADJOINT_REVERSE_H
+#define ADJOINT_REVERSE_H
+
+#include "adjoint/system.h"
+#include <condense/gradient.h>
+
+// What one reversal leaves for the next, and for questions about parameters. All zero is empty.
+typedef struct {
+    arena memory;
+    double *response;
+    // The gradients for the past that its step had: the move before it, and the velocity before
+    // that.
+    double *move, *v_before;
+    rebuild_ledger ledger;
+} reversal;
+
+// The tape has a solve, and `adjoint` has been checked. Nothing changes unless it succeeds.
+bool reverse_solve(world *w, tape *t, reversal *latest, const solver_adjoint *adjoint,
+                   solver_stats *stats);
+
+#endif

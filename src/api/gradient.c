@@ -1,0 +1,108 @@
+// Recording solves, and reversing them.
+#include "api/handle.h"
+
+// A gradient that is a small difference of large ones then still has four digits after fifty steps.
+static const double DEFAULT_TOLERANCE = 1e-8;
+
+solver_error solver_record(solver_handle *solver, int on) {
+    if (!solver) {
+        return SOLVER_BAD_ARGUMENT;
+    }
+    tape_clear(&solver->ctx, &solver->record);
+    arena_clear(&solver->ctx, &solver->reversed.memory);
+    solver->record.on = on != 0;
+    return SOLVER_OK;
+}
+
+int solver_recorded(const solver_handle *solver) {
+    return solver ? solver->record.solves.count : 0;
+}
+
+static bool reverse(solver_handle *s, const solver_adjoint *given, solver_status *status) {
+    context *ctx = &s->ctx;
+    solver_adjoint adjoint;
+    if (!copy_sized(ctx, given, &adjoint, sizeof adjoint, "adjoint") ||
+        !check_present(ctx, status, "status") || !check_vector(ctx, adjoint.x, "x")) {
+        return false;
+    }
+    if (s->record.solves.count == 0) {
+        return FAIL(ctx, SOLVER_BAD_ARGUMENT, "there is no solve on the record: %s",
+                    s->record.on ? "all have been reversed" : "call solver_record first");
+    }
+    if (!(adjoint.tolerance >= 0 && adjoint.tolerance < 1)) {
+        return FAIL(ctx, SOLVER_BAD_ARGUMENT, "the tolerance is %g, but must be between 0 and 1",
+                    adjoint.tolerance);
+    }
+    adjoint.tolerance = adjoint.tolerance > 0 ? adjoint.tolerance : DEFAULT_TOLERANCE;
+    if ((list_end(s->record.solves)[-1].h > 0 && !check_vector(ctx, adjoint.v, "v")) ||
+        !reverse_solve(&s->w, &s->record, &s->reversed, &adjoint, &s->stats)) {
+        return false;
+    }
+    *status = s->stats.status;
+    return true;
+}
+
+solver_error solver_reverse(solver_handle *solver, const solver_adjoint *adjoint,
+                            solver_status *status) {
+    return API_CALL(solver, reverse(solver, adjoint, status));
+}
+
+static bool find_poses(solver_handle *s, element_poses *poses) {
+    const taped_solve *solve = &s->record.reversed;
+    if (!s->record.reversing || solve->vertex_count != s->ctx.vertex_count) {
+        return FAIL(&s->ctx, SOLVER_BAD_ARGUMENT, "no solve has just been reversed");
+    }
+    *poses = (element_poses){solve->h, solve->start, solve->end, s->reversed.response};
+    return true;
+}
+
+static bool reverse_parameters(solver_handle *s, int id, int first, int count, double *gradient) {
+    context *ctx = &s->ctx;
+    const input_term *t = input_find_term(&s->w.given, id);
+    element_poses poses;
+    if (!t || !find_poses(s, &poses) || !check_present(ctx, gradient, "gradient")) {
+        return false;
+    }
+    if (first < 0 || count < 0 || count > t->host.parameter_count - first) {
+        return FAIL(ctx, SOLVER_BAD_ARGUMENT, "term %d has %d parameters, and not %d from %d on",
+                    id, t->host.parameter_count, count, first);
+    }
+    const size_t length = (size_t)count * t->host.count;
+    arena scratch = {0};
+    double *own = arena_take(ctx, &scratch, length, sizeof *own);
+    const bool ok =
+        own && elements_reverse_parameters(ctx, id, &t->host, &poses, first, count, own);
+    for (size_t k = 0; ok && k < length; k++) {
+        gradient[k] += own[k];
+    }
+    arena_clear(ctx, &scratch);
+    return ok;
+}
+
+solver_error solver_reverse_parameters(solver_handle *solver, int id, int first, int count,
+                                       double *gradient) {
+    return API_READ(solver, reverse_parameters(solver, id, first, count, gradient));
+}
+
+static bool reverse_elements(solver_handle *s, const solver_term *given, double *gains) {
+    context *ctx = &s->ctx;
+    solver_term host;
+    element_poses poses;
+    if (!copy_sized(ctx, given, &host, sizeof host, "term") || !find_poses(s, &poses) ||
+        !check_present(ctx, gains, "gains") || !input_term_check(ctx, -1, &host)) {
+        return false;
+    }
+    arena scratch = {0};
+    double *own = arena_take(ctx, &scratch, host.count, sizeof *own);
+    const bool ok = own && elements_find_gains(ctx, &host, &poses, own);
+    if (ok) {
+        memcpy(gains, own, host.count * sizeof *own);
+    }
+    arena_clear(ctx, &scratch);
+    return ok;
+}
+
+solver_error solver_reverse_elements(solver_handle *solver, const solver_term *host_term,
+                                     double *gains) {
+    return API_READ(solver, reverse_elements(solver, host_term, gains));
+}

@@ -1,0 +1,247 @@
+// From the solver's gradients to those for pressures, activations and materials' constants. Each is
+// a central difference between two versions of the terms, in which every material is changed at
+// once.
+#include "fem/geometry.h"
+#include "fem/memory.h"
+#include "fem/solid.h"
+#include <condense/gradient.h>
+
+static const double RELATIVE_STEP = 1e-5; // truncation and round-off both stay near 1e-10
+
+typedef struct {
+    condense_fem *fem;
+    solver_handle *solver;
+    condense_fem_constant constant;
+    int count; // of pressures or materials
+
+    // One version.
+    condense_fem changed; // a view of the handle, with other materials
+    double *levels;       // pressures or activations
+    double *weights; // of each one's gains: 0 if it has no such constant, NaN if it lacks a term
+
+    double *parameters, *gains, *sums;
+} variation;
+
+// ---- The constants ----
+
+typedef struct {
+    double *value; // NULL if the model does not read it
+    double scale;  // of a change that the model feels; 0 if the material has no term for it
+} constant_place;
+
+static constant_place find_ogden_constant(condense_fem_material *m, int index, double shear) {
+    const int k = index % CONDENSE_FEM_OGDEN_TERMS;
+    const bool exponent = index >= CONDENSE_FEM_OGDEN_TERMS;
+    return (constant_place){exponent ? &m->alpha[k] : &m->mu[k], m->mu[k] == 0 ? 0
+                                                                 : exponent    ? m->alpha[k]
+                                                                               : shear};
+}
+
+static constant_place find_constant(condense_fem_material *m, condense_fem_constant constant) {
+    const bool rubber = fem_is_rubber(m->model), yeoh = m->model == CONDENSE_FEM_YEOH;
+    const bool ogden = m->model == CONDENSE_FEM_OGDEN;
+    const double shear = fem_moduli_of(m, m->model).mu, fibres = fem_has_fibres(m) ? shear : 0;
+    switch (constant) {
+    case CONDENSE_FEM_YOUNG:
+        return (constant_place){rubber ? NULL : &m->young, m->young};
+    case CONDENSE_FEM_POISSON:
+        return (constant_place){rubber ? NULL : &m->poisson,
+                                fmin(0.5 - m->poisson, 1 + m->poisson)};
+    case CONDENSE_FEM_DAMPING:
+        return (constant_place){&m->damping, m->damping};
+    case CONDENSE_FEM_BULK:
+        return (constant_place){rubber ? &m->bulk : NULL, m->bulk};
+    case CONDENSE_FEM_C10:
+        return (constant_place){rubber && !ogden ? &m->c10 : NULL, shear};
+    case CONDENSE_FEM_C01:
+        return (constant_place){m->model == CONDENSE_FEM_MOONEY_RIVLIN ? &m->c01 : NULL, shear};
+    case CONDENSE_FEM_C20:
+        return (constant_place){yeoh ? &m->c20 : NULL, shear};
+    case CONDENSE_FEM_C30:
+        return (constant_place){yeoh ? &m->c30 : NULL, shear};
+    case CONDENSE_FEM_FIBRE_STIFFNESS:
+        return (constant_place){&m->fibre_stiffness, fibres};
+    case CONDENSE_FEM_ACTIVE_STRESS:
+        return (constant_place){&m->active_stress, fibres};
+    default:
+        return ogden ? find_ogden_constant(m, (int)constant - CONDENSE_FEM_MU, shear)
+                     : (constant_place){0};
+    }
+}
+
+// Forces are linear in pressures and activations, so any step is exact.
+static void choose_version(const variation *job, int sign) {
+    const condense_fem *fem = job->fem;
+    for (int k = 0; k < job->count; k++) {
+        if (job->constant <= CONDENSE_FEM_ACTIVATION) {
+            job->levels[k] = sign;
+            job->weights[k] = sign / 2.0;
+            continue;
+        }
+        job->levels[k] = fem->activations[k];
+        job->changed.materials[k] = fem->materials[k];
+        const constant_place place = find_constant(&job->changed.materials[k], job->constant);
+        const double step = sign * RELATIVE_STEP * place.scale;
+        job->weights[k] = !place.value ? 0 : step != 0 ? 0.5 / step : NAN;
+        if (place.value) {
+            *place.value += step;
+        }
+    }
+}
+
+// ---- The terms ----
+
+static bool depends(const variation *job, const fem_part *part) {
+    const fem_form *form = &part->constants.form;
+    if (job->constant == CONDENSE_FEM_PRESSURE) {
+        return part->constants.levels == &job->fem->pressures;
+    }
+    if (!fem_part_is_solid(part) || part->term.count == 0) {
+        return false;
+    }
+    return job->constant == CONDENSE_FEM_ACTIVATION ? form->fibres
+           : job->constant == CONDENSE_FEM_DAMPING  ? form->model == FEM_DAMPING
+                                                    : true;
+}
+
+// Simplices are many and cheap, so they are spared working out their shapes again.
+static void repack(const variation *job, const fem_part *part, const fem_constants *constants,
+                   int row, double *parameters) {
+    const fem_cell cell = fem_row_cell(job->fem, part, row);
+    const int model = part->constants.form.model, width = part->term.parameter_count;
+    if (constants->form.scheme != FEM_SIMPLEX || width != fem_parameter_count(constants)) {
+        fem_pack(&job->changed, constants, &cell, parameters);
+        return;
+    }
+    memcpy(parameters, fem_row_parameters(part, row), width * sizeof *parameters);
+    const fem_moduli own = fem_moduli_of(&job->changed.materials[cell.material], model);
+    const double volume =
+        parameters[width - 2] / fem_moduli_of(&job->fem->materials[cell.material], model).mu;
+    parameters[width - 2] = own.mu * volume;
+    parameters[width - 1] = own.lambda * volume;
+}
+
+// Materials that had the same moduli may part.
+static void share_moduli(const variation *job, const fem_part *part, fem_constants *constants) {
+    for (int row = 0, last = -1; constants->shared_moduli && row < part->term.count; row++) {
+        const int material = job->fem->material_of[part->places[row]];
+        if (material != last) {
+            const fem_moduli own =
+                fem_moduli_of(&job->changed.materials[material], constants->form.model);
+            constants->shared_moduli =
+                row == 0 || (own.mu == constants->mu && own.lambda == constants->lambda);
+            constants->mu = own.mu;
+            constants->lambda = own.lambda;
+            last = material;
+        }
+    }
+}
+
+static solver_error add_part(variation *job, const fem_part *part) {
+    condense_fem *fem = job->fem;
+    fem_constants constants = part->constants;
+    solver_term term = part->term;
+    constants.shared_moduli = ((const fem_constants *)term.user)->shared_moduli;
+    constants.levels = &job->levels;
+    term.user = &constants;
+    share_moduli(job, part, &constants);
+    const bool repacks = job->constant > CONDENSE_FEM_ACTIVATION && !constants.shared_moduli;
+    const size_t width = repacks ? fem_parameter_count(&constants) : term.parameter_count;
+    if (!FEM_RESERVE(fem, job->gains, term.count) ||
+        (repacks && !FEM_RESERVE(fem, job->parameters, width * term.count))) {
+        return fem_out_of_memory(fem);
+    }
+    for (int row = 0; repacks && row < term.count; row++) {
+        repack(job, part, &constants, row, job->parameters + width * row);
+    }
+    term.parameter_count = (int)width;
+    term.parameters = repacks ? job->parameters : term.parameters;
+    const solver_error error = solver_reverse_elements(job->solver, &term, job->gains);
+    for (int row = 0; !error && row < term.count; row++) {
+        const int k = part->places ? fem->material_of[part->places[row]] : constants.level;
+        job->sums[k] += job->weights[k] * job->gains[row];
+    }
+    return fem_relay(fem, job->solver, error);
+}
+
+static solver_error add_versions(variation *job) {
+    condense_fem *fem = job->fem;
+    job->changed.materials = NULL;
+    if (!FEM_RESERVE(fem, job->changed.materials, job->count) ||
+        !FEM_RESERVE(fem, job->levels, job->count) || !FEM_RESERVE(fem, job->weights, job->count) ||
+        !FEM_RESERVE(fem, job->sums, job->count)) {
+        return fem_out_of_memory(fem);
+    }
+    solver_error error = SOLVER_OK;
+    for (int sign = -1; sign <= 1; sign += 2) {
+        choose_version(job, sign);
+        for (int p = 0; p < fem->part_count && !error; p++) {
+            error = depends(job, fem->parts[p]) ? add_part(job, fem->parts[p]) : SOLVER_OK;
+        }
+    }
+    return error;
+}
+
+solver_error condense_fem_reverse(condense_fem *fem, solver_handle *solver,
+                                  condense_fem_constant constant, double *gradient) {
+    if (!fem || !solver || !gradient) {
+        return fem ? fem_fail(fem, SOLVER_BAD_ARGUMENT, "%s is NULL",
+                              solver ? "gradient" : "solver")
+                   : SOLVER_BAD_ARGUMENT;
+    }
+    if ((unsigned)constant >= CONDENSE_FEM_CONSTANT_COUNT) {
+        return fem_fail(fem, SOLVER_BAD_ARGUMENT, "%d is not a condense_fem_constant", constant);
+    }
+    variation job = {fem, solver, constant,
+                     constant == CONDENSE_FEM_PRESSURE ? fem->pressure_count : fem->material_count,
+                     .changed = *fem};
+    const solver_error error = add_versions(&job);
+    for (int k = 0; k < job.count && !error; k++) {
+        gradient[k] += isnan(job.weights[k]) ? NAN : job.sums[k];
+    }
+    FEM_RELEASE(fem, job.changed.materials, job.levels, job.weights, job.parameters, job.gains,
+                job.sums);
+    return error;
+}
+
+// ---- Density ----
+
+static double reverse_cell_density(const condense_fem *fem, const fem_cell *cell,
+                                   const double *masses, const double *gravity,
+                                   const double *forces) {
+    const int d = fem->dimension;
+    double shares[CELL_MAX_NODES], lumps[CELL_MAX_NODES], sum = 0;
+    const bool corrected = gravity && !cell_is_first_order(cell->kind);
+    fem_find_lumps(fem, cell->kind, cell->nodes, lumps);
+    if (corrected) {
+        fem_find_shares(fem, cell->kind, cell->nodes, shares);
+    }
+    for (int a = 0; a < cell_layout_of(cell->kind)->node_count; a++) {
+        const int v = cell->nodes[a];
+        sum += lumps[a] * masses[v];
+        if (corrected) {
+            sum += (shares[a] - lumps[a]) *
+                   vector_dot(vector_load(gravity, d, 0), vector_load(forces, d, v));
+        }
+    }
+    return fem_thickness_of(&fem->materials[cell->material]) * sum;
+}
+
+solver_error condense_fem_reverse_density(condense_fem *fem, const double *masses,
+                                          const double *gravity, const double *forces,
+                                          double *gradient) {
+    if (!fem || !masses || !gradient || !gravity != !forces) {
+        return fem ? fem_fail(fem, SOLVER_BAD_ARGUMENT,
+                              "give masses and gradient, and both gravity and forces or neither")
+                   : SOLVER_BAD_ARGUMENT;
+    }
+    for (int p = 0; p < fem->part_count; p++) {
+        const fem_part *part = fem->parts[p];
+        for (int row = 0; fem_part_is_solid(part) && part->stores_energy && row < part->term.count;
+             row++) {
+            const fem_cell cell = fem_row_cell(fem, part, row);
+            gradient[cell.material] += reverse_cell_density(fem, &cell, masses, gravity, forces);
+        }
+    }
+    return SOLVER_OK;
+}
