@@ -105,7 +105,7 @@ scene_file *files_open_sheet(scene_files *files, field name) {
         file->sheet = field_allocate(name, 1, sizeof *file);
         condense_mesh *mesh = file->sheet ? sheet_mesh_create(file->mesh, name) : NULL;
         if (mesh) {
-            *file->sheet = (scene_file){file->path, mesh, file->survey, .forms = {{mesh}}};
+            *file->sheet = (scene_file){file->path, mesh, file->survey, .forms = {{.mesh = mesh}}};
         }
         if (mesh && field_ok(name)) {
             file->sheet->checksum = fingerprint_mix(fingerprint_mesh(mesh), mesh->texture,

@@ -36,7 +36,7 @@ static double *read_warp_directions(field keys, const condense_mesh *mesh) {
     double *directions = field_allocate(keys, mesh->element_count, sizeof along);
     for (size_t t = 0; field_ok(keys) && t < (size_t)mesh->element_count; t++) {
         memcpy(directions + 3 * t, along, sizeof along);
-        if (!axis.json) {
+        if (!axis.json && mesh->texture) {
             follow_texture(mesh, t, directions + 3 * t);
         }
     }

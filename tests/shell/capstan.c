@@ -41,7 +41,7 @@ static double tension_ratio(double friction) {
     double pull = 0;
     for (int step = 1; step <= 60; step++) {
         const double *end = r.rest + 3 * drawn[0], z = end[2] - speed * h * step;
-        solver_status status;
+        solver_status status = SOLVER_UNFINISHED;
         if (solver_set_pins(r.solver, 2, drawn, NULL, (double[]){end[0], 0, z, end[0], WIDTH, z}) ||
             solver_step(r.solver, h, r.x, r.v, &status) ||
             solver_get_reactions(r.solver, r.forces)) {

@@ -86,10 +86,11 @@ void rig_install(rig *r) {
     solver_options options = r->plan.options;
     options.size = sizeof options;
     options.threads += options.threads == 0;
-    assert_false(condense_fem_create(3, r->count, r->rest, &r->fem));
-    if (condense_fem_add_sheet(r->fem, &sheet)) {
-        fail_msg("%s", condense_fem_message(r->fem));
+    condense_fem *fem = NULL;
+    if (condense_fem_create(3, r->count, r->rest, &fem) || condense_fem_add_sheet(fem, &sheet)) {
+        fail_msg("%s", condense_fem_message(fem));
     }
+    r->fem = fem;
     assert_false(solver_create(3, r->count, NULL, &r->solver) ||
                  solver_set_options(r->solver, &options) ||
                  solver_set_gravity(r->solver, r->plan.gravity) ||

@@ -9,7 +9,8 @@
 
 enum { MARGIN = 20 };
 static const double CREASE_COSINE = 0.85; // a face further than this from a vertex's normal is flat
-static const float BACK_SHADE = 0.75F;    // tells a sheet's back from its front
+// A sheet is lit more harshly, which shows its folds, and its back is darker.
+static const float SHEET_CONTRAST = 1.7F, BACK_SHADE = 0.8F;
 
 // Averages over the faces around a vertex.
 typedef struct {
@@ -131,7 +132,8 @@ static void add_bodies(picture *self, picture_state state, legend_scale scale) {
         const int *corners = self->surface->corners + 3 * face;
         const double *normal = self->face_normals[face];
         const bool back = !view->flat && !camera_faces(view, state.points + 3 * corners[0], normal);
-        if (back && face < self->surface->first_of_sheets) {
+        const bool in_sheet = face >= self->surface->first_of_sheets;
+        if (back && !in_sheet) {
             continue;
         }
         raster_triangle triangle = {.body = 1 + self->bodies[corners[0]]};
@@ -141,7 +143,9 @@ static void add_bodies(picture *self, picture_state state, legend_scale scale) {
             double seen[3];
             vector_add((double[3]){0}, back ? -1 : 1, creased ? normal : vertex->normal, seen);
             triangle.corners[c] = vertex->drawn;
-            triangle.corners[c].light = (back ? BACK_SHADE : 1) * camera_light(view, seen);
+            const float light = camera_light(view, seen),
+                        harsh = 1 - SHEET_CONTRAST * (1 - fminf(light, 1));
+            triangle.corners[c].light = in_sheet ? (back ? BACK_SHADE : 1) * harsh : light;
         }
         stage_add(&self->set, triangle);
     }
