@@ -9,7 +9,8 @@
 
 #define RUN "run scene.json --out out"
 #define ALL "'box': [[-9, -9, -9], [9, 9, 9]]"
-#define SHEET "'mesh': 'sheet.msh', 'material': {'young': 1e6, 'poisson': 0, 'density': 1000}"
+#define FOIL "'material': {'young': 1e6, 'poisson': 0, 'density': 1000}"
+#define SHEET "'mesh': 'sheet.msh', " FOIL
 #define STEP "'time': {'dt': 0.01, 'steps': 1}"
 
 // A unit sphere of quadrilaterals, most of which face inwards.
@@ -60,13 +61,15 @@ static void pinned_triangles_clamp_and_loads_spread(void **state) {
                            "'forces': [{'box': [[0.5, -1, -1], [1, 1, 1]], 'force': [0, 0, 1e-4]}]",
                            "'pressures': [{'box': [[0.5, -1, -1], [1, 1, 1]], 'pressure': 1e-3}]"};
     harness_write_grid("sheet.msh", 2, 8);
-    for (int k = 0; k < 3; k++) {
-        harness_scene("{" SHEET ", 'shell': {'thickness': 0.01}, 'static': {}, 'probes': [[1, 0.1, "
-                      "0]], 'pins': [{'box': [[0, -1, -1], [0.5, 1, 1]]}], %s}",
-                      loads[k]);
+    harness_write_box("quads.vtk", CONDENSE_QUAD8, 40, (double[]){1, 0.2, 0});
+    for (int k = 0; k < 6; k++) {
+        harness_scene("{'mesh': '%s', " FOIL
+                      ", 'shell': {'thickness': 0.01}, 'static': {}, 'probes': [[1, 0.1, 0]], "
+                      "'pins': [{'box': [[0, -1, -1], [0.5, 1, 1]]}], %s}",
+                      k < 3 ? "sheet.msh" : "quads.vtk", loads[k % 3]);
         harness_expect(RUN, 0, "");
         assert_near(harness_probe(harness_step("out", 1), 0, 2) / (1e-4 * 0.125 * 60),
-                    k == 0 ? 1.0 / 3 : 1.0 / 8, 2e-3);
+                    k % 3 == 0 ? 1.0 / 3 : 1.0 / 8, 2e-3);
     }
 }
 
