@@ -9,7 +9,7 @@ condense_library(solver
     islands/modes.c islands/rounds.c islands/world.c
     driver/accuracy.c driver/compliance.c
     driver/forces.c driver/contacts.c driver/coulomb.c
-    driver/coulomb_newton.c driver/coulomb_sweeps.c driver/course.c
+    driver/coulomb_newton.c driver/coulomb_sweeps.c driver/joint.c driver/joint_law.c driver/joint_notes.c driver/joint_system.c driver/course.c
     driver/springs.c
     driver/engine.c driver/forecast.c driver/hot_spot.c driver/integrator.c driver/newmark.c
     driver/krylov.c driver/lbfgs.c driver/line_search.c driver/saddle.c driver/search.c
@@ -18,7 +18,7 @@ condense_library(solver
     methods/descent.c methods/inverse.c methods/newton.c methods/subspace_methods.c
     basis/basis.c basis/build.c basis/explicit.c basis/implicit.c basis/patch.c basis/policy.c
     basis/refactor.c basis/repair.c basis/snapshot.c basis/subspace.c
-    model/balance.c model/colouring.c model/contact.c model/contact_law.c
+    model/balance.c model/colouring.c model/contact.c model/contact_law.c model/contact_plane.c model/contact_stiffness.c
     model/energy.c model/hessian.c model/layout.c model/model.c
     model/numbering.c model/pattern.c model/strain.c model/stress.c model/subdomain.c model/support.c
     model/sweep.c model/term.c model/transfer.c

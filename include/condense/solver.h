@@ -180,6 +180,11 @@ typedef struct {
     double slack; // how far the gap may end from zero, where the geometry is known no better
     // On the first side: vertex k gets weights[k] times it. Give the latest, as a guess, or zero.
     double force[3];
+    // Optional: 1 if the vertices a, b, c, d are a point and a triangle, and 2 for two edges. The
+    // gap is then measured from their plane as it moves, and the load acts where they meet. Order
+    // them so that (c - b) x (d - b), or (b - a) x (d - c) for edges, is near `normal`. In two
+    // dimensions it is 1 for a point a that is to the right of the edge from b to c.
+    size_t split;
 } solver_contact;
 
 // For the next solve alone. A term's `update` callback can also give contacts, as the solve goes.
@@ -268,6 +273,8 @@ typedef struct {
     double span[2];
     size_t same_step; // the solve before this one belonged to the same call of solver_step
     size_t dimension, vertex_count; // of the solver
+    int may_subdivide;              // the step can still be taken again in parts
+    int subdivide;                  // set it to have that done
 } solver_update;
 
 enum {

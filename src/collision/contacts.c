@@ -90,7 +90,7 @@ static void find_place(revision *r) {
 // Where meshes line up, a dozen pairs meet at each vertex. One does for all, while none is nearer.
 static bool does_for(const condense_collision *c, const revision *a, const revision *b,
                      const vec *pose) {
-    const double own = linear_distance(&a->now, pose), other = linear_distance(&b->now, pose);
+    const double own = linear_distance(c, &a->now, pose), other = linear_distance(c, &b->now, pose);
     if (linear_is_anchored(c, &a->now.pair)) {
         return memcmp(&a->place, &b->place, sizeof(pair)) == 0 &&
                fabs(other - own) < a->now.band / 4;

@@ -1,6 +1,6 @@
 // The solver's list holds the planes' contacts, and then the pairs'.
 #include "collision/contacts.h"
-#include "collision/linear.h"
+#include "collision/geometry.h"
 #include "collision/planes.h"
 
 static const double SLACK = 0.25; // of the band
@@ -19,18 +19,25 @@ static solver_contact express(const condense_collision *c, const contact *k) {
     const double sign = sign_of(c, k);
     solver_contact made = {
         .size = sizeof made,
-        .gap = linear_distance(k, c->start.at) - k->aim,
-        .friction = sqrt(c->points.at[points[0]].friction * c->points.at[points[3]].friction),
+        .gap = vec_dot(k->where.normal, pair_offset(&k->pair, k->where.weights, c->start.at)) +
+               k->bias - k->aim,
+        .friction = pair_friction(c, &k->pair),
         .slack = SLACK * k->band};
     vec shift = {0};
     for (int j = 0; j < 4; j++) {
         const double weight = sign * k->where.weights[j];
         if (points[j] >= c->vertex_count) {
             shift -= weight * (c->target.at[points[j]] - c->start.at[points[j]]);
-        } else if (weight != 0) {
+        } else if (k->follows ? j <= c->dimension : weight != 0) {
             made.vertices[made.count] = points[j];
             made.weights[made.count++] = weight;
         }
+    }
+    made.split = k->follows ? k->pair.split : 0;
+    // Swapping its last two vertices turns the plane over.
+    for (int j = 0; k->follows < 0 && j < 2; j++) {
+        made.vertices[c->dimension - j] = points[c->dimension - 1 + j];
+        made.weights[c->dimension - j] = k->where.weights[c->dimension - 1 + j];
     }
     if (obstacle >= 0) {
         const barrier *o = &c->obstacles.at[obstacle];

@@ -20,6 +20,10 @@ static inline double pair_skin(const condense_collision *c, const pair *p) {
     return c->points.at[p->points[0]].skin + c->points.at[p->points[3]].skin;
 }
 
+static inline double pair_friction(const condense_collision *c, const pair *p) {
+    return sqrt(c->points.at[p->points[0]].friction * c->points.at[p->points[3]].friction);
+}
+
 // The scale of the finer side's elements.
 static inline double pair_margin(const condense_collision *c, const pair *p) {
     double margin = INFINITY;

@@ -106,6 +106,7 @@ typedef struct {
     pair pair;
     closest where;
     double bias;
+    int follows;  // the sign of pair_area along the normal, if the solver follows its plane; else 0
     int renewals; // in this solve
     double aim;   // the distance at which it pushes
     double band;  // how far from that the true distance may end
@@ -136,6 +137,9 @@ enum { MOST_STALLS = 2 };
 // Of one solve.
 typedef struct {
     bool under_way, finished;
+    bool abreast;    // the safe pose has caught up with the solver's
+    bool lost;       // it has been held back for too long
+    double fraction; // of the move under way, that the solver may take
     double span_end;
     int moves;         // since the last look
     double peak, best; // of the solver's `progress`

@@ -65,6 +65,8 @@ bool headway_judge(condense_collision *c, advance_result result) {
         so_far->distance = result.distance > 0 ? result.distance : INFINITY;
         so_far->futile_looks = so_far->held_looks = 0;
     }
+    // The solver's pose may only have slipped through, which it will not do in a shorter step.
+    so_far->lost = c->update->may_subdivide && so_far->held_looks > MOST_HELD_LOOKS / 2;
     if (so_far->jammed_looks > MOST_JAMMED_LOOKS ||
         (so_far->held_looks > MOST_HELD_LOOKS && is_driven(c))) {
         return refuse(c, FORCED);

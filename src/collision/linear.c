@@ -24,6 +24,10 @@ static const double RIGID_NORMAL_ERROR = 1e-3; // of an obstacle's face, which o
 // A face's plane stands for it beyond its rim, unless it has turned further than this cosine.
 static const double SAME_PLANE = 0.95;
 
+// The solver follows a plane whose tangents have this sine, and whose normal has this squared
+// cosine with the contact's. Without friction, that normal may then be off by the third figure.
+static const double LEAST_SINE = 0.05, OWN_NORMAL = 0.99, FOLLOWED_NORMAL_ERROR = 0.3;
+
 static const double LARGE_BALL = 10; // margins
 // After the second count, a contact that still sinks aims higher by as much, so that it ends.
 enum { BOLD_RENEWALS = 4, PATIENT_RENEWALS = 10 };
@@ -72,6 +76,33 @@ static bool face_each_other(const condense_collision *c, const pair *p, moment w
            is_summit(c, p, k[0], k[p->split - 1], when, -normal, slope);
 }
 
+// An obstacle's plane is not the solver's to move, and that of nearly parallel edges swings wildly.
+static int orientation_of(const condense_collision *c, const contact *k, moment when) {
+    const pair *p = &k->pair;
+    if (!is_flat(c, p) || p->points[0] >= c->vertex_count || p->points[3] >= c->vertex_count) {
+        return 0;
+    }
+    const pair own = {{0, 1, 2, 3}, p->split};
+    vec pose[4], tangents[2];
+    for (int j = 0; j < 4; j++) {
+        pose[j] = position_at(when, p->points[j]);
+    }
+    const vec area = pair_area(&own, c->dimension, pose, tangents);
+    const double along = vec_dot(area, k->where.normal);
+    const double least =
+        LEAST_SINE * LEAST_SINE * vec_square(tangents[0]) * vec_square(tangents[1]);
+    if (along * along <= greater(OWN_NORMAL * vec_square(area), least)) {
+        return 0;
+    }
+    return along > 0 ? 1 : -1;
+}
+
+// To follow a plane costs the solver work at every iteration. Rough solids seldom slide enough to
+// repay that, and are followed only once they have shown that they do.
+static bool slides_freely(const condense_collision *c, const pair *p) {
+    return pair_friction(c, p) == 0 || pair_skin(c, p) > 0;
+}
+
 bool linear_find(const condense_collision *c, const pair *p, moment when, contact *made) {
     polygon q = pair_polygon(p, when.from);
     if (when.from != when.to) {
@@ -80,6 +111,7 @@ bool linear_find(const condense_collision *c, const pair *p, moment when, contac
     }
     *made = (contact){.where = polygon_closest(&q, p->split)};
     made->pair = pair_features(p, &made->where);
+    made->follows = slides_freely(c, &made->pair) ? orientation_of(c, made, when) : 0;
     return face_each_other(c, &made->pair, when, made->where.normal,
                            is_flat(c, &made->pair) ? LOOSE_SLOPE : STRICT_SLOPE);
 }
@@ -156,17 +188,18 @@ static vec normal_beyond(const condense_collision *c, const contact *old, moment
 }
 
 static double error_of(const condense_collision *c, const contact *old, const contact *now) {
-    const double excess = now->where.distance - linear_distance(old, c->safe.at);
+    const double excess = now->where.distance - linear_distance(c, old, c->safe.at);
     // The solver's slack takes a quarter of the band.
     double error = excess < 0 ? -excess / (0.75 * old->band) : excess / now->band;
     const pair *p = &old->pair;
     const bool rigid = p->split == 1 && p->points[1] >= c->vertex_count && is_flat(c, p);
-    error = greater(error, vec_length(now->where.normal - old->where.normal) /
-                               (rigid ? RIGID_NORMAL_ERROR : NORMAL_ERROR));
-    for (int k = 0; k < 4; k++) {
+    const bool exact = old->follows && pair_friction(c, p) == 0;
+    const double turn = rigid ? RIGID_NORMAL_ERROR : exact ? FOLLOWED_NORMAL_ERROR : NORMAL_ERROR;
+    error = greater(error, vec_length(now->where.normal - old->where.normal) / turn);
+    for (int k = 0; !exact && k < 4; k++) {
         error = greater(error, fabs(now->where.weights[k] - old->where.weights[k]) / WEIGHT_ERROR);
     }
-    return now->band > OUTGROWN * old->band ? INFINITY : error;
+    return now->band > OUTGROWN * old->band || (old->follows && !now->follows) ? INFINITY : error;
 }
 
 bool linear_is_anchored(const condense_collision *c, const pair *p) {
@@ -195,6 +228,21 @@ static revision revise_anchored(const condense_collision *c, const contact *old)
     return r;
 }
 
+// A followed contact's load has been along its plane's normal, which is now its own.
+static void follow_on(const condense_collision *c, const contact *old, double overshoot,
+                      contact *now) {
+    const moment when = {c->safe.at, c->safe.at, 0};
+    const bool repays =
+        old->follows || old->renewals >= BOLD_RENEWALS || slides_freely(c, &old->pair);
+    now->follows =
+        repays && overshoot < pair_margin(c, &old->pair) ? orientation_of(c, now, when) : 0;
+    if (old->follows) {
+        const double load = vec_dot(old->force, old->where.normal);
+        const vec friction = old->force - load * old->where.normal;
+        now->force = load * now->where.normal + vec_across(friction, now->where.normal);
+    }
+}
+
 revision linear_revise(const condense_collision *c, const contact *old, double looseness) {
     const pair *p = &old->pair;
     if (linear_is_anchored(c, p)) {
@@ -220,6 +268,7 @@ revision linear_revise(const condense_collision *c, const contact *old, double l
         where->normal = normal_beyond(c, old, when);
         where->distance = vec_dot(where->normal, pair_offset(p, where->weights, c->safe.at));
     }
+    follow_on(c, old, distance - where->distance, &r.now);
     linear_aim(c, &r.now);
     // Past its rim, a plane is kept only while it is buried, as at a crease. There it saves a point
     // from going to and fro between two faces.
@@ -237,11 +286,12 @@ revision linear_revise(const condense_collision *c, const contact *old, double l
 // swing to and fro. Ever smaller shares of each change settle it. The distance stays exact.
 void linear_damp(const condense_collision *c, const contact *old, contact *now) {
     now->renewals = old->renewals + contact_is_loaded(old);
-    if (now->renewals <= BOLD_RENEWALS || vec_dot(old->where.normal, now->where.normal) <= 0) {
+    if (now->follows || now->renewals <= BOLD_RENEWALS ||
+        vec_dot(old->where.normal, now->where.normal) <= 0) {
         return;
     }
     if (now->renewals > PATIENT_RENEWALS) {
-        const double sunk = linear_distance(old, c->safe.at) - now->where.distance;
+        const double sunk = linear_distance(c, old, c->safe.at) - now->where.distance;
         now->aim = lesser(now->aim + greater(sunk, 0), linear_reach(c, &now->pair));
     }
     const double share = 1.0 / (now->renewals - BOLD_RENEWALS + 1);
@@ -249,5 +299,5 @@ void linear_damp(const condense_collision *c, const contact *old, contact *now) 
     for (int k = 0; k < 4; k++) {
         now->where.weights[k] += (1 - share) * (old->where.weights[k] - now->where.weights[k]);
     }
-    now->bias = now->where.distance - linear_distance(now, c->safe.at);
+    now->bias = now->where.distance - linear_distance(c, now, c->safe.at);
 }

@@ -14,8 +14,14 @@ typedef struct {
 // After a few futile looks, whatever is in the way is listed and stays so, however it faces.
 static inline bool is_stuck(const condense_collision *c) { return c->course.futile_looks >= 2; }
 
-static inline double linear_distance(const contact *k, const vec *pose) {
-    return vec_dot(k->where.normal, pair_offset(&k->pair, k->where.weights, pose)) + k->bias;
+// As the solver sees it.
+static inline double linear_distance(const condense_collision *c, const contact *k,
+                                     const vec *pose) {
+    vec tangents[2];
+    const vec normal = k->follows ? (double)k->follows *
+                                        vec_unit(pair_area(&k->pair, c->dimension, pose, tangents))
+                                  : k->where.normal;
+    return vec_dot(normal, pair_offset(&k->pair, k->where.weights, pose)) + k->bias;
 }
 
 // Finds the pair's closest features. Returns whether they face each other, so that nothing next to

@@ -58,6 +58,14 @@ static inline vec pair_offset(const pair *p, const double weights[4], const vec 
            weights[3] * (pose[p->points[3]] - origin);
 }
 
+// Square to a face, or to two edges: the cross product of their two tangents.
+static inline vec pair_area(const pair *p, int dimension, const vec *pose, vec tangents[2]) {
+    const int *k = p->points;
+    tangents[0] = pose[k[3 - p->split]] - pose[k[2 - p->split]];
+    tangents[1] = dimension == 2 ? (vec){0, 0, 1, 0} : pose[k[3]] - pose[k[p->split]];
+    return vec_cross(tangents[0], tangents[1]);
+}
+
 // The weighted point of the first side, or of the second.
 static inline vec pair_point(const pair *p, const double weights[4], const vec *pose, bool second) {
     const vec first = vec_between(pose[p->points[p->split - 1]], pose[p->points[0]], weights[0]);

@@ -19,6 +19,8 @@ static const double PROGRESS = 0.4;
 enum { STALL_MOVES = 10 };
 // Contacts that are left longer let the solver run away along their planes.
 enum { LOOK_MOVES = 2, CALM_LOOK_MOVES = 50 };
+enum { CROWD = 50 }; // of loaded pairs, whose moves cost more than a look
+static const double LEAST_FRACTION = 0.05;
 static const double WILD_GROWTH = 20; // of a move, over that at the look before
 static const double LAST_LOOK = 10;   // nearer to convergence than this, a look can wait for that
 
@@ -42,6 +44,19 @@ static void lift_target(condense_collision *c) {
     }
 }
 
+// A solver that goes on through surfaces that are pressed together may not find its way back. So
+// once the safe pose has caught up, the solver goes no further than it does.
+static void keep_abreast(condense_collision *c, advance_result result) {
+    course *so_far = &c->course;
+    if (!result.held_back || !so_far->abreast || c->update->phase != SOLVER_PHASE_MOVE) {
+        so_far->abreast = !result.held_back;
+        return;
+    }
+    EACH(const body, b, c->geometry.bodies) {
+        so_far->fraction = lesser(so_far->fraction, greater(b->share, LEAST_FRACTION));
+    }
+}
+
 static bool look(condense_collision *c, bool *changed) {
     course *so_far = &c->course;
     advance_result result;
@@ -49,6 +64,7 @@ static bool look(condense_collision *c, bool *changed) {
         return false;
     }
     so_far->moves = 0;
+    keep_abreast(c, result);
     if (!contacts_review(c, false, changed)) {
         return false;
     }
@@ -73,20 +89,19 @@ static bool begin(condense_collision *c, bool *changed) {
 
 typedef enum { LOOK_NOT, LOOK_AHEAD, LOOK_HERE } look_kind;
 
-// Where no pair bears load, one look at the end is likely to be all that the solve needs.
-static bool is_calm(const condense_collision *c) {
-    bool calm = c->course.distance == INFINITY;
-    for (int k = 0; calm && k < c->contacts.count; k++) {
-        calm = !contact_is_loaded(&c->contacts.at[k]);
-    }
-    return calm;
+static int loaded_count(const condense_collision *c) {
+    int count = 0;
+    EACH(const contact, k, c->contacts) { count += contact_is_loaded(k); }
+    return count;
 }
 
 static look_kind choose_look(condense_collision *c) {
     course *so_far = &c->course;
     const double progress = c->update->progress;
     so_far->moves++;
-    if (is_calm(c)) {
+    const int loaded = loaded_count(c);
+    // Where no pair bears load, one look at the end is likely to be all that the solve needs.
+    if (loaded == 0 && so_far->distance == INFINITY) {
         return so_far->moves >= CALM_LOOK_MOVES ? LOOK_HERE : LOOK_NOT;
     }
     const bool gained = progress < PROGRESS * so_far->peak;
@@ -102,7 +117,9 @@ static look_kind choose_look(condense_collision *c) {
     if (stalled) {
         return LOOK_HERE;
     }
-    return (gained || so_far->moves >= LOOK_MOVES) && progress > LAST_LOOK ? LOOK_AHEAD : LOOK_NOT;
+    return (gained || so_far->moves >= LOOK_MOVES || loaded > CROWD) && progress > LAST_LOOK
+               ? LOOK_AHEAD
+               : LOOK_NOT;
 }
 
 // The solver is not likely to take it.
@@ -212,9 +229,12 @@ int phases_update(void *user, solver_update *update) {
     condense_collision *c = user;
     bool changed = false;
     c->update = update;
+    c->course.fraction = 1;
     const solver_error error =
         outcome(c, run_phase(c, update, &changed) && (!changed || exchange_publish(c, update)));
     c->update = NULL;
+    update->fraction = update->phase == SOLVER_PHASE_MOVE ? c->course.fraction : 1;
+    update->subdivide = c->course.lost;
     if (error) {
         c->course.finished = c->resumes = false;
         update->failure->error = error;

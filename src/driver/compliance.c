@@ -109,10 +109,12 @@ static known_share share_in(const compliance *c, const model *m, const contact *
     for (int a = 0; a < own->count; a++) {
         if (c->block_of.at[m->body_of.at[own->vertices[a]]] == block) {
             share.vertices[share.count] = own->vertices[a];
-            share.weights[share.count++] = own->weights[a];
+            share.weights[0][share.count] = own->plane.weights[a];
+            share.weights[1][share.count++] = own->weights[a];
         }
     }
     contact_axes(own, share.rows, share.axes);
+    share.axes[0] = own->plane.normal;
     return share;
 }
 
@@ -120,7 +122,10 @@ static bool may_serve(const known_share *known, const known_share *share) {
     bool same = known->vertices[0] == share->vertices[0] && known->count == share->count &&
                 known->rows == share->rows && known->claim != share->claim;
     for (int k = 0; same && k < SOLVER_CONTACT_ARITY; k++) {
-        same = known->vertices[k] == share->vertices[k] && known->weights[k] == share->weights[k] &&
+        same = known->vertices[k] == share->vertices[k] &&
+               known->weights[1][k] == share->weights[1][k] &&
+               known->axes[1][k] == share->axes[1][k] &&
+               known->weights[0][k] == share->weights[0][k] &&
                known->axes[0][k] == share->axes[0][k];
     }
     return same;
@@ -150,7 +155,7 @@ static int enter(compliance *c, compliant_block *b, const known_share *share, in
 }
 
 bool compliance_list(compliance *c, model *m, unsigned version, contact *const *contacts,
-                     coulomb_problem *p, int *most_rows) {
+                     coulomb_problem *p, int *most_rows, double *squares) {
     if ((c->version != version || c->blocks.count == 0) && !divide_into_blocks(c, m)) {
         return false;
     }
@@ -163,8 +168,11 @@ bool compliance_list(compliance *c, model *m, unsigned version, contact *const *
         find_blocks(c, m, contacts[k], &p->contacts[k]);
     }
     *most_rows = 0;
+    *squares = 0;
     for (compliant_block *b = c->blocks.at; b < c->blocks.at + c->blocks.count; b++) {
-        *most_rows = MAX(*most_rows, (int)((int64_t)b->wanted * p->rows / p->count));
+        const int rows = (int)((int64_t)b->wanted * p->rows / p->count);
+        *most_rows = MAX(*most_rows, rows);
+        *squares += (double)rows * rows;
         if (!prepare_block(m->ctx, c, b)) {
             return false;
         }
@@ -190,20 +198,22 @@ static void compute_row(const context *ctx, const compliance *c, const compliant
     double weights[ROW_ENTRIES];
     for (int entry = 0; entry < 3 * own->count; entry++) {
         rows[count] = 3 * (c->place_of.at[own->vertices[entry / 3]] - 1) + entry % 3;
-        weights[count] = own->weights[entry / 3] * own->axes[axis][entry % 3];
+        weights[count] = own->weights[axis > 0][entry / 3] * own->axes[axis][entry % 3];
         count += weights[count] != 0;
     }
     memset(response, 0, dense_stride(G->size) * sizeof *response);
     dense_add_rows(ctx, count, rows, weights, G->at, dense_stride(G->room), G->size, response);
     const int row = own->first + axis;
     for (const known_share *other = b->known.at; other <= own; other++) {
-        vec4 sum = {0};
+        vec4 sums[2] = {0};
         for (int a = 0; a < other->count; a++) {
             const size_t place = c->place_of.at[other->vertices[a]] - 1;
-            sum += other->weights[a] * vec4_load(3, response + 3 * place);
+            const vec4 move = vec4_load(3, response + 3 * place);
+            sums[0] += other->weights[0][a] * move;
+            sums[1] += other->weights[1][a] * move;
         }
         for (int j = 0; j < other->rows; j++) {
-            row_of(A, row)[other->first + j] = vec4_dot(other->axes[j], sum);
+            row_of(A, row)[other->first + j] = vec4_dot(other->axes[j], sums[j > 0]);
             row_of(A, other->first + j)[row] = row_of(A, row)[other->first + j];
         }
     }

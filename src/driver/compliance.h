@@ -18,7 +18,7 @@ typedef struct {
 // The vertices of a contact that lie in one block.
 typedef struct {
     vec4 axes[3];
-    double weights[SOLVER_CONTACT_ARITY];
+    double weights[2][SOLVER_CONTACT_ARITY]; // of the normal, and of the tangents
     int vertices[SOLVER_CONTACT_ARITY];
     int count, rows;
     int first;      // of its rows
@@ -47,7 +47,7 @@ void compliance_release(context *ctx, compliance *c);
 // The first step of a request. Sets the problem's blocks and each contact's shares of them, but for
 // the matrices, and says how many rows the largest block is asked for.
 bool compliance_list(compliance *c, model *m, unsigned version, contact *const *contacts,
-                     coulomb_problem *p, int *most_rows);
+                     coulomb_problem *p, int *most_rows, double *squares);
 // The second, which computes what is new.
 bool compliance_compute(compliance *c, inverse *inv, const inverse_moment *now, context *ctx,
                         coulomb_problem *p);

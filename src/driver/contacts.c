@@ -1,7 +1,9 @@
-// Chooses between the two ways to solve contacts. Their forces are loads wherever the small problem
-// can find them, and otherwise they hang on springs.
+// Chooses the way to solve contacts. Their forces are loads wherever the small problem is the
+// cheapest way to find them. Otherwise they hang on springs: a time step finds their forces jointly
+// with the positions, if it may factor at will, and the rest find them in rounds.
 #include "driver/contacts.h"
 
+#include "driver/joint.h"
 #include "model/hessian.h"
 
 // Contacts that were too many for the small problem try it again once this share of them bear load.
@@ -36,11 +38,18 @@ static bool may_be_loads(const engine *e) {
            (e->too_many_rows == 0 || loaded_rows(e->m) < FEWER * e->too_many_rows);
 }
 
+static bool may_be_joint(const engine *e) {
+    const solver_options *o = engine_options(e);
+    return e->m->weight > 0 && inverse_traits_of(e->inverse).faithful && !o->no_line_search &&
+           !o->defer_rebuilds && o->basis_policy == SOLVER_POLICY_ADAPTIVE;
+}
+
 // Only springs can show that contact holds a static body, and keeps it stable. So statics opens and
 // closes on them.
 void contacts_begin(engine *e) {
     contact_set *set = &e->m->contacts;
     set->spring = e->m->weight > 0 && may_be_loads(e) ? 0 : spring_for(e);
+    set->joint = set->spring > 0 && may_be_joint(e);
     set->tolerance = engine_options(e)->tolerance;
     set->force_tolerance = engine_options(e)->force_tolerance;
     set->stick_share = UNTRIED_SLIP;
@@ -66,7 +75,8 @@ static bool change_springs(engine *e, double spring, bool rebuilds) {
 
 static bool stay_on_springs(engine *e) {
     e->s.course.returns = MOST_RETURNS;
-    return change_springs(e, spring_for(e), true);
+    e->m->contacts.joint = may_be_joint(e);
+    return change_springs(e, spring_for(e), !e->m->contacts.joint);
 }
 
 bool contacts_direct(engine *e, bool *found) {
@@ -74,11 +84,19 @@ bool contacts_direct(engine *e, bool *found) {
     const inverse_moment now = engine_moment(e);
     *found = true;
     m->contacts.stick_share = 1;
+    if (contacts_are_joint(e)) {
+        return joint_direct(e);
+    }
     if (m->contacts.all.count == 0 || m->contacts.spring > 0) {
         return lbfgs_direct(e->ctx, &e->history, e->inverse, &now, e->now.g, e->direction);
     }
-    const forces_request request = {m,    e->inverse, &e->history,
-                                    &now, &e->now,    e->s.course.moves >= STRICT_MOVES};
+    const forces_request request = {m,
+                                    e->inverse,
+                                    &e->history,
+                                    &now,
+                                    &e->now,
+                                    e->s.course.moves >= STRICT_MOVES,
+                                    may_be_joint(e) ? inverse_factor_cost(e->inverse) : INFINITY};
     forces_outcome outcome;
     if (!forces_direct(&e->pressed, &request, e->direction, &outcome)) {
         return false;
@@ -98,7 +116,8 @@ bool contacts_block(const engine *e) {
     const model *m = e->m;
     bool blocked = false;
     EACH_CONTACT(m, c) {
-        const vec4 move = contact_move(m, c, e->now.x) + contact_gather(c, e->direction);
+        const vec4 move =
+            contact_move(m, c, &c->plane, e->now.x) + contact_gather(c, &c->plane, e->direction);
         blocked |= c->stiffness > 0 && contact_load(c) <= 0 &&
                    contact_opening(m, c, move) < -m->contacts.skin;
     }
@@ -113,7 +132,7 @@ static bool refuse_runaway(engine *e) {
         return true;
     }
     EACH_CONTACT(m, c) {
-        if (vec4_length(contact_move(m, c, e->now.x)) > RUNAWAY * m->extent) {
+        if (vec4_length(contact_state_at(m, c, e->now.x).move) > RUNAWAY * m->extent) {
             return FAIL(e->ctx, SOLVER_NOT_HELD,
                         "contact does not hold the body with vertex %d: it slides or lifts away "
                         "under its load",
@@ -151,13 +170,16 @@ bool contacts_review(engine *e) {
     if (m->contacts.all.count == 0) {
         return true;
     }
+    if (contacts_find_planes(m, e->now.x) && !engine_evaluate(e, e->now.x)) {
+        return false;
+    }
     if (!review_statics(e)) {
         return false;
     }
     if (engine_progress(e) <= 1) {
         return true;
     }
-    const bool due = springs_are_due(e);
+    const bool due = !m->contacts.joint && springs_are_due(e);
     const double skin = m->contacts.skin;
     if (due) {
         springs_run_round(e);

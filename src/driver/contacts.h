@@ -4,7 +4,12 @@
 
 #include "driver/engine.h"
 
-// When a solve opens: chooses between loads and springs.
+// Whether each iteration has a factor of its own, and finds the forces with it.
+static inline bool contacts_are_joint(const engine *e) {
+    return e->m->contacts.joint && e->m->contacts.all.count > 0;
+}
+
+// When a solve opens: chooses the way.
 void contacts_begin(engine *e);
 // Finds a direction that obeys the contacts. Unless it is `found`, they have gone over to springs,
 // and it has to be sought again.

@@ -28,6 +28,7 @@ void engine_drop_inverse(engine *e) {
     inverse_destroy(e->inverse);
     e->inverse = NULL;
     lbfgs_release(e->ctx, &e->history);
+    arena_clear(e->ctx, &e->notes.memory);
     forces_release(e->ctx, &e->pressed);
 }
 

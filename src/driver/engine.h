@@ -69,6 +69,7 @@ typedef struct {
     double turn_share; // of the direction, that is being tried as a turn; 0 for a straight move
     bool keeps_direction;
     bool reloaded; // `now` has new forces of contact, and all its measures but `norm` are as before
+    double allowance;  // by which the energy may rise, and which `slope` has been lowered by
     double first_norm; // of the residual
     double slope;      // of the direction before it was bent
 } search_state;
@@ -91,6 +92,21 @@ typedef struct {
     bool lost;               // too many have not
     int returns;             // from springs to loads
 } contact_course;
+
+// How the moves that find positions and forces together are going.
+typedef struct {
+    int moves, idle; // the second, since the best progress
+    double best;
+    double size, reach; // of the latest, and the most that any may have
+    int noted;          // the contacts' count of changes, at the latest notes
+} joint_course;
+
+typedef struct {
+    vec4 normal, change;
+    double swing;
+    int vertices[SOLVER_CONTACT_ARITY];
+    int place;
+} joint_note;
 
 // How the rounds of the contacts' springs are going.
 typedef struct {
@@ -133,6 +149,7 @@ typedef struct {
 
     // contacts.c
     contact_course course;
+    joint_course joint;
     round_course rounds;
     bool doubts_gains;         // of energy, as a reason to give up
     bool may_give_up, gave_up; // for shorter steps to be taken
@@ -162,6 +179,7 @@ struct engine {
     arena memory;
     lbfgs history;
     force_search pressed;
+    LIST(joint_note) notes;
     LIST(turning_body) bodies;
     iterate now, trial, best;
     vec4 *direction;

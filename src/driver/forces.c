@@ -10,6 +10,9 @@ enum { LEAST_BATCH = 16, MOST_PASSES = 8 };
 static const double SHALLOW = 0.1;
 // A body's block costs the square of its rows, in memory and in time.
 enum { MOST_BLOCK_ROWS = 1500 };
+// Each entry of a block is worth so many nanoseconds of factoring. A small one is never too dear.
+static const double ENTRY_COST = 12;
+static const double LEAST_DEAR_ROWS = 300;
 _Static_assert(COULOMB_RANK == 2 * (int)LBFGS_PAIRS, "each pair gives two columns");
 static const double EXCUSED_SLACK = 0.5;
 
@@ -33,6 +36,11 @@ typedef struct {
 } job;
 
 static vec4 *axes_of(const job *j, int k) { return j->c->axes.at + 3 * (size_t)k; }
+
+static vec4 move_of(const job *j, const contact *own, const vec4 *direction) {
+    return contact_move(j->m, own, &own->plane, j->request->it->x) +
+           contact_gather(own, &own->plane, direction);
+}
 
 // ---- Choosing the contacts ----
 
@@ -71,7 +79,7 @@ static bool choose_deepest(job *j, const vec4 *direction, double least_depth) {
             next++;
             continue;
         }
-        const vec4 move = contact_move(m, own, j->request->it->x) + contact_gather(own, direction);
+        const vec4 move = move_of(j, own, direction);
         candidates[found] = (contact_choice){-contact_opening(m, own, move), own};
         found += own->stiffness > 0 && candidates[found].depth > least_depth;
     }
@@ -100,8 +108,7 @@ static bool lay_out_rows(job *j) {
     }
     for (int k = 0, first = 0; k < j->count; k++) {
         const contact *own = c->chosen.at[k];
-        const vec4 move =
-            contact_move(j->m, own, j->request->it->x) + contact_gather(own, j->direction);
+        const vec4 move = move_of(j, own, j->direction);
         const int rows = contact_rows(j->m, own);
         vec4 *axes = axes_of(j, k);
         contact_axes(own, rows, axes);
@@ -117,7 +124,8 @@ static bool lay_out_rows(job *j) {
 // out = W' vector
 static void gather_rows(const job *j, const vec4 *vector, double *out) {
     for (int k = 0; k < j->count; k++) {
-        const vec4 sum = contact_gather(j->c->chosen.at[k], vector), *axes = axes_of(j, k);
+        const contact *own = j->c->chosen.at[k];
+        const vec4 sum = contact_gather(own, &own->plane, vector), *axes = axes_of(j, k);
         for (int i = 0; i < j->c->problem.contacts[k].rows; i++) {
             *out++ = vec4_dot(axes[i], sum);
         }
@@ -148,11 +156,14 @@ static bool find_forces(job *j, bool *too_many) {
     force_search *c = j->c;
     coulomb_problem *p = &c->problem;
     int widest;
+    double squares;
     if (!lay_out_rows(j) || !compliance_list(&c->responses, j->m, inverse_version(request->inv),
-                                             c->chosen.at, p, &widest)) {
+                                             c->chosen.at, p, &widest, &squares)) {
         return false;
     }
-    *too_many = widest > MOST_BLOCK_ROWS;
+    const bool dear =
+        squares > LEAST_DEAR_ROWS * LEAST_DEAR_ROWS && ENTRY_COST * squares > request->factor_cost;
+    *too_many = widest > MOST_BLOCK_ROWS || dear;
     if (*too_many) {
         return true;
     }
@@ -176,7 +187,7 @@ static bool follow_forces(const job *j) {
     vec4 *push = memset(j->c->push, 0, m->ctx->vertex_count * sizeof *push);
     for (int k = 0; k < j->count; k++) {
         const contact *own = j->c->chosen.at[k];
-        contact_scatter(own, own->multiplier - own->tried, push);
+        contact_scatter(own, &own->plane, own->multiplier - own->tried, push);
     }
     EACH_PINNED(m, v) { push[v] = vec4_without(push[v], m->fixed[v]); }
     if (!inverse_apply(j->request->inv, j->request->now, push, j->c->response)) {
@@ -224,7 +235,8 @@ static void take_forces(const job *j) {
     iterate *it = j->request->it;
     for (int k = 0; k < j->count; k++) {
         contact *own = c->chosen.at[k];
-        it->energy -= vec4_dot(own->tried - own->multiplier, contact_move(j->m, own, it->x));
+        it->energy -=
+            vec4_dot(own->tried - own->multiplier, contact_move(j->m, own, &own->plane, it->x));
         own->multiplier = own->tried;
         if (j->request->excuses) {
             excuse(j, k);

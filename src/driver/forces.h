@@ -39,8 +39,9 @@ typedef struct {
     inverse *inv;
     lbfgs *history;
     const inverse_moment *now;
-    iterate *it;  // the same, which gets the new forces in its gradient and its energy
-    bool excuses; // errors within the contacts' slack that the small problem has left
+    iterate *it;        // the same, which gets the new forces in its gradient and its energy
+    bool excuses;       // errors within the contacts' slack that the small problem has left
+    double factor_cost; // of an iteration that has a factor of its own, if that is an option
 } forces_request;
 
 typedef enum {

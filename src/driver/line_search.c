@@ -40,9 +40,11 @@ static double slope_at_trial(const engine *e) {
 // Where the energy's change is lost in its round-off, the slope at the trial decides. A parabola
 // has fallen unless its slope has reversed in full, but across a kink that would let steps go to
 // and fro.
-static bool judge_descent(engine *e, double alpha, double slope, bool *accepted) {
+static bool judge_descent(engine *e, const search_request *request, double alpha, bool *accepted) {
+    const double slope = request->slope;
     const bool feasible = isfinite(e->trial.energy);
-    *accepted = e->trial.energy - e->now.energy <= SUFFICIENT_DECREASE * alpha * slope ||
+    *accepted = e->trial.energy - e->now.energy <=
+                    request->allowance + SUFFICIENT_DECREASE * alpha * slope ||
                 (engine_options(e)->no_line_search && feasible);
     if (*accepted || !feasible) {
         return true;
@@ -65,7 +67,7 @@ static bool try_and_judge(engine *e, const search_request *request, double alpha
     const double fall = e->now.energy - e->trial.energy;
     switch (request->goal) {
     case SEEK_DESCENT:
-        return judge_descent(e, alpha, request->slope, accepted);
+        return judge_descent(e, request, alpha, accepted);
     case SEEK_LOWER:
         *accepted = fall > 0;
         break;
@@ -127,7 +129,8 @@ static bool reach_wall(engine *e, const search_request *request, double refused,
 
 // `refused` is the trial before the accepted one, if its energy was finite.
 static bool refine_descent(engine *e, const search_request *request, double alpha, double refused) {
-    const bool suspect = (alpha < request->limit || e->s.age > SMOOTH_AGE) &&
+    const bool suspect = !e->m->contacts.joint &&
+                         (alpha < request->limit || e->s.age > SMOOTH_AGE) &&
                          request->most_trials == 0 && !engine_options(e)->no_line_search &&
                          !inverse_traits_of(e->inverse).smooths;
     if (suspect && refused > 0 && !reach_wall(e, request, refused, &alpha)) {
@@ -143,7 +146,8 @@ static bool refine_descent(engine *e, const search_request *request, double alph
 
 // The minimum of the parabola through both energies and the first slope, kept within bounds.
 static double shrink_factor(const engine *e, const search_request *request, double alpha) {
-    const double rise = e->trial.energy - e->now.energy - alpha * request->slope;
+    const double rise =
+        e->trial.energy - e->now.energy - request->allowance - alpha * request->slope;
     if (request->goal != SEEK_DESCENT || !isfinite(rise)) {
         return MOST_SHRINK;
     }

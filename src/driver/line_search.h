@@ -14,10 +14,11 @@ typedef enum {
 
 typedef struct {
     search_goal goal;
-    double limit;    // the share of the direction to try first
-    int most_trials; // 0 for as many as may help
-    double slope;    // of the energy along the direction, for the goals that need it
-    bool arrives;    // the whole move puts the pins exactly on their targets
+    double limit;     // the share of the direction to try first
+    int most_trials;  // 0 for as many as may help
+    double slope;     // of the energy along the direction, for the goals that need it
+    bool arrives;     // the whole move puts the pins exactly on their targets
+    double allowance; // by which a descent may rise
 } search_request;
 
 // Leaves the accepted point in `trial` and its share in the state's `step`, or zero there.

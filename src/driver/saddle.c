@@ -74,7 +74,8 @@ bool escape_propose(engine *e) {
 bool escape_take(engine *e, double fraction) {
     solve_state *s = &e->s;
     const double slope = vector_dot(e->ctx, e->now.g, e->direction);
-    if (!line_search(e, &(search_request){SEEK_CURVATURE, fraction, ESCAPE_TRIALS, slope, false})) {
+    if (!line_search(e,
+                     &(search_request){SEEK_CURVATURE, fraction, ESCAPE_TRIALS, .slope = slope})) {
         return false;
     }
     s->stage = STAGE_ITERATE;

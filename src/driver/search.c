@@ -60,6 +60,9 @@ static bool begin_iteration(engine *e) {
     e->s.tried = true;
     e->s.contraction = 0;
     e->s.search = (search_state){.under_way = true, .first_norm = e->now.norm};
+    if (contacts_are_joint(e)) {
+        return true;
+    }
     if (!engine_refresh(e, INVERSE_ITERATION_BEGINS, &changed)) {
         return false;
     }
@@ -105,14 +108,16 @@ static void consider_turning(engine *e) {
 
 static bool renew_direction(engine *e) {
     search_state *search = &e->s.search;
+    search->allowance = 0;
     if (!(search->steepest ? find_steepest_direction(e) : find_direction(e))) {
         return false;
     }
     const double enough = e->now.norm * fmax(CORRECTED_SHARE, CORRECTED_BOUND / engine_progress(e));
-    if (e->correct && !search->retried && !e->correct(e->corrector_data, enough)) {
+    if (e->correct && !search->retried && !contacts_are_joint(e) &&
+        !e->correct(e->corrector_data, enough)) {
         return false;
     }
-    search->slope = vector_dot(e->ctx, e->now.g, e->direction);
+    search->slope = vector_dot(e->ctx, e->now.g, e->direction) - search->allowance;
     consider_turning(e);
     return true;
 }
@@ -184,11 +189,13 @@ bool search_redirects(engine *e, double norm_before) {
     }
     const bool same_problem =
         fabs(e->now.norm - norm_before) <= SAME_PROBLEM * norm_before && !contacts_block(e);
-    if (!same_problem && search->redirections++ < MOST_REDIRECTIONS) {
+    // Another direction would cost a factor, so the line search meets the change instead.
+    if (!same_problem && !contacts_are_joint(e) && search->redirections++ < MOST_REDIRECTIONS) {
         return true;
     }
     search->slope =
-        vector_dot(e->ctx, e->now.g, search->turn_share > 0 ? e->straight : e->direction);
+        vector_dot(e->ctx, e->now.g, search->turn_share > 0 ? e->straight : e->direction) -
+        search->allowance;
     return false;
 }
 
@@ -205,7 +212,8 @@ static void finish_iteration(engine *e) {
     s->contraction = s->step == 1 && !s->search.steepest ? e->now.norm / before : 0;
     if (share > 0 && s->step * s->step * s->search.stretch > OUTDATING_STRETCH) {
         forget_past(e);
-    } else if (engine_uses_lbfgs(e) && (s->fell_short || engine_progress(e) > 1)) {
+    } else if (engine_uses_lbfgs(e) && !contacts_are_joint(e) &&
+               (s->fell_short || engine_progress(e) > 1)) {
         lbfgs_record(e->ctx, &e->history, step, e->direction, e->trial.g, e->now.g);
     }
 }
@@ -225,7 +233,8 @@ bool search_take(engine *e, double fraction) {
     const search_state *search = &e->s.search;
     const bool turns = search->turn_share > 0;
     const double slope = turns ? search->turn_share * search->slope : search->slope;
-    if (!line_search(e, &(search_request){SEEK_DESCENT, fraction, turns, slope, false})) {
+    if (!line_search(
+            e, &(search_request){SEEK_DESCENT, fraction, turns, slope, false, search->allowance})) {
         return false;
     }
     if (e->s.step > 0) {

@@ -103,8 +103,8 @@ bool guess_take(engine *e, double fraction) {
         return false;
     }
     s->step = 1;
-    const search_request once = {s->pins_moved ? SEEK_FEASIBLE : SEEK_LOWER, fraction, 1, 0,
-                                 arrives};
+    const search_request once = {s->pins_moved ? SEEK_FEASIBLE : SEEK_LOWER, fraction, 1,
+                                 .arrives = arrives};
     if (!trusted && ((unevaluated && !engine_evaluate(e, e->now.x)) || !line_search(e, &once))) {
         return false;
     }
@@ -185,7 +185,8 @@ static bool refuse_pins(engine *e) {
 
 bool carry_take(engine *e, double fraction) {
     solve_state *s = &e->s;
-    if (!line_search(e, &(search_request){SEEK_FEASIBLE, fraction, CARRY_TRIALS, 0, true})) {
+    if (!line_search(e,
+                     &(search_request){SEEK_FEASIBLE, fraction, CARRY_TRIALS, .arrives = true})) {
         return false;
     }
     // A budget may have left the body against a barrier, so the first move proves nothing.

@@ -79,6 +79,7 @@ bool engine_weigh_contacts(engine *e, const vec4 *x) {
 bool engine_evaluate(engine *e, const vec4 *x) {
     e->s.best_saved = false;
     forget_judgement(&e->s);
+    contacts_find_planes(e->m, x);
     return engine_weigh_contacts(e, x) && energy_evaluate_feasible(e->m, x, &e->now);
 }
 

@@ -3,7 +3,7 @@
 #include "abi/sized.h"
 #include <math.h>
 
-ABI_ENDS_WITH(solver_contact, force);
+ABI_ENDS_WITH(solver_contact, split);
 
 enum { MOST_CONTACTS = 1 << 26 };
 static const double UNIT_ERROR = 1e-5; // of a normal's squared length, as in single precision
@@ -37,6 +37,10 @@ static const char *fault_of(const context *ctx, const solver_contact *c) {
                 return "a vertex comes twice";
             }
         }
+    }
+    const size_t d = ctx->dimension;
+    if (c->split > 0 && (c->split >= d || c->count != d + 1)) {
+        return "its split is not that of a point and a face, or of two edges";
     }
     return fault_of_numbers(c, ctx->dimension);
 }

@@ -80,6 +80,7 @@ static bool call_term(world *w, input_term *t, solver_update update, callback_an
                     "term %d: its update callback gave the fraction %g", t->id, update.fraction);
     }
     answer->fraction = fmin(answer->fraction, update.fraction);
+    answer->subdivide |= update.subdivide && w->part.may_give_up;
     answer->changed |= update.changed != 0;
     w->contacts.changed |= update.changed && (update.contact_count > 0 || t->contacts.count > 0);
     if (update.changed && !input_update_term(&w->given, t, &update)) {
@@ -130,6 +131,8 @@ bool callbacks_run(world *w, solver_phase phase, double progress, callback_answe
         .dimension = w->ctx->dimension,
         .vertex_count = w->ctx->vertex_count,
         .span = {w->part.from, w->part.to},
+        .may_subdivide =
+            w->part.may_give_up && (phase == SOLVER_PHASE_MOVE || phase == SOLVER_PHASE_CONVERGED),
         .same_step = w->part.spent != NULL};
     if (phase != SOLVER_PHASE_BEGIN) {
         dealing_report_contacts(w, phase != SOLVER_PHASE_MOVE);

@@ -280,6 +280,7 @@ static bool consult(world *w, round_state *r, solver_phase phase, bool *regroupe
     if (w->watched && !callbacks_run(w, phase, worst_progress(w), &r->answer)) {
         return false;
     }
+    raise_flag(&r->any_gave_up, r->answer.subdivide);
     if (r->answer.changed && !arrange(w, w->given.x, true, true)) {
         return false;
     }

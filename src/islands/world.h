@@ -157,7 +157,7 @@ int dealing_report_contacts(world *w, bool final);
 // ---- callbacks.c ----
 
 typedef struct {
-    bool changed;
+    bool changed, subdivide;
     double fraction;
 } callback_answer;
 

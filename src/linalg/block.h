@@ -61,6 +61,13 @@ static inline mat3 mat3_diagonal(double value) {
     return (mat3){{{value, 0, 0}, {0, value, 0}, {0, 0, value}}};
 }
 
+// a b'
+static inline mat3 mat3_outer(vec4 a, vec4 b) {
+    return (mat3){{{a[0] * b[0], a[0] * b[1], a[0] * b[2]},
+                   {a[1] * b[0], a[1] * b[1], a[1] * b[2]},
+                   {a[2] * b[0], a[2] * b[1], a[2] * b[2]}}};
+}
+
 static inline mat3 mat3_transposed(mat3 A) {
     mat3 T;
     for (int k = 0; k < 9; k++) {

@@ -86,6 +86,8 @@ double inverse_rebuild_cost(const inverse *inv) {
     return inv->kind->rebuild_cost ? inv->kind->rebuild_cost(inv) : 0;
 }
 
+double inverse_factor_cost(const inverse *inv) { return inv->basis.facts.compute_cost; }
+
 unsigned inverse_version(const inverse *inv) { return inv->basis.version; }
 
 bool inverse_is_repaired(const inverse *inv) { return inv->basis.repair > 0; }
@@ -154,12 +156,14 @@ static bool find_fresh_factor(inverse *inv, inverse_grade grade, const vec4 *x, 
     if (inv->kind->keeps_basis && inv->kind->keeps_basis(inv) && !choose_spare(inv)) {
         return false;
     }
-    *built = !is_current(inv->chosen, grade, x);
+    *built = grade == INVERSE_ANEW || !is_current(inv->chosen, grade, x);
     if (!*built) {
         return true;
     }
     return grade == INVERSE_CHECKED ? basis_build_checked(inv->chosen, x)
-                                    : basis_build(inv->chosen, x, SOLVER_REBUILD_STABILITY);
+                                    : basis_build(inv->chosen, x,
+                                                  grade == INVERSE_ANEW ? SOLVER_REBUILD_SLOW
+                                                                        : SOLVER_REBUILD_STABILITY);
 }
 
 bool inverse_find_factor(inverse *inv, inverse_grade grade, const vec4 *x, inverse_factor *found) {

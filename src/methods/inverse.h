@@ -65,6 +65,9 @@ bool inverse_apply(inverse *inv, const inverse_moment *now, const vec4 *q, vec4 
 // Of a rebuild, in iterations, where something may be done in its place. Otherwise zero.
 double inverse_rebuild_cost(const inverse *inv);
 
+// Of computing its factor, in nanoseconds on one core, as counted from its size.
+double inverse_factor_cost(const inverse *inv);
+
 // ---- For a faithful one, which is a symmetric matrix, once it has been applied ----
 
 // Changes whenever the matrix does.
@@ -82,6 +85,7 @@ typedef enum {
     INVERSE_NEARBY,  // any that is roughly right
     INVERSE_RENEWED, // a new one, if rebuilds are allowed
     INVERSE_HERE,    // of the Hessian at x, which the model then holds unless it was repaired
+    INVERSE_ANEW,    // the same, though only the contacts' springs may have changed
     INVERSE_CHECKED  // from near x, and right for every vertex
 } inverse_grade;
 

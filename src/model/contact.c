@@ -22,6 +22,7 @@ static contact read_contact(const model *m, solver_contact *source) {
                  .shift = vec4_load(d, source->shift),
                  .multiplier = vec4_load(d, source->force),
                  .count = (int)source->count,
+                 .split = (int)source->split,
                  .gap = source->gap,
                  .friction = d > 1 ? source->friction : 0,
                  .slack = source->slack,
@@ -34,8 +35,8 @@ static contact read_contact(const model *m, solver_contact *source) {
 }
 
 static bool is_same(const contact *a, const contact *b) {
-    bool same = a->count == b->count && a->gap == b->gap && a->friction == b->friction &&
-                a->slack == b->slack;
+    bool same = a->count == b->count && a->split == b->split && a->gap == b->gap &&
+                a->friction == b->friction && a->slack == b->slack;
     for (int k = 0; k < SOLVER_CONTACT_ARITY; k++) {
         same &= a->vertices[k] == b->vertices[k] && a->weights[k] == b->weights[k] &&
                 a->normal[k] == b->normal[k] && a->shift[k] == b->shift[k];

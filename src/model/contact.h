@@ -4,24 +4,45 @@
 // Otherwise it is an augmented Lagrangian: with u the contact's move, and a spring of stiffness k,
 //     normal force   = max(0, multiplier - k (gap - skin))
 //     friction force = multiplier - k u across the normal, cut down to the limit,
-// and a round sets the multipliers to these forces, and the limits to match them.
+// and either each iteration finds new multipliers too, or a round sets them to these forces. The
+// limits are set to match.
 #ifndef MODEL_CONTACT_H
 #define MODEL_CONTACT_H
 
 #include "model/model.h"
 
+// The gradient of a contact's gap at some pose: weights[k] times the normal, at vertex k.
+typedef struct {
+    vec4 normal;
+    double weights[SOLVER_CONTACT_ARITY];
+    double bend; // the gap there, less the linear one
+} contact_plane;
+
+typedef struct {
+    double along; // the plane's normal
+    mat3 across;
+    double brace; // of each vertex, to where it is
+    vec4 drag;    // the friction that a unit of load adds, which no Hessian can hold
+} contact_spring;
+
 typedef struct contact {
+    contact_plane plane; // at the latest contacts_find_planes
     vec4 normal, shift;
     vec4 excused; // of its move, within its slack
     vec4 multiplier;
     vec4 tried; // the next one, while it is being sought
     double weights[SOLVER_CONTACT_ARITY];
     int vertices[SOLVER_CONTACT_ARITY];
-    int count;
+    int count, split;
+    bool strayed;                       // so far from its face that it does not follow that
     int known_as[SOLVER_CONTACT_ARITY]; // hints, for whoever keeps its compliance
     double gap, friction, slack;
     double stiffness; // of its vertices along the normal; 0 for a contact that is ignored
     double limit;
+    // While the set is `joint`: the multiplier's latest change, and how far it has gone to and fro.
+    contact_spring spring;
+    vec4 change;
+    double swing;
     solver_contact *source;
 } contact;
 
@@ -62,23 +83,30 @@ static inline void contact_axes(const contact *c, int rows, vec4 axes[3]) {
     }
 }
 
-// The weighted sum of a vector over its vertices.
-static inline vec4 contact_gather(const contact *c, const vec4 *vector) {
-    vec4 sum = {0};
+// A contact's moves and forces are written in the frame that the host gave it. Their parts along
+// that normal stand for those along the plane's.
+static inline vec4 contact_gather(const contact *c, const contact_plane *plane,
+                                  const vec4 *vector) {
+    vec4 sum = {0}, opening = {0};
     for (int a = 0; a < c->count; a++) {
         sum += c->weights[a] * vector[c->vertices[a]];
+        opening += plane->weights[a] * vector[c->vertices[a]];
     }
-    return sum;
+    return c->split ? contact_across(c, sum) + vec4_dot(plane->normal, opening) * c->normal : sum;
 }
 
-static inline void contact_scatter(const contact *c, vec4 force, vec4 *vector) {
+static inline void contact_scatter(const contact *c, const contact_plane *plane, vec4 force,
+                                   vec4 *vector) {
+    const double load = c->split ? vec4_dot(force, c->normal) : 0;
     for (int a = 0; a < c->count; a++) {
-        vector[c->vertices[a]] += c->weights[a] * force;
+        vector[c->vertices[a]] +=
+            c->weights[a] * (force - load * c->normal) + plane->weights[a] * load * plane->normal;
     }
 }
 
-static inline vec4 contact_move(const model *m, const contact *c, const vec4 *x) {
-    vec4 sum = -c->shift - c->excused;
+static inline vec4 contact_move(const model *m, const contact *c, const contact_plane *plane,
+                                const vec4 *x) {
+    vec4 sum = plane->bend * c->normal - c->shift - c->excused;
     for (int a = 0; a < c->count; a++) {
         sum += c->weights[a] * (x[c->vertices[a]] - m->start[c->vertices[a]]);
     }
@@ -106,6 +134,7 @@ void contacts_choose_skin(model *m);
 // ---- contact_law.c: their part in the energy ----
 
 typedef struct {
+    contact_plane plane;
     vec4 move, force;
     double energy;
     double across;      // the stiffness against slip, or for one that slips, across the slip
@@ -123,7 +152,22 @@ typedef struct {
 
 // Adds their gradient to g.
 contact_sums contacts_evaluate(const model *m, const vec4 *x, vec4 *g);
+
+// ---- contact_plane.c: those that follow their vertices ----
+
+contact_plane contact_plane_at(const contact *c, const vec4 *x);
+// The gradients of its weights along its plane. Returns whether it follows one.
+bool contact_find_slopes(const contact *c, const vec4 *x, vec4 slopes[SOLVER_CONTACT_ARITY]);
+// At each iterate. Returns whether that has changed the energy.
+bool contacts_find_planes(model *m, const vec4 *x);
+
+// ---- contact_stiffness.c ----
+
+// Returns whether it has any.
+bool contact_find_spring(const model *m, const contact *c, const vec4 *x, contact_spring *spring);
 // Adds the springs to the values of a matrix of the model's pattern, or else to its diagonal.
 void contacts_add_stiffness(const model *m, const vec4 *x, double *values, mat3 *diagonal);
+// Adds what would leave them definite, and returns whether that is anything.
+bool contacts_remove_curvature(const model *m, const vec4 *x, double *values);
 
 #endif

@@ -3,12 +3,10 @@
 // However light its own load, a contact's friction may be off by its bound on this share of the
 // mean one.
 static const double LEAST_LOAD_SHARE = 0.1;
-// A static body that only contact holds would have no factor. So while the forces are loads, the
-// Hessian ties their vertices down by this share of their stiffness.
-static const double TETHER = 1e-8;
 
 contact_state contact_state_at(const model *m, const contact *c, const vec4 *x) {
-    contact_state s = {.move = contact_move(m, c, x)};
+    contact_state s = {.plane = contact_plane_at(c, x)};
+    s.move = contact_move(m, c, &s.plane, x);
     const double k = m->contacts.spring * c->stiffness;
     if (k == 0) {
         s.force = c->multiplier;
@@ -64,17 +62,28 @@ static double law_error(const model *m, const contact *c, const contact_state *s
     return acts && c->friction > 0 ? fmax(error, friction_error(m, c, s, leeway)) : error;
 }
 
+static void add_multiplier(const contact *c, const vec4 *x, vec4 *g) {
+    if (contact_load(c) > 0) {
+        const contact_plane plane = contact_plane_at(c, x);
+        contact_scatter(c, &plane, -c->multiplier, g);
+    }
+}
+
 contact_sums contacts_evaluate(const model *m, const vec4 *x, vec4 *g) {
     contact_sums sums = {0};
     EACH_CONTACT(m, c) {
         if (c->stiffness == 0) {
             continue;
         }
+        if (m->contacts.probing) {
+            add_multiplier(c, x, g);
+            continue;
+        }
         const contact_state s = contact_state_at(m, c, x);
         const double load = vec4_dot(s.force, c->normal);
         sums.unsettled = fmax(sums.unsettled, law_error(m, c, &s));
         if (load > 0 || c->limit > 0 || contact_load(c) > 0) {
-            contact_scatter(c, -s.force, g);
+            contact_scatter(c, &s.plane, -s.force, g);
             sums.energy += s.energy;
             sums.load += load;
             sums.pending += vec4_length(s.force - c->multiplier);
@@ -82,63 +91,4 @@ contact_sums contacts_evaluate(const model *m, const vec4 *x, vec4 *g) {
         }
     }
     return sums;
-}
-
-static mat3 outer_product(vec4 a) {
-    return (mat3){{{a[0] * a[0], a[0] * a[1], a[0] * a[2]},
-                   {a[1] * a[0], a[1] * a[1], a[1] * a[2]},
-                   {a[2] * a[0], a[2] * a[1], a[2] * a[2]}}};
-}
-
-static mat3 spring_block(const model *m, const contact *c, const contact_state *s) {
-    const double along = s->pushes ? m->contacts.spring * c->stiffness : 0;
-    const mat3 K = mat3_add(mat3_diagonal(s->across), along - s->across, outer_product(c->normal));
-    const vec4 friction = contact_across(c, s->force);
-    if (!s->slips || vec4_length(friction) == 0) {
-        return K;
-    }
-    return mat3_add(K, -s->across, outer_product(friction / vec4_length(friction)));
-}
-
-static void add_pair(const graph *g, int v, int u, double weight, const mat3 *K, double *values) {
-    double *block = values + graph_offset(g, g->block[graph_find(g, v, u)]);
-    for (int i = 0; i < g->dimension; i++) {
-        for (int j = 0; j < g->dimension; j++) {
-            block[i * g->dimension + j] += weight * K->m[i][j];
-        }
-    }
-}
-
-static void add_tethers(const model *m, double *values) {
-    EACH_CONTACT(m, c) {
-        for (const int *v = c->vertices; v < c->vertices + c->count; v++) {
-            const mat3 K = mat3_diagonal(TETHER);
-            add_pair(&m->pattern, *v, *v, m->stiffness[*v], &K, values);
-        }
-    }
-}
-
-void contacts_add_stiffness(const model *m, const vec4 *x, double *values, mat3 *diagonal) {
-    if (m->contacts.spring == 0) {
-        if (m->contacts.tethered && values) {
-            add_tethers(m, values);
-        }
-        return;
-    }
-    EACH_CONTACT(m, c) {
-        const contact_state s = contact_state_at(m, c, x);
-        if (!s.pushes && s.across == 0) {
-            continue;
-        }
-        const mat3 K = spring_block(m, c, &s);
-        for (int a = 0; a < c->count; a++) {
-            const int v = c->vertices[a];
-            if (diagonal) {
-                diagonal[v] = mat3_add(diagonal[v], c->weights[a] * c->weights[a], K);
-            }
-            for (int b = 0; values && b <= a; b++) {
-                add_pair(&m->pattern, v, c->vertices[b], c->weights[a] * c->weights[b], &K, values);
-            }
-        }
-    }
 }

@@ -3,6 +3,9 @@
 #include "base/tasks.h"
 #include "model/pattern.h"
 
+// Contacts count as no more indefinite than this, since their springs make up for most of it.
+static const double SLIGHTLY_INDEFINITE = 0.01;
+
 typedef struct {
     model *m;
     const block_kernels *kernels;
@@ -125,5 +128,6 @@ bool hessian_add_negative_parts(model *m, const vec4 *x, double allowed, double 
     const bool ok =
         sweep_run(m, &(sweep){.x = x, .hessian = true, .visit = add_negative_part, .data = &a});
     *any = atomic_load(&a.any);
+    *any |= allowed < SLIGHTLY_INDEFINITE && contacts_remove_curvature(m, x, values);
     return ok;
 }

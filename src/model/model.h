@@ -15,6 +15,8 @@ typedef struct {
     LIST(struct contact) all;
     bool unweighed;   // they have no stiffness yet
     double spring;    // over a contact's own stiffness; 0 while the forces are loads
+    bool joint;       // each has a spring of its own in the Hessian: see driver/joint.h
+    bool probing;     // for now, an evaluation needs only the multipliers' forces
     bool tethered;    // the forces are loads, and nothing else holds some body
     bool presumed;    // all to be closed and to stick, while asking whether they could hold a body
     bool loads_known; // this solve has found some forces

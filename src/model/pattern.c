@@ -116,8 +116,8 @@ static int list_active(model *m, activity *a, arena *scratch, graph_cliques *lis
 }
 
 static bool couples_by_spring(const model *m, const contact *c, const vec4 *x) {
-    const contact_state s = contact_state_at(m, c, x);
-    return c->count > 1 && (s.pushes || s.across > 0);
+    contact_spring spring;
+    return c->count > 1 && contact_find_spring(m, c, x, &spring);
 }
 
 static bool lacks_spring(const model *m, const vec4 *x) {

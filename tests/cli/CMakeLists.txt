@@ -29,10 +29,14 @@ set_tests_properties(outside_elements PROPERTIES LABELS no_sanitizer)
 add_test(NAME outside_raised_mount COMMAND test_outside_elements slow)
 set_tests_properties(outside_raised_mount PROPERTIES LABELS slow SKIP_RETURN_CODE 77)
 
-condense_test(outside_contact SOURCES test_outside_contact.c ../collision/crossing.c
-              LINK command_harness)
-set_tests_properties(outside_contact PROPERTIES LABELS no_sanitizer)
-# The five turns of mat_twist take over ten minutes: run `test_outside_contact mat_twist` by hand.
+foreach(name contact cloth)
+  condense_test(outside_${name} SOURCES test_outside_${name}.c uncrossed.c ../collision/crossing.c
+                LINK command_harness)
+  set_tests_properties(outside_${name} PROPERTIES LABELS no_sanitizer)
+endforeach()
+add_test(NAME whole_twist COMMAND test_outside_cloth twist)
+set_tests_properties(whole_twist PROPERTIES LABELS slow SKIP_RETURN_CODE 77)
+# The other whole scenes take many minutes each: run them by hand, as `test_outside_contact mat_twist`.
 foreach(scene chain pile dinosaur_drop)
   add_test(NAME whole_${scene} COMMAND test_outside_contact ${scene})
   set_tests_properties(whole_${scene} PROPERTIES LABELS slow SKIP_RETURN_CODE 77 TIMEOUT 3600)

@@ -1,9 +1,7 @@
 // Outside scenes with contact: those that 0.1.0 failed, and the start of four large ones, with an
 // independent test for crossings after every step. With the name of a test, it runs that whole
 // scene.
-#include "cli/harness.h"
-#include "collision/crossing.h"
-#include "scene/simulation.h"
+#include "cli/uncrossed.h"
 #include "scene/vector.h"
 
 #include <stdio.h>
@@ -12,36 +10,12 @@
 
 static bool whole_runs;
 
-static void write_scene(const json_t *scene) {
-    assert_int_equal(json_dump_file(scene, "scene.json", 0), 0);
-}
-
-// All their obstacles are planes.
-static void assert_uncrossed(const scene_description *scene, const condense_mesh_boundary *surface,
-                             int step, const double *x) {
-    const int crossings =
-        crossing_count(scene->mesh->dimension, x, surface->facet_count, surface->facets, NULL);
-    if (crossings > 0) {
-        fail_msg("step %d ends with %d crossings", step, crossings);
-    }
-    for (int i = 0; i < scene->obstacle_count; i++) {
-        const condense_collision_obstacle *plane = &scene->obstacles[i].shape;
-        for (int vertex = 0; vertex < scene->mesh->vertex_count; vertex++) {
-            double offset[3];
-            scene_point(scene->mesh, x, vertex, offset);
-            vector_add(offset, -1, plane->points[0], offset);
-            assert_true(!scene->used[vertex] || vector_dot(offset, plane->normal) >= 0);
-        }
-    }
-}
-
 // Every step must converge. Returns the most iterations that one took.
 static double run_fault(const char *name) {
-    write_scene(harness_outside_scene(name));
+    uncrossed_write(harness_outside_scene(name));
     harness_expect("run scene.json --out out", 0, "");
     const scene_description *scene = harness_load("scene.json");
     const int dimension = scene->mesh->dimension;
-    condense_mesh_boundary *surface = condense_mesh_find_boundary(scene->mesh);
     double most = 0, *x = test_malloc(scene_coordinate_count(scene) * sizeof *x);
     for (int step = 1; step <= scene->steps; step++) {
         size_t count = 0;
@@ -49,11 +23,10 @@ static double run_fault(const char *name) {
         for (size_t i = 0; i < scene_coordinate_count(scene); i++) {
             x[i] = points[i / dimension * 3 + i % dimension];
         }
-        assert_uncrossed(scene, surface, step, x);
+        uncrossed_assert(scene, step, x);
         most = fmax(most, harness_number(harness_step("out", step), "iterations"));
     }
     test_free(x);
-    condense_mesh_free_boundary(surface);
     return most;
 }
 
@@ -96,35 +69,9 @@ static void a_hundred_cubes_take_few_iterations(void **state) {
     assert_true(run_fault("faults/hundred_cubes.json") <= 100);
 }
 
-typedef void step_check(const scene_simulation *simulation);
-
-// Takes all the steps or `first_steps`, of which some must have contacts. `check` may be NULL.
 static void run_without_crossings(const json_t *keys, int first_steps, step_check *check) {
-    write_scene(keys);
-    const scene_description *scene = harness_load("scene.json");
-    condense_mesh_boundary *surface = condense_mesh_find_boundary(scene->mesh);
-    scene_simulation simulation;
-    scene_message message = {""};
-    size_t contacts = 0;
-    if (scene_start(&simulation, scene, &scene->options, &message) ||
-        scene_prepare(&simulation, &message)) {
-        fail_msg("%s", message.text);
-    }
-    while (simulation.step < (whole_runs ? scene->steps : first_steps)) {
-        solver_stats stats;
-        if (scene_advance(&simulation, &stats, &message) || stats.status != SOLVER_CONVERGED) {
-            fail_msg("after step %d: %s %s", simulation.step, solver_status_name(stats.status),
-                     message.text);
-        }
-        assert_uncrossed(scene, surface, simulation.step, simulation.x);
-        if (check) {
-            check(&simulation);
-        }
-        contacts += stats.contacts;
-    }
-    assert_true(contacts > 0);
-    scene_stop(&simulation);
-    condense_mesh_free_boundary(surface);
+    uncrossed_write(keys);
+    uncrossed_run(whole_runs ? 0 : first_steps, check);
 }
 
 static void mean_over_body(const scene_description *scene, const double *vector, int body,
@@ -166,7 +113,8 @@ static void pile(void **state) {
     run_without_crossings(harness_outside_scene("contact/pile.json"), 15, assert_settles);
 }
 
-// Five turns of each end, at the scene's own speed.
+// Five turns of each end, at the scene's own speed. The default material bears only a finite
+// pressure, and would be crushed flat in the third.
 static void mat_twist(void **state) {
     (void)state;
     json_t *scene = harness_outside_scene("contact/mat_twist.json");
@@ -176,6 +124,7 @@ static void mat_twist(void **state) {
         json_object_set_new(rotate, "degrees", json_integer(end ? 1800 : -1800));
     }
     json_object_set_new(json_object_get(scene, "time"), "steps", json_integer(625));
+    json_object_set_new(json_object_get(scene, "material"), "model", json_string("neo-hookean"));
     run_without_crossings(scene, 50, NULL);
 }
 

@@ -10,7 +10,7 @@ find_library(SUITESPARSE_CONFIG_LIBRARY suitesparseconfig HINTS ${cholmod_direct
 condense_test(solver
   SOURCES
     test_solver.c adaptive.c budgets.c callbacks.c errors.c handle.c hard_starts.c hot_spots.c
-    contacts.c far.c hessian.c impacts.c islands.c light_parts.c live.c turning.c
+    contacts.c followed.c far.c hessian.c impacts.c islands.c light_parts.c live.c turning.c
     memory.c modes.c newmark.c pins.c properties.c scales.c statics.c stopping.c updates.c
   LINK core_fixtures condense::solver ${SUITESPARSE_CONFIG_LIBRARY})
 target_include_directories(test_solver SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR})

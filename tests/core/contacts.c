@@ -254,6 +254,7 @@ static void bad_contact_is_named(void) {
                  {{size, 1, .normal = {1}, .gap = NAN}, "not finite"},
                  {{size, 1, .normal = {1}, .friction = -1}, "friction"},
                  {{size, 1, .normal = {1}, .slack = -1}, "slack"},
+                 {{size, 2, {0, 1}, .normal = {1}, .split = 1}, "split"},
                  {{size - 8, 1, .normal = {1}}, "first one's"},
                  {{0, 1, .normal = {1}}, "size is 0"}};
     for (int k = 0; k < COUNT(cases); k++) {

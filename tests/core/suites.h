@@ -6,6 +6,7 @@ int run_adaptive_tests(void);
 int run_budget_tests(void);
 int run_callback_tests(void);
 int run_contact_tests(void);
+int run_followed_contact_tests(void);
 int run_edit_tests(void);
 int run_hessian_tests(void);
 int run_island_tests(void);

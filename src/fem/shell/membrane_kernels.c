@@ -10,8 +10,8 @@ static const double LIMIT_START = 0.5;
 // 0 at the start to 1 at the limit.
 static const double LIMIT_STRENGTH = 30;
 // Past this r the stress goes on along its tangent, since a pin or a contact may push a trial point
-// anywhere. So the limit holds up to 6,000 times the material's stress there.
-static const double LIMIT_STRAIGHT = 0.99;
+// anywhere. So the limit holds up to 1,900 times the material's stress there.
+static const double LIMIT_STRAIGHT = 0.97;
 
 // The energy, with its first and second derivatives in e. D holds its lower triangle.
 typedef struct {
