@@ -31,8 +31,8 @@ typedef struct {
     double *friction; // one number, for raising every coefficient that is not zero alike
 
     double tolerance; // of the linear solve's residual, relative; default 1e-8
-    // Nonzero to go on where a contact is curved or joins several vertices. Its normal and weights
-    // then count as constants, so the gradient is an estimate.
+    // Nonzero to go on where a contact has `slack` or `split`, as all have but those with planes.
+    // Its normal and weights then count as constants, so the gradient is an estimate.
     size_t approximate;
 } solver_adjoint;
 

@@ -22,7 +22,7 @@ static bool check_solve(world *w, const taped_solve *solve, int index, bool appr
         cause = "vertices have been added since";
     }
     if (!cause && solve->has_curved_contacts && !approximate) {
-        cause = "a contact is curved or joins several vertices; set `approximate` for an estimate";
+        cause = "a contact is not with a plane; set `approximate` for an estimate";
     }
     if (!cause && !elements_sign(&w->given, &poses, &signature)) {
         return false;

@@ -93,7 +93,7 @@ static void note_contact(const island *isle, const contact *c, taped_solve *own)
         copy->vertices[a] = m->host_of[c->vertices[a]];
         copy->weights[a] = c->weights[a];
     }
-    own->has_curved_contacts |= c->count > 1;
+    own->has_curved_contacts |= c->split > 0 || c->slack > 0;
 }
 
 static const char *find_refusal(const world *w, const solver_stats *stats) {
