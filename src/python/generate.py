@@ -9,7 +9,13 @@ import cffi
 from pycparser import c_ast, c_generator, c_parser
 
 ROOT = Path(__file__).resolve().parents[2]
-HEADERS = ["cells/cells.h", "picture/still.h", "python/watch.h", "scene/simulation.h"]
+HEADERS = [
+    "cells/cells.h",
+    "condense/gradient.h",
+    "picture/still.h",
+    "python/watch.h",
+    "scene/loads.h",
+]
 INCLUDES = "".join(f'#include "{header}"\n' for header in HEADERS)
 
 # cffi knows the first kind itself, and needs no more than the name of the second.

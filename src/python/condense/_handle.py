@@ -2,11 +2,12 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Doubles, pointer, sized, spread
@@ -80,6 +81,7 @@ class Handle(ABC):
         self._solver, self._shape = solver, shape
         self._in_use = threading.Lock()
         self._terms: dict[Term, AddedTerm] = {}
+        self._record: list[list[Any]] | None = None  # for each step, a note on each of its solves
         self._watch = ffi.new("python_watch *", {"poll": lib.python_poll})
         watcher = ffi.addressof(lib, "python_watch_iteration")
         self._check(lib.solver_set_trace(solver, watcher, self._watch, 0))
@@ -143,7 +145,80 @@ class Handle(ABC):
             )
         return errors[0], errors[1]
 
-    def _stats(self) -> Any:
-        stats = sized("solver_stats")
-        self._check(lib.solver_get_stats(self._solver, stats))
-        return stats
+    def record(self, on: bool = True) -> None:
+        """Forgets any record and, if `on`, keeps the steps that follow for `backward`."""
+        with self._alone():
+            self._check(lib.solver_record(self._solver, on))
+            self._record = [] if on else None
+
+    def _zero_shares(self) -> dict[str, Doubles]:
+        """What solver_adjoint adds to, by its fields' names."""
+        vertices, dimension = self._shape
+        shapes = {"masses": (vertices,), "gravity": (dimension,), "friction": ()}
+        vectors = dict.fromkeys(["forces", "targets"], self._shape)
+        return {name: np.zeros(shape) for name, shape in {**vectors, **shapes}.items()}
+
+    def _zero_gradient(self, name: str) -> Doubles:
+        shares = self._zero_shares()
+        if name not in shares:
+            raise InputError(f'unknown parameter "{name}"; the parameters are {", ".join(shares)}')
+        return shares[name]
+
+    def _recall_solve(self, note: Any) -> None:
+        """Makes the terms as they were in a solve."""
+
+    def _gradient_of(self, name: str, note: Any, shares: dict[str, Doubles]) -> Doubles:
+        return shares[name]
+
+    def _reverse(self, note: Any, gradients: dict[str | Term, Doubles], approximate: bool) -> None:
+        shares, status = self._zero_shares(), ffi.new("solver_status *")
+        arrays = {**shares, "x": gradients["x"], "v": gradients["v"]}
+        places = {name: pointer(array) for name, array in arrays.items()}
+        adjoint = sized("solver_adjoint", approximate=approximate, **places)
+        self._recall_solve(note)
+        self._check(lib.solver_reverse(self._solver, adjoint, status))
+        if status[0] != lib.SOLVER_CONVERGED:
+            cause = text(lib.solver_status_name(status[0]))
+            raise NotConvergedError(f"the gradient's linear solve did not converge ({cause})")
+        for key, gradient in gradients.items():
+            if isinstance(key, Term):
+                arguments = self._id_of(key), 0, gradient.shape[1], pointer(gradient)
+                self._check(lib.solver_reverse_parameters(self._solver, *arguments))
+            elif key not in ("x", "v"):
+                gradient += self._gradient_of(key, note, shares)
+
+    def backward(
+        self,
+        x: ArrayLike = 0,
+        v: ArrayLike = 0,
+        wrt: Iterable[str | Term] = (),
+        *,
+        steps: int | None = None,
+        approximate: bool = False,
+    ) -> dict[str | Term, Doubles]:
+        """Carries a loss's gradient for x and v back through the latest `steps` on the record.
+
+        It takes them off the record, by default all. The result has the gradient for "x" and "v"
+        before them, and for each parameter or term in `wrt`. The state stays as it is.
+        """
+        gradients: dict[str | Term, Doubles] = {
+            "x": spread(x, self._shape, "x"),
+            "v": spread(v, self._shape, "v"),
+        }
+        with self._alone():
+            for key in [wrt] if isinstance(wrt, str) else wrt:
+                if isinstance(key, Term):
+                    self._id_of(key)
+                    gradients[key] = np.zeros_like(key.parameters)
+                elif key not in gradients:
+                    gradients[key] = self._zero_gradient(key)
+            record = self._record or []
+            count = len(record) if steps is None else steps
+            if not 0 < count <= len(record):
+                raise InputError(f"the record has {len(record)} steps; call record(), then step")
+            if sum(map(len, record)) != lib.solver_recorded(self._solver):
+                raise Error("the record was broken by an error or an interruption; record again")
+            for _ in range(count):
+                for note in reversed(record.pop()):
+                    self._reverse(note, gradients, approximate)
+        return gradients

@@ -61,5 +61,7 @@ def write(scene: Any, name: str, values: Doubles) -> None:
         if not scene.forces:
             raise MemoryError
     places, _ = _places(scene, name)
+    if not places:
+        return
     for place, piece in zip(places, values.reshape(len(places), -1), strict=True):
         view(place, piece.shape)[:] = piece

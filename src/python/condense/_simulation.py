@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _parameters
+from . import _chain, _parameters
 from ._arrays import Doubles, view
 from ._errors import Error, InputError, check, text
 from ._handle import Handle, Option, Stats, conclude, fill_options
 from ._library import ffi, lib
 from ._source import Scene, Source
+
+_AS_THE_SOLVERS = ("masses", "friction")  # gradients that are for no parameter of a scene
 
 
 def _release(simulation: Any, scene: Any) -> None:
@@ -28,9 +30,14 @@ class Simulation(Handle):
     """
 
     def __init__(
-        self, scene: Scene, parameters: Mapping[str, ArrayLike] | None = None, **options: Option
+        self,
+        scene: Scene | Source,
+        parameters: Mapping[str, ArrayLike] | None = None,
+        **options: Option,
     ) -> None:
-        self._start(Source(scene), parameters or {}, options)
+        self._start(
+            scene if isinstance(scene, Source) else Source(scene), parameters or {}, options
+        )
 
     def _start(
         self, source: Source, parameters: Mapping[str, ArrayLike], options: Mapping[str, Option]
@@ -86,9 +93,31 @@ class Simulation(Handle):
             prepared, self._prepared = self._prepared, False
             if not prepared:
                 self._call(lib.scene_prepare)
+            recorded = lib.solver_recorded(self._solver)
             self._call(lib.scene_advance, stats)
             self._prepared = True
+            if self._record is not None:
+                self._record.append(self._note_solves(lib.solver_recorded(self._solver) - recorded))
         return conclude(stats, f"step {self.steps_taken}", check)
+
+    def _note_solves(self, solves: int) -> list[_chain.Solve]:
+        """Of the latest step, which takes several if a pin turns far."""
+        loads = [_parameters.read(self._scene, name) for name in ("pressure", "gravity")]
+        ends = (self.steps_taken - 1 + (k + 1) / solves for k in range(solves))
+        return [_chain.Solve(end / self.steps, *loads) for end in ends]
+
+    def _zero_gradient(self, name: str) -> Doubles:
+        if name in _AS_THE_SOLVERS:
+            return super()._zero_gradient(name)
+        return np.zeros_like(_parameters.read(self._scene, name))
+
+    def _recall_solve(self, note: Any) -> None:
+        _chain.apply_loads(self._simulation, note)
+
+    def _gradient_of(self, name: str, note: Any, shares: dict[str, Doubles]) -> Doubles:
+        if name in _AS_THE_SOLVERS:
+            return shares[name]
+        return _chain.gradient_of(self._simulation, note, name, shares)
 
     def run(self, *, check: bool = True) -> list[Stats]:
         """Takes the rest of the scene's steps."""

@@ -64,6 +64,13 @@ class Solver(Handle):
             h, x, v = self._history
             self._check(lib.solver_set_history(self._solver, h, pointer(x), pointer(v)))
 
+    def _conclude(self, what: str, must_converge: bool) -> Stats:
+        if self._record is not None:
+            self._record.append([None])
+        stats = sized("solver_stats")
+        self._check(lib.solver_get_stats(self._solver, stats))
+        return conclude(stats, what, must_converge)
+
     def step(self, h: float, *, check: bool = True) -> Stats:
         """Advances by the time h. With `check`, a step that does not converge raises."""
         with self._alone():
@@ -74,7 +81,7 @@ class Solver(Handle):
                 self._recall_history()  # a solve that was cancelled has replaced it
                 raise
             self._history, self._x, self._v = (h, self._x.copy(), self._v.copy()), x, v
-            return conclude(self._stats(), "the step", check)
+            return self._conclude("the step", check)
 
     def equilibrate(self, *, check: bool = True) -> Stats:
         """Moves x to a stable equilibrium."""
@@ -82,7 +89,7 @@ class Solver(Handle):
             x, status = self._x.copy(), ffi.new("solver_status *")
             self._check(lib.solver_equilibrate(self._solver, pointer(x), status))
             self._history, self._x = None, x
-            return conclude(self._stats(), "the static solve", check)
+            return self._conclude("the static solve", check)
 
     @property
     def reactions(self) -> Doubles:
