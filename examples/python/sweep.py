@@ -25,7 +25,7 @@ def deepest_sag(young: float, damping: float, steps: int) -> float:
     return sag
 
 
-def main(workers: int = 2, steps: int = 50) -> None:
+def main(workers: int = 2, steps: int = 150) -> None:
     youngs, dampings = np.meshgrid(np.geomspace(5e6, 5e7, 10), np.linspace(0, 0.05, 10))
     with Client(n_workers=workers, threads_per_worker=1, dashboard_address=None) as client:
         start = time.perf_counter()

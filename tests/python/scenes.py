@@ -1,7 +1,8 @@
 """Small problems that the tests share."""
 
-import condense
 import numpy as np
+
+import condense
 
 GRAVITY = 9.81
 STIFFNESS = 100.0

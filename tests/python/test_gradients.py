@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scenes import bar, chain, links
 
 import condense
+from scenes import bar, chain, links
 
 SCHEDULES = {"static": {"static": {"steps": 2}}, "dynamic": {"time": {"dt": 0.02, "steps": 4}}}
 
@@ -156,5 +156,14 @@ def test_backward_needs_a_record_and_known_names():
     with pytest.raises(condense.InputError, match="not been added"):
         simulation.backward(1, wrt=[links()])
     simulation.backward(1)
+    with pytest.raises(condense.InputError, match="the record has 0 steps"):
+        simulation.backward(1)
+
+
+def test_a_failed_step_ends_the_record():
+    simulation = run(bar())
+    simulation.v = np.nan
+    with pytest.raises(condense.Error):
+        simulation.step()
     with pytest.raises(condense.InputError, match="the record has 0 steps"):
         simulation.backward(1)

@@ -7,10 +7,11 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import condense
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+
+import condense
 from scenes import bar, chain, finish, links, springs
 
 

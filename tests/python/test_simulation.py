@@ -5,10 +5,11 @@ import pickle
 import subprocess
 from pathlib import Path
 
-import condense
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+
+import condense
 from scenes import GRAVITY, bar, finish
 
 SCENES = Path(__file__).parents[2] / "examples/scenes"

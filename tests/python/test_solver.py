@@ -2,10 +2,11 @@ import gc
 import pickle
 import weakref
 
-import condense
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+
+import condense
 from scenes import GRAVITY, STIFFNESS, bar, chain, finish, links, springs
 
 

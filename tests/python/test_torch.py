@@ -2,9 +2,9 @@ import subprocess
 import sys
 
 import pytest
-from scenes import bar
 
 import condense
+from scenes import bar
 
 
 def test_the_package_leaves_pytorch_alone():

@@ -93,18 +93,28 @@ class Handle(ABC):
         with self._in_use:
             yield
 
+    @contextmanager
+    def _solving(self) -> Iterator[None]:
+        """A solve that fails leaves a gap in the record, so that ends it."""
+        try:
+            yield
+        except BaseException:
+            lib.solver_record(self._solver, False)
+            self._record = None
+            raise
+
     def _check(self, code: int) -> None:
         check(code, lib.solver_message(self._solver))
 
     @abstractmethod
-    def _state(self) -> tuple[Doubles, Doubles]:
-        """The arrays that the next step starts from."""
+    def _state(self, name: str) -> Doubles:
+        """The array "x" or "v" that the next step starts from."""
 
     @property
     def x(self) -> Doubles:
         """The positions. A step starts from what this array holds, and makes a new one."""
         with self._alone():
-            return self._state()[0]
+            return self._state("x")
 
     @x.setter
     def x(self, values: ArrayLike) -> None:
@@ -114,7 +124,7 @@ class Handle(ABC):
     def v(self) -> Doubles:
         """The velocities, likewise."""
         with self._alone():
-            return self._state()[1]
+            return self._state("v")
 
     @v.setter
     def v(self, values: ArrayLike) -> None:
@@ -139,7 +149,7 @@ class Handle(ABC):
         """The errors of its gradient and its Hessian at x: below 1e-4 if they are right."""
         errors = ffi.new("double[2]")
         with self._alone():
-            x = pointer(self._state()[0])
+            x = pointer(self._state("x"))
             self._check(
                 lib.solver_check_term(self._solver, self._id_of(term), x, errors, errors + 1)
             )
@@ -154,9 +164,13 @@ class Handle(ABC):
     def _zero_shares(self) -> dict[str, Doubles]:
         """What solver_adjoint adds to, by its fields' names."""
         vertices, dimension = self._shape
-        shapes = {"masses": (vertices,), "gravity": (dimension,), "friction": ()}
-        vectors = dict.fromkeys(["forces", "targets"], self._shape)
-        return {name: np.zeros(shape) for name, shape in {**vectors, **shapes}.items()}
+        return {
+            "forces": np.zeros(self._shape),
+            "targets": np.zeros(self._shape),
+            "masses": np.zeros(vertices),
+            "gravity": np.zeros(dimension),
+            "friction": np.zeros(()),
+        }
 
     def _zero_gradient(self, name: str) -> Doubles:
         shares = self._zero_shares()
@@ -217,7 +231,7 @@ class Handle(ABC):
             if not 0 < count <= len(record):
                 raise InputError(f"the record has {len(record)} steps; call record(), then step")
             if sum(map(len, record)) != lib.solver_recorded(self._solver):
-                raise Error("the record was broken by an error or an interruption; record again")
+                raise Error("an earlier backward pass was cut short; record again")
             for _ in range(count):
                 for note in reversed(record.pop()):
                     self._reverse(note, gradients, approximate)

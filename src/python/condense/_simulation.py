@@ -53,7 +53,7 @@ class Simulation(Handle):
         settings = ffi.addressof(scene, "options")
         self._call(lib.scene_start, scene, settings)
         super().__init__(self._simulation.solver, (scene.mesh.vertex_count, scene.mesh.dimension))
-        self._shown: tuple[Doubles, Doubles] | None = None  # x and v, once the user has them
+        self._shown: dict[str, Doubles] = {}  # x and v, once the user has them
         self._prepared = False
 
     def _call(self, function: Any, *arguments: Any) -> None:
@@ -70,15 +70,15 @@ class Simulation(Handle):
     def _vector(self, name: str) -> Doubles:
         return view(getattr(self._simulation, name), self._shape)
 
-    def _state(self) -> tuple[Doubles, Doubles]:
-        if not self._shown:
-            self._shown = self._vector("x").copy(), self._vector("v").copy()
-        return self._shown
+    def _state(self, name: str) -> Doubles:
+        if name not in self._shown:
+            self._shown[name] = self._vector(name).copy()
+        return self._shown[name]
 
     def _take_state(self) -> Any:
         """The scene_simulation, with what the user has made of x and v."""
-        if self._shown:
-            self._vector("x")[...], self._vector("v")[...] = self._shown
+        for name, values in self._shown.items():
+            self._vector(name)[...] = values
         return self._simulation
 
     def step(self, *, check: bool = True) -> Stats:
@@ -88,13 +88,14 @@ class Simulation(Handle):
             if self._scene.dt == 0 and self.steps_taken >= self.steps:
                 raise InputError("the static scene has no load increment left")
             self._take_state()
-            self._shown = None
+            self._shown = {}
             # After an interruption, preparing again restores the integrator's history.
             prepared, self._prepared = self._prepared, False
-            if not prepared:
-                self._call(lib.scene_prepare)
             recorded = lib.solver_recorded(self._solver)
-            self._call(lib.scene_advance, stats)
+            with self._solving():
+                if not prepared:
+                    self._call(lib.scene_prepare)
+                self._call(lib.scene_advance, stats)
             self._prepared = True
             if self._record is not None:
                 self._record.append(self._note_solves(lib.solver_recorded(self._solver) - recorded))
@@ -197,7 +198,7 @@ class Simulation(Handle):
         """The present state as a PNG file, by the scene's "picture"."""
         size = ffi.new("size_t *")
         with self._alone():
-            if not all(np.isfinite(vector).all() for vector in self._state()):
+            if not all(np.isfinite(self._state(name)).all() for name in ("x", "v")):
                 raise InputError("x and v must be finite for a picture")
             file = ffi.gc(lib.still_take(self._take_state(), size), lib.free)
         if not file:

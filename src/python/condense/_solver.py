@@ -29,8 +29,8 @@ class Solver(Handle):
         super().__init__(solver[0], (count, dimension))
         self._check(lib.solver_set_options(self._solver, settings))
 
-    def _state(self) -> tuple[Doubles, Doubles]:
-        return self._x, self._v
+    def _state(self, name: str) -> Doubles:
+        return self._x if name == "x" else self._v
 
     def _set(self, setter: str, *arguments: Any) -> None:
         passed = (each if isinstance(each, int) else pointer(each) for each in arguments)
@@ -76,7 +76,8 @@ class Solver(Handle):
         with self._alone():
             x, v, status = self._x.copy(), self._v.copy(), ffi.new("solver_status *")
             try:
-                self._check(lib.solver_step(self._solver, h, pointer(x), pointer(v), status))
+                with self._solving():
+                    self._check(lib.solver_step(self._solver, h, pointer(x), pointer(v), status))
             except BaseException:
                 self._recall_history()  # a solve that was cancelled has replaced it
                 raise
@@ -87,7 +88,8 @@ class Solver(Handle):
         """Moves x to a stable equilibrium."""
         with self._alone():
             x, status = self._x.copy(), ffi.new("solver_status *")
-            self._check(lib.solver_equilibrate(self._solver, pointer(x), status))
+            with self._solving():
+                self._check(lib.solver_equilibrate(self._solver, pointer(x), status))
             self._history, self._x = None, x
             return self._conclude("the static solve", check)
 
