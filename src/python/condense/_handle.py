@@ -2,11 +2,12 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Doubles, pointer, sized, spread
@@ -80,6 +81,7 @@ class Handle(ABC):
         self._solver, self._shape = solver, shape
         self._in_use = threading.Lock()
         self._terms: dict[Term, AddedTerm] = {}
+        self._record: list[list[Any]] | None = None  # for each step, a note on each of its solves
         self._watch = ffi.new("python_watch *", {"poll": lib.python_poll})
         watcher = ffi.addressof(lib, "python_watch_iteration")
         self._check(lib.solver_set_trace(solver, watcher, self._watch, 0))
@@ -91,18 +93,28 @@ class Handle(ABC):
         with self._in_use:
             yield
 
+    @contextmanager
+    def _solving(self) -> Iterator[None]:
+        """A solve that fails leaves a gap in the record, so that ends it."""
+        try:
+            yield
+        except BaseException:
+            lib.solver_record(self._solver, False)
+            self._record = None
+            raise
+
     def _check(self, code: int) -> None:
         check(code, lib.solver_message(self._solver))
 
     @abstractmethod
-    def _state(self) -> tuple[Doubles, Doubles]:
-        """The arrays that the next step starts from."""
+    def _state(self, name: str) -> Doubles:
+        """The array "x" or "v" that the next step starts from."""
 
     @property
     def x(self) -> Doubles:
         """The positions. A step starts from what this array holds, and makes a new one."""
         with self._alone():
-            return self._state()[0]
+            return self._state("x")
 
     @x.setter
     def x(self, values: ArrayLike) -> None:
@@ -112,7 +124,7 @@ class Handle(ABC):
     def v(self) -> Doubles:
         """The velocities, likewise."""
         with self._alone():
-            return self._state()[1]
+            return self._state("v")
 
     @v.setter
     def v(self, values: ArrayLike) -> None:
@@ -137,13 +149,90 @@ class Handle(ABC):
         """The errors of its gradient and its Hessian at x: below 1e-4 if they are right."""
         errors = ffi.new("double[2]")
         with self._alone():
-            x = pointer(self._state()[0])
+            x = pointer(self._state("x"))
             self._check(
                 lib.solver_check_term(self._solver, self._id_of(term), x, errors, errors + 1)
             )
         return errors[0], errors[1]
 
-    def _stats(self) -> Any:
-        stats = sized("solver_stats")
-        self._check(lib.solver_get_stats(self._solver, stats))
-        return stats
+    def record(self, on: bool = True) -> None:
+        """Forgets any record and, if `on`, keeps the steps that follow for `backward`."""
+        with self._alone():
+            self._check(lib.solver_record(self._solver, on))
+            self._record = [] if on else None
+
+    def _zero_shares(self) -> dict[str, Doubles]:
+        """What solver_adjoint adds to, by its fields' names."""
+        vertices, dimension = self._shape
+        return {
+            "forces": np.zeros(self._shape),
+            "targets": np.zeros(self._shape),
+            "masses": np.zeros(vertices),
+            "gravity": np.zeros(dimension),
+            "friction": np.zeros(()),
+        }
+
+    def _zero_gradient(self, name: str) -> Doubles:
+        shares = self._zero_shares()
+        if name not in shares:
+            raise InputError(f'unknown parameter "{name}"; the parameters are {", ".join(shares)}')
+        return shares[name]
+
+    def _recall_solve(self, note: Any) -> None:
+        """Makes the terms as they were in a solve."""
+
+    def _gradient_of(self, name: str, note: Any, shares: dict[str, Doubles]) -> Doubles:
+        return shares[name]
+
+    def _reverse(self, note: Any, gradients: dict[str | Term, Doubles], approximate: bool) -> None:
+        shares, status = self._zero_shares(), ffi.new("solver_status *")
+        arrays = {**shares, "x": gradients["x"], "v": gradients["v"]}
+        places = {name: pointer(array) for name, array in arrays.items()}
+        adjoint = sized("solver_adjoint", approximate=approximate, **places)
+        self._recall_solve(note)
+        self._check(lib.solver_reverse(self._solver, adjoint, status))
+        if status[0] != lib.SOLVER_CONVERGED:
+            cause = text(lib.solver_status_name(status[0]))
+            raise NotConvergedError(f"the gradient's linear solve did not converge ({cause})")
+        for key, gradient in gradients.items():
+            if isinstance(key, Term):
+                arguments = self._id_of(key), 0, gradient.shape[1], pointer(gradient)
+                self._check(lib.solver_reverse_parameters(self._solver, *arguments))
+            elif key not in ("x", "v"):
+                gradient += self._gradient_of(key, note, shares)
+
+    def backward(
+        self,
+        x: ArrayLike = 0,
+        v: ArrayLike = 0,
+        wrt: Iterable[str | Term] = (),
+        *,
+        steps: int | None = None,
+        approximate: bool = False,
+    ) -> dict[str | Term, Doubles]:
+        """Carries a loss's gradient for x and v back through the latest `steps` on the record.
+
+        It takes them off the record, by default all. The result has the gradient for "x" and "v"
+        before them, and for each parameter or term in `wrt`. The state stays as it is.
+        """
+        gradients: dict[str | Term, Doubles] = {
+            "x": spread(x, self._shape, "x"),
+            "v": spread(v, self._shape, "v"),
+        }
+        with self._alone():
+            for key in [wrt] if isinstance(wrt, str) else wrt:
+                if isinstance(key, Term):
+                    self._id_of(key)
+                    gradients[key] = np.zeros_like(key.parameters)
+                elif key not in gradients:
+                    gradients[key] = self._zero_gradient(key)
+            record = self._record or []
+            count = len(record) if steps is None else steps
+            if not 0 < count <= len(record):
+                raise InputError(f"the record has {len(record)} steps; call record(), then step")
+            if sum(map(len, record)) != lib.solver_recorded(self._solver):
+                raise Error("an earlier backward pass was cut short; record again")
+            for _ in range(count):
+                for note in reversed(record.pop()):
+                    self._reverse(note, gradients, approximate)
+        return gradients

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _parameters
+from . import _chain, _parameters
 from ._arrays import Doubles, view
 from ._errors import Error, InputError, check, text
 from ._handle import Handle, Option, Stats, conclude, fill_options
 from ._library import ffi, lib
 from ._source import Scene, Source
+
+_AS_THE_SOLVERS = ("masses", "friction")  # gradients that are for no parameter of a scene
 
 
 def _release(simulation: Any, scene: Any) -> None:
@@ -28,9 +30,14 @@ class Simulation(Handle):
     """
 
     def __init__(
-        self, scene: Scene, parameters: Mapping[str, ArrayLike] | None = None, **options: Option
+        self,
+        scene: Scene | Source,
+        parameters: Mapping[str, ArrayLike] | None = None,
+        **options: Option,
     ) -> None:
-        self._start(Source(scene), parameters or {}, options)
+        self._start(
+            scene if isinstance(scene, Source) else Source(scene), parameters or {}, options
+        )
 
     def _start(
         self, source: Source, parameters: Mapping[str, ArrayLike], options: Mapping[str, Option]
@@ -46,7 +53,7 @@ class Simulation(Handle):
         settings = ffi.addressof(scene, "options")
         self._call(lib.scene_start, scene, settings)
         super().__init__(self._simulation.solver, (scene.mesh.vertex_count, scene.mesh.dimension))
-        self._shown: tuple[Doubles, Doubles] | None = None  # x and v, once the user has them
+        self._shown: dict[str, Doubles] = {}  # x and v, once the user has them
         self._prepared = False
 
     def _call(self, function: Any, *arguments: Any) -> None:
@@ -63,15 +70,15 @@ class Simulation(Handle):
     def _vector(self, name: str) -> Doubles:
         return view(getattr(self._simulation, name), self._shape)
 
-    def _state(self) -> tuple[Doubles, Doubles]:
-        if not self._shown:
-            self._shown = self._vector("x").copy(), self._vector("v").copy()
-        return self._shown
+    def _state(self, name: str) -> Doubles:
+        if name not in self._shown:
+            self._shown[name] = self._vector(name).copy()
+        return self._shown[name]
 
     def _take_state(self) -> Any:
         """The scene_simulation, with what the user has made of x and v."""
-        if self._shown:
-            self._vector("x")[...], self._vector("v")[...] = self._shown
+        for name, values in self._shown.items():
+            self._vector(name)[...] = values
         return self._simulation
 
     def step(self, *, check: bool = True) -> Stats:
@@ -81,14 +88,37 @@ class Simulation(Handle):
             if self._scene.dt == 0 and self.steps_taken >= self.steps:
                 raise InputError("the static scene has no load increment left")
             self._take_state()
-            self._shown = None
+            self._shown = {}
             # After an interruption, preparing again restores the integrator's history.
             prepared, self._prepared = self._prepared, False
-            if not prepared:
-                self._call(lib.scene_prepare)
-            self._call(lib.scene_advance, stats)
+            recorded = lib.solver_recorded(self._solver)
+            with self._solving():
+                if not prepared:
+                    self._call(lib.scene_prepare)
+                self._call(lib.scene_advance, stats)
             self._prepared = True
+            if self._record is not None:
+                self._record.append(self._note_solves(lib.solver_recorded(self._solver) - recorded))
         return conclude(stats, f"step {self.steps_taken}", check)
+
+    def _note_solves(self, solves: int) -> list[_chain.Solve]:
+        """Of the latest step, which takes several if a pin turns far."""
+        loads = [_parameters.read(self._scene, name) for name in ("pressure", "gravity")]
+        ends = (self.steps_taken - 1 + (k + 1) / solves for k in range(solves))
+        return [_chain.Solve(end / self.steps, *loads) for end in ends]
+
+    def _zero_gradient(self, name: str) -> Doubles:
+        if name in _AS_THE_SOLVERS:
+            return super()._zero_gradient(name)
+        return np.zeros_like(_parameters.read(self._scene, name))
+
+    def _recall_solve(self, note: Any) -> None:
+        _chain.apply_loads(self._simulation, note)
+
+    def _gradient_of(self, name: str, note: Any, shares: dict[str, Doubles]) -> Doubles:
+        if name in _AS_THE_SOLVERS:
+            return shares[name]
+        return _chain.gradient_of(self._simulation, note, name, shares)
 
     def run(self, *, check: bool = True) -> list[Stats]:
         """Takes the rest of the scene's steps."""
@@ -168,7 +198,7 @@ class Simulation(Handle):
         """The present state as a PNG file, by the scene's "picture"."""
         size = ffi.new("size_t *")
         with self._alone():
-            if not all(np.isfinite(vector).all() for vector in self._state()):
+            if not all(np.isfinite(self._state(name)).all() for name in ("x", "v")):
                 raise InputError("x and v must be finite for a picture")
             file = ffi.gc(lib.still_take(self._take_state(), size), lib.free)
         if not file:
