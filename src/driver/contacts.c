@@ -17,8 +17,9 @@ enum { MOST_RETURNS = 20 };
 enum { STRICT_MOVES = 4 }; // of a solve, before it makes use of the contacts' slack
 // A solve that has not had to iterate may not carry on a slip of more than this share of the bound.
 static const double UNTRIED_SLIP = 1e-3;
-// No equilibrium lies this many extents away.
-static const double RUNAWAY = 1e3;
+// Forces this many times the load show contacts that cannot all be met, and not a body that is
+// loose.
+static const double JAMMED = 1e3;
 
 static int loaded_rows(const model *m) {
     int rows = 0;
@@ -124,22 +125,16 @@ bool contacts_block(const engine *e) {
     return blocked;
 }
 
-// A load that friction cannot hold has no equilibrium, and would use up every iteration. Forces far
-// above the load show another fault: contacts that cannot all be met.
+// A load that friction cannot hold has no equilibrium, and would use up every iteration.
 static bool refuse_runaway(engine *e) {
     const model *m = e->m;
-    if (m->extent == 0 || e->now.contact.load > RUNAWAY * m->load_total) {
-        return true;
-    }
-    EACH_CONTACT(m, c) {
-        if (vec4_length(contact_state_at(m, c, e->now.x).move) > RUNAWAY * m->extent) {
-            return FAIL(e->ctx, SOLVER_NOT_HELD,
-                        "contact does not hold the body with vertex %d: it slides or lifts away "
-                        "under its load",
-                        m->host_of[c->vertices[0]]);
-        }
-    }
-    return true;
+    const bool unknown = m->extent == 0 || e->now.contact.load > JAMMED * m->load_total;
+    const int loose = unknown ? -1 : engine_find_runaway(e);
+    return loose < 0 ||
+           FAIL(e->ctx, SOLVER_NOT_HELD,
+                "contact does not hold the body with vertex %d: it slides or lifts away "
+                "under its load",
+                m->host_of[loose]);
 }
 
 static bool review_statics(engine *e) {

@@ -245,6 +245,8 @@ void engine_update_stats(engine *e);
 // The status that a budget or the trace callback ends the solve with, if any.
 solver_status engine_check_budgets(const engine *e);
 void engine_stop(engine *e, solver_status status);
+// The vertex that has gone farthest, if no equilibrium lies that far. Otherwise -1.
+int engine_find_runaway(const engine *e);
 // Makes the trial the current iterate.
 void engine_accept(engine *e);
 // Gives new contacts their stiffness.

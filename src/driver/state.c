@@ -3,6 +3,8 @@
 
 #include "model/hessian.h"
 
+static const double RUNAWAY = 1e3; // extents
+
 static double relative_residual(const engine *e) {
     const iterate *it = &e->now;
     const double summed = it->excess > 0 ? it->excess / fmax(it->acting, it->total) : 0;
@@ -49,6 +51,18 @@ void engine_stop(engine *e, solver_status status) {
         iterate_swap(&e->now, &e->best);
         e->s.best_saved = false;
     }
+}
+
+int engine_find_runaway(const engine *e) {
+    const model *m = e->m;
+    double most = RUNAWAY * m->extent;
+    int farthest = -1;
+    for (int v = 0; v < e->ctx->vertex_count; v++) {
+        const double distance = vec4_length(e->now.x[v] - m->start[v]);
+        farthest = distance > most ? v : farthest;
+        most = fmax(most, distance);
+    }
+    return farthest;
 }
 
 static void forget_judgement(solve_state *s) {

@@ -11,9 +11,8 @@
 enum { IDLE_UNTIL_EXHAUSTED = 2, IDLE_UNTIL_LIMIT = 6 };
 static const double PATIENCE = 0.05; // for each of those
 static const double GAIN = 0.9;      // of the lowest residual so far, that counts as one
-// A static body has come loose if it has gone this many extents, with this share of its load
-// unbalanced.
-static const double RUNAWAY = 1e3, RUNAWAY_LOAD = 0.01;
+// A static body that has run away has come loose if this share of its load is unbalanced.
+static const double RUNAWAY_LOAD = 0.01;
 
 // Energy decides, unless the difference is within its round-off.
 static bool is_better(const iterate *a, const iterate *b) {
@@ -119,13 +118,8 @@ static bool check_still_held(engine *e) {
     if (m->load_total == 0 || balanced) {
         return true;
     }
-    int farthest = 0;
-    vector_add(e->ctx, e->now.x, -1, m->start, e->spare);
-    for (int v = 0; v < e->ctx->vertex_count; v++) {
-        farthest = vec4_length(e->spare[v]) > vec4_length(e->spare[farthest]) ? v : farthest;
-    }
-    if (vec4_length(e->spare[farthest]) > RUNAWAY * m->extent &&
-        e->now.total > RUNAWAY_LOAD * m->load_total) {
+    const int farthest = engine_find_runaway(e);
+    if (farthest >= 0 && e->now.total > RUNAWAY_LOAD * m->load_total) {
         return FAIL(e->ctx, SOLVER_NOT_HELD,
                     "nothing holds vertex %d against its load: it moves off without end",
                     m->host_of[farthest]);
