@@ -5,8 +5,8 @@ condense_library(solver
   SOURCES
     api/checks.c api/edit.c api/experimental.c api/handle.c api/inspect.c api/results.c api/solve.c
     api/step.c api/gradient.c
-    adjoint/batches.c adjoint/elements.c adjoint/reverse.c adjoint/rows.c adjoint/system.c
-    adjoint/tape.c
+    adjoint/batches.c adjoint/differences.c adjoint/elements.c adjoint/reverse.c adjoint/rows.c
+    adjoint/system.c adjoint/tape.c
     islands/callbacks.c islands/dealing.c islands/grouping.c islands/island.c islands/partition.c
     islands/modes.c islands/rounds.c islands/world.c
     driver/accuracy.c driver/compliance.c

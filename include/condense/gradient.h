@@ -16,6 +16,14 @@ CONDENSE_API solver_error solver_record(solver_handle *solver, int on);
 // The solves that are on the record and have not been reversed.
 CONDENSE_API int solver_recorded(const solver_handle *solver);
 
+// How a contact's numbers follow the positions, which whoever gives it has to say.
+typedef enum {
+    // Only the gap does. It is linear in the start, by the normal and the weights, as for a plane.
+    SOLVER_CONTACT_FLAT,
+    SOLVER_CONTACT_CONSTANT, // none does
+    SOLVER_CONTACT_CURVED    // any other way. One with `split` counts as this
+} solver_contact_form;
+
 // Each array is the loss's gradient with respect to the thing that it is named after.
 typedef struct {
     size_t size;
@@ -31,8 +39,8 @@ typedef struct {
     double *friction; // one number, for raising every coefficient that is not zero alike
 
     double tolerance; // of the linear solve's residual, relative; default 1e-8
-    // Nonzero to go on where a contact has `slack` or `split`, as all have but those with planes.
-    // Its normal and weights then count as constants, so the gradient is an estimate.
+    // Nonzero to go on where a curved contact bore load. It then counts as flat, so the gradient is
+    // an estimate.
     size_t approximate;
 } solver_adjoint;
 

@@ -185,6 +185,7 @@ typedef struct {
     // them so that (c - b) x (d - b), or (b - a) x (d - c) for edges, is near `normal`. In two
     // dimensions it is 1 for a point a that is to the right of the edge from b to c.
     size_t split;
+    size_t form; // a solver_contact_form, which only gradient.h reads
 } solver_contact;
 
 // For the next solve alone. A term's `update` callback can also give contacts, as the solve goes.

@@ -4,21 +4,50 @@
 
 #include "adjoint/elements.h"
 
+typedef struct batch_walk batch_walk;
+// Writes the results of the batch's elements. It may run on several threads at once.
+typedef bool batch_visitor(batch_walk *walk);
+
 typedef struct {
     context *ctx;
     int id;
     const solver_term *host;
     const element_poses *poses;
-    void *data; // the visitor's
+    batch_visitor *visit;
+    size_t width; // an element's results
+    const void *data;
+} batch_job;
 
-    // Set for each batch.
+// Of one lane's difference.
+typedef struct {
+    double step, longest; // the visitor sets these two
+    double centre, span;
+    double doubt; // the relative error of the best slopes so far
+    bool settled;
+} lane_step;
+
+struct batch_walk {
+    batch_job job; // with a context of its own
+    double *results;
     term_call call;
     size_t count;
-    double *response;               // laid out as the positions are
-    double *steps;                  // for each lane: the visitor sets them for batch_difference
-    double *slopes;                 // which gives the gradient's here, laid out as that is
-    double *centres, *spans, *sums; // for each lane: scratch
-} batch_walk;
+    lane_step *lanes;
+    // These are laid out as the positions are.
+    double *response;
+    double *gradient;
+    double *ahead, *slopes; // see differences.h
+};
+
+// Returns the results, from `memory`, or NULL after a failure. Those of a guide are zero.
+double *batches_map(const batch_job *job, arena *memory);
+
+static inline size_t batch_place(const batch_walk *walk, size_t lane, size_t coordinate) {
+    return coordinate * walk->call.shape.step + lane * walk->call.shape.lane_step;
+}
+
+static inline double *batch_results(const batch_walk *walk, size_t lane) {
+    return walk->results + walk->call.elements[lane] * walk->job.width;
+}
 
 // Where some input of the first lane is, and how far on each further lane has it.
 typedef struct {
@@ -26,25 +55,10 @@ typedef struct {
     size_t lane_step;
 } batch_input;
 
-typedef bool batch_visitor(batch_walk *walk);
-
-// Set the first five fields. A guide has no batches.
-bool batches_visit(batch_walk walk, batch_visitor *visit);
-
-static inline size_t batch_place(const batch_walk *walk, size_t lane, size_t coordinate) {
-    return coordinate * walk->call.shape.step + lane * walk->call.shape.lane_step;
-}
-
-// The same coordinate among the host's.
-static inline size_t batch_coordinate(const batch_walk *walk, size_t lane, size_t coordinate) {
-    const size_t d = walk->ctx->dimension, element = walk->call.elements[lane];
-    return d * walk->host->stencils[element * walk->host->arity + coordinate / d] + coordinate % d;
-}
-
 batch_input batch_parameter(const batch_walk *walk, size_t index);
-bool batch_run(batch_walk *walk);
-bool batch_difference(batch_walk *walk, batch_input varied);
-// Sets `sums` to -response . values.
-bool batch_weigh(batch_walk *walk, const double *values);
+// Evaluates the batch as it stands, and copies its gradient unless `copy` is NULL.
+bool batch_run(batch_walk *walk, double *copy);
+// Sets one result of each element to -response . values.
+bool batch_weigh(const batch_walk *walk, const double *values, size_t result);
 
 #endif

@@ -1,100 +1,132 @@
-#include "adjoint/batches.h"
+#include "adjoint/differences.h"
 
 #include <math.h>
 
 // Of an element's length, or of a parameter. Truncation and round-off both stay near 1e-10.
 static const double POSITION_STEP = 1e-6, PARAMETER_STEP = 1e-5;
-// A parameter that is nearly zero says nothing of its scale. So a step that changes the gradient by
-// less than this share grows by that factor, until it is the step of a parameter of 1.
-static const double LEAST_CHANGE = 1e-9, STEP_GROWTH = 1e3;
 
-static bool visit_terms(input *in, const element_poses *poses, unsigned flags, void *data,
-                        batch_visitor *visit) {
-    EACH_INPUT_TERM(in, t) {
-        if ((t->host.flags & flags) == flags &&
-            !batches_visit((batch_walk){in->ctx, t->id, &t->host, poses, .data = data}, visit)) {
-            return false;
-        }
-    }
-    return true;
+// Takes one term's results, on the calling thread.
+typedef bool results_taker(const batch_job *job, const double *results, void *to);
+
+static bool map_term(const batch_job *job, results_taker *take, void *to) {
+    arena scratch = {0};
+    const double *results = batches_map(job, &scratch);
+    const bool ok = results && take(job, results, to);
+    arena_clear(job->ctx, &scratch);
+    return ok;
+}
+
+static batch_job job_for(const input *in, const input_term *t, const element_poses *poses,
+                         batch_visitor *visit, size_t width) {
+    return (batch_job){in->ctx, t->id, &t->host, poses, visit, width, NULL};
+}
+
+static size_t coordinates_of(const context *ctx, const solver_term *host) {
+    return (size_t)host->arity * ctx->dimension;
+}
+
+// An element's coordinate among the host's. It is negative if the element has been removed.
+static ptrdiff_t host_coordinate(const batch_job *job, size_t element, size_t coordinate) {
+    const ptrdiff_t d = job->ctx->dimension;
+    const int *stencil = job->host->stencils + element * job->host->arity;
+    return stencil[0] < 0 ? -1 : d * stencil[coordinate / d] + (ptrdiff_t)coordinate % d;
 }
 
 // ---- The forces themselves ----
 
 static bool sign_batch(batch_walk *walk) {
-    if (!batch_run(walk)) {
-        return false;
-    }
-    double sum = 0;
-    for (int k = 0; k < walk->call.shape.size; k++) {
-        double size = 0, net = 0;
-        for (size_t lane = 0; lane < walk->count; lane++) {
-            size += fabs(walk->call.batch.gradient[batch_place(walk, lane, k)]);
-            net += walk->call.batch.gradient[batch_place(walk, lane, k)];
+    for (size_t lane = 0; lane < walk->count; lane++) {
+        double sum = 0, weight = 0.5; // nothing cancels, and a change of sign still shows
+        for (int k = 0; k < walk->call.shape.size; k++, weight *= 0.9) {
+            const double entry = walk->gradient[batch_place(walk, lane, k)];
+            sum += fabs(entry) + weight * entry;
         }
-        sum += size + net / (k + 2); // nothing cancels, and a change of sign still shows
+        *batch_results(walk, lane) = sum;
     }
-    *(double *)walk->data += sum;
+    return true;
+}
+
+static bool add_up(const batch_job *job, const double *results, void *sum) {
+    for (int e = 0; e < job->host->count; e++) {
+        *(double *)sum += results[e];
+    }
     return true;
 }
 
 bool elements_sign(input *in, const element_poses *poses, double *signature) {
     *signature = 0;
-    return visit_terms(in, poses, 0, signature, sign_batch);
+    EACH_INPUT_TERM(in, t) {
+        const batch_job job = job_for(in, t, poses, sign_batch, 1);
+        if (!map_term(&job, add_up, signature)) {
+            return false;
+        }
+    }
+    return true;
 }
 
-static bool find_batch_gains(batch_walk *walk) {
-    if (!batch_run(walk) || !batch_weigh(walk, walk->call.batch.gradient)) {
-        return false;
-    }
-    for (size_t lane = 0; lane < walk->count; lane++) {
-        ((double *)walk->data)[walk->call.elements[lane]] = walk->sums[lane];
-    }
+static bool weigh_batch(batch_walk *walk) { return batch_weigh(walk, walk->gradient, 0); }
+
+static bool copy_results(const batch_job *job, const double *results, void *gains) {
+    memcpy(gains, results, job->host->count * sizeof *results);
     return true;
 }
 
 bool elements_find_gains(context *ctx, const solver_term *host, const element_poses *poses,
                          double *gains) {
-    return batches_visit((batch_walk){ctx, -1, host, poses, .data = gains}, find_batch_gains);
+    return map_term(&(batch_job){ctx, -1, host, poses, weigh_batch, 1, NULL}, copy_results, gains);
 }
 
 // ---- Positions other than x ----
 
-typedef struct {
-    double extent; // of the mesh
-    double *gradient;
-    entry_list *entries;
-} position_job;
-
-static void choose_position_steps(const batch_walk *walk) {
-    const position_job *job = walk->data;
+// The job's data is the mesh's extent.
+static void find_position_steps(const batch_walk *walk) {
+    const batch_job *job = &walk->job;
     for (size_t lane = 0; lane < walk->count; lane++) {
-        walk->steps[lane] =
-            POSITION_STEP * input_element_length(walk->ctx, walk->host, walk->call.elements[lane],
-                                                 walk->poses->end, job->extent);
+        walk->lanes[lane].longest =
+            POSITION_STEP * input_element_length(job->ctx, job->host, walk->call.elements[lane],
+                                                 job->poses->end, *(const double *)job->data);
     }
 }
 
+static bool difference_position(batch_walk *walk, batch_input position) {
+    for (size_t lane = 0; lane < walk->count; lane++) {
+        walk->lanes[lane].step = walk->lanes[lane].longest;
+    }
+    return batch_difference(walk, position);
+}
+
 static bool reverse_batch_start(batch_walk *walk) {
-    const position_job *job = walk->data;
     const batch_shape shape = walk->call.shape;
-    choose_position_steps(walk);
+    find_position_steps(walk);
     for (int k = 0; k < shape.size; k++) {
         const batch_input start = {walk->call.start + batch_place(walk, 0, k), shape.lane_step};
-        if (!batch_difference(walk, start) || !batch_weigh(walk, walk->slopes)) {
+        if (!difference_position(walk, start) || !batch_weigh(walk, walk->slopes, k)) {
             return false;
         }
-        for (size_t lane = 0; lane < walk->count; lane++) {
-            job->gradient[batch_coordinate(walk, lane, k)] += walk->sums[lane];
+    }
+    return true;
+}
+
+static bool scatter(const batch_job *job, const double *results, void *gradient) {
+    for (int e = 0; e < job->host->count; e++) {
+        for (size_t k = 0; k < job->width && host_coordinate(job, e, 0) >= 0; k++) {
+            ((double *)gradient)[host_coordinate(job, e, k)] += results[e * job->width + k];
         }
     }
     return true;
 }
 
 bool elements_reverse_start(input *in, const element_poses *poses, double *gradient) {
-    position_job job = {.extent = input_extent(in->ctx, poses->end)};
-    job.gradient = gradient;
-    return visit_terms(in, poses, SOLVER_TERM_NEEDS_START, &job, reverse_batch_start);
+    const double extent = input_extent(in->ctx, poses->end);
+    EACH_INPUT_TERM(in, t) {
+        batch_job job =
+            job_for(in, t, poses, reverse_batch_start, coordinates_of(in->ctx, &t->host));
+        job.data = &extent;
+        if (t->host.flags & SOLVER_TERM_NEEDS_START && !map_term(&job, scatter, gradient)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 void elements_move_anchors(input *in, const double *x) {
@@ -115,74 +147,73 @@ void elements_move_anchors(input *in, const double *x) {
     }
 }
 
-static bool list_batch_anchor_stiffness(batch_walk *walk) {
-    entry_list *entries = ((const position_job *)walk->data)->entries;
-    const int n = walk->call.shape.size;
-    choose_position_steps(walk);
+static bool difference_anchors(batch_walk *walk) {
+    const int n = walk->call.shape.size, first = walk->job.host->parameter_count - n;
+    find_position_steps(walk);
     for (int k = 0; k < n; k++) {
-        if (!batch_difference(walk, batch_parameter(walk, walk->host->parameter_count - n + k)) ||
-            !LIST_RESERVE(walk->ctx, *entries, entries->count + n * (int)walk->count)) {
+        if (!difference_position(walk, batch_parameter(walk, first + k))) {
             return false;
         }
         for (size_t lane = 0; lane < walk->count; lane++) {
             for (int j = 0; j < n; j++) {
-                entries->at[entries->count++] =
-                    (matrix_entry){batch_coordinate(walk, lane, k), batch_coordinate(walk, lane, j),
-                                   walk->slopes[batch_place(walk, lane, j)]};
+                batch_results(walk, lane)[k * n + j] = walk->slopes[batch_place(walk, lane, j)];
             }
         }
     }
     return true;
 }
 
+static bool list_entries(const batch_job *job, const double *results, void *to) {
+    entry_list *entries = to;
+    const size_t n = coordinates_of(job->ctx, job->host);
+    for (int e = 0; e < job->host->count; e++) {
+        if (!LIST_RESERVE(job->ctx, *entries, entries->count + (int)job->width)) {
+            return false;
+        }
+        for (size_t k = 0; k < job->width && host_coordinate(job, e, 0) >= 0; k++) {
+            entries->at[entries->count++] =
+                (matrix_entry){host_coordinate(job, e, k / n), host_coordinate(job, e, k % n),
+                               results[e * job->width + k]};
+        }
+    }
+    return true;
+}
+
 bool elements_list_anchor_stiffness(input *in, const element_poses *poses, entry_list *entries) {
-    position_job job = {.extent = input_extent(in->ctx, poses->end), .entries = entries};
-    return visit_terms(in, poses, SOLVER_TERM_ANCHORED, &job, list_batch_anchor_stiffness);
+    const double extent = input_extent(in->ctx, poses->end);
+    EACH_INPUT_TERM(in, t) {
+        const size_t n = coordinates_of(in->ctx, &t->host);
+        batch_job job = job_for(in, t, poses, difference_anchors, n * n);
+        job.data = &extent;
+        if (t->host.flags & SOLVER_TERM_ANCHORED && !map_term(&job, list_entries, entries)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 // ---- Parameters ----
 
-typedef struct {
-    size_t first, count;
-    double *gradient;
-} parameter_job;
-
-// Returns whether any has grown.
-static bool grow_short_steps(const batch_walk *walk) {
-    bool grown = false;
-    for (size_t lane = 0; lane < walk->count; lane++) {
-        double slope = 0, size = 0;
-        for (int k = 0; walk->steps[lane] < PARAMETER_STEP && k < walk->call.shape.size; k++) {
-            slope += fabs(walk->slopes[batch_place(walk, lane, k)]);
-            size += fabs(walk->call.batch.gradient[batch_place(walk, lane, k)]);
-        }
-        if (slope * walk->steps[lane] < LEAST_CHANGE * size) {
-            walk->steps[lane] = fmin(STEP_GROWTH * walk->steps[lane], PARAMETER_STEP);
-            grown = true;
-        }
-    }
-    return grown;
-}
-
+// The job's data is the first one's index. One that is nearly zero says nothing of its scale, so
+// its step may grow to that of a parameter of 1.
 static bool reverse_batch_parameters(batch_walk *walk) {
-    const parameter_job *job = walk->data;
-    for (size_t k = 0; k < job->count; k++) {
-        const batch_input parameter = batch_parameter(walk, job->first + k);
+    for (size_t k = 0; k < walk->job.width; k++) {
+        const batch_input parameter = batch_parameter(walk, *(const int *)walk->job.data + k);
         for (size_t lane = 0; lane < walk->count; lane++) {
             const double step = PARAMETER_STEP * fabs(parameter.at[lane * parameter.lane_step]);
-            walk->steps[lane] = isnormal(step) ? step : PARAMETER_STEP;
+            walk->lanes[lane].step = isnormal(step) ? step : PARAMETER_STEP;
+            walk->lanes[lane].longest = PARAMETER_STEP;
         }
-        do {
-            if (!batch_difference(walk, parameter)) {
-                return false;
-            }
-        } while (grow_short_steps(walk));
-        if (!batch_weigh(walk, walk->slopes)) {
+        if (!batch_difference(walk, parameter) || !batch_weigh(walk, walk->slopes, k)) {
             return false;
         }
-        for (size_t lane = 0; lane < walk->count; lane++) {
-            job->gradient[walk->call.elements[lane] * job->count + k] = walk->sums[lane];
-        }
+    }
+    return true;
+}
+
+static bool add_results(const batch_job *job, const double *results, void *gradient) {
+    for (size_t k = 0; k < job->host->count * job->width; k++) {
+        ((double *)gradient)[k] += results[k];
     }
     return true;
 }
@@ -190,8 +221,6 @@ static bool reverse_batch_parameters(batch_walk *walk) {
 bool elements_reverse_parameters(context *ctx, int id, const solver_term *host,
                                  const element_poses *poses, int first, int count,
                                  double *gradient) {
-    parameter_job job = {first, count, NULL};
-    job.gradient = gradient;
-    return batches_visit((batch_walk){ctx, id, host, poses, .data = &job},
-                         reverse_batch_parameters);
+    const batch_job job = {ctx, id, host, poses, reverse_batch_parameters, count, &first};
+    return map_term(&job, add_results, gradient);
 }

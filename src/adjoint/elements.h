@@ -29,7 +29,7 @@ void elements_move_anchors(input *in, const double *x);
 // Appends the transpose of the stiffness that their anchors add by following x.
 bool elements_list_anchor_stiffness(input *in, const element_poses *poses, entry_list *entries);
 
-// These two write `count` numbers, or one, for each element.
+// The first adds `count` numbers for each element, and the second writes one; if they succeed.
 bool elements_reverse_parameters(context *ctx, int id, const solver_term *host,
                                  const element_poses *poses, int first, int count,
                                  double *gradient);

@@ -1,5 +1,7 @@
 #include "adjoint/reverse.h"
 
+#include "linalg/vector.h"
+
 // Sums of the same forces in another order differ by less than this share.
 static const double SAME_SIGNATURE = 1e-11;
 
@@ -7,9 +9,10 @@ typedef struct {
     world *w;
     const solver_adjoint *host;
     const taped_solve *solve;
-    const taped_solve *earlier; // whose result is its past, or NULL
-    const reversal *later;      // of the step whose past it is, or NULL
-    reversal own;
+    const taped_solve *earlier;    // whose result is its past, or NULL
+    const reversal_results *later; // of the step whose past it is, or NULL
+    reversal *past;
+    reversal_results own;
     adjoint_system system;
     double *end, *start; // the gradients for those poses
 } reversing;
@@ -22,7 +25,8 @@ static bool check_solve(world *w, const taped_solve *solve, int index, bool appr
         cause = "vertices have been added since";
     }
     if (!cause && solve->has_curved_contacts && !approximate) {
-        cause = "a contact is not with a plane; set `approximate` for an estimate";
+        cause = "a contact is curved, as between bodies or on a turning obstacle; set "
+                "`approximate` for a rough estimate";
     }
     if (!cause && !elements_sign(&w->given, &poses, &signature)) {
         return false;
@@ -143,7 +147,7 @@ static void reverse_contacts(const reversing *r) {
     const double *reactions = r->system.response + (size_t)d * r->solve->vertex_count;
     for (int k = 0; k < rows->count; k++) {
         const contact_row *row = &rows->at[k];
-        if (row->rubs) {
+        if (row->rubs || row->contact->constant) {
             rows_scatter(row->contact, d, reactions[k] * row->pushed, r->start);
         }
     }
@@ -155,6 +159,43 @@ static void reverse_contacts(const reversing *r) {
                 c->load / slid * vec4_dot(c->slip, rows_gather(c, d, r->own.response));
         }
     }
+}
+
+// ---- The guess ----
+
+// The responses of a run of steps vibrate as its accelerations do, and are forecast alike.
+static bool guess_response(const reversing *r) {
+    context *ctx = r->w->ctx;
+    reversal *past = r->past;
+    if (!past->scratch && (!forecast_init(ctx, &past->memory, &past->responses) ||
+                           !TAKE_VERTICES(ctx, &past->memory, past->scratch))) {
+        arena_clear(ctx, &past->memory);
+        return false;
+    }
+    double weights[FORECAST_ORDER];
+    const int terms = r->later ? forecast_weights(&past->responses, weights) : 0;
+    vector_combine(ctx, 1, NULL, terms, weights, (const vec4 *const *)past->responses.past,
+                   past->scratch);
+    for (size_t v = 0; v < (size_t)ctx->vertex_count; v++) {
+        vec4_store(ctx->dimension, past->scratch[v], r->own.response + ctx->dimension * v);
+    }
+    return true;
+}
+
+static void note_response(const reversing *r) {
+    context *ctx = r->w->ctx;
+    reversal *past = r->past;
+    for (size_t v = 0; v < (size_t)ctx->vertex_count; v++) {
+        past->scratch[v] = vec4_load(ctx->dimension, r->own.response + ctx->dimension * v);
+    }
+    past->responses.count = r->later ? past->responses.count : 0;
+    forecast_append(ctx, &past->responses, 1, past->scratch, NULL);
+}
+
+void reversal_release(context *ctx, reversal *past) {
+    arena_clear(ctx, &past->latest.memory);
+    arena_clear(ctx, &past->memory);
+    *past = (reversal){0};
 }
 
 // ---- The whole ----
@@ -190,7 +231,8 @@ static bool compute(reversing *r) {
     }
     gather_end(r);
     r->system.forces = r->end;
-    if (!solve_system(r)) {
+    r->system.guess = r->own.response;
+    if (!guess_response(r) || !solve_system(r)) {
         return false;
     }
     memcpy(r->own.response, r->system.response, length * sizeof(double));
@@ -198,17 +240,21 @@ static bool compute(reversing *r) {
     return elements_reverse_start(&r->w->given, &poses, r->start);
 }
 
-bool reverse_solve(world *w, tape *t, reversal *latest, const solver_adjoint *adjoint,
+bool reverse_solve(world *w, tape *t, reversal *past, const solver_adjoint *adjoint,
                    solver_stats *stats) {
     const int index = t->solves.count - 1;
     const taped_solve *solve = &t->solves.at[index];
+    if (!t->reversing) {
+        reversal_release(w->ctx, past);
+    }
+    rebuild_ledger ledger = past->ledger;
     reversing r = {.w = w,
                    .host = adjoint,
                    .solve = solve,
                    .earlier = solve->linked ? solve - 1 : NULL,
-                   .later = t->reversing && t->reversed.linked ? latest : NULL,
-                   .own.ledger = t->reversing ? latest->ledger : (rebuild_ledger){0}};
-    r.system = (adjoint_system){w, solve, &r.own.ledger, .tolerance = adjoint->tolerance};
+                   .later = t->reversing && t->reversed.linked ? &past->latest : NULL,
+                   .past = past};
+    r.system = (adjoint_system){w, solve, &ledger, .tolerance = adjoint->tolerance};
     const bool ok = check_solve(w, solve, index, adjoint->approximate) && compute(&r);
     if (ok) {
         reverse_contacts(&r);
@@ -216,8 +262,10 @@ bool reverse_solve(world *w, tape *t, reversal *latest, const solver_adjoint *ad
         deliver_state(&r);
         *stats = r.system.stats;
         tape_pop(w->ctx, t);
-        arena_clear(w->ctx, &latest->memory);
-        *latest = r.own;
+        note_response(&r);
+        arena_clear(w->ctx, &past->latest.memory);
+        past->latest = r.own;
+        past->ledger = ledger;
     } else {
         arena_clear(w->ctx, &r.own.memory);
     }

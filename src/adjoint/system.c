@@ -68,6 +68,7 @@ typedef struct {
     const double *from;
     double *to; // which may be the same
     double tolerance;
+    const double *guess;
 } island_job;
 
 static bool work_island(world *w, island *isle, void *data) {
@@ -78,6 +79,9 @@ static bool work_island(world *w, island *isle, void *data) {
     vec4 *given = e->best.x;
     bool ok = true;
     model_import(m, job->from, given);
+    if (job->kind == SOLVE) {
+        model_import(m, job->guess, e->straight);
+    }
     if (job->kind == MULTIPLY) {
         krylov_multiply(e, given, e->straight);
     } else {
@@ -225,7 +229,7 @@ bool system_solve(adjoint_system *s) {
         }
     }
     const bool symmetric = s->rows.count == 0 && s->extra.count == 0;
-    if (!(symmetric ? work(s, (island_job){SOLVE, s->forces, s->response, s->tolerance})
+    if (!(symmetric ? work(s, (island_job){SOLVE, s->forces, s->response, s->tolerance, s->guess})
                     : solve_whole(s))) {
         return false;
     }

@@ -19,7 +19,7 @@ typedef struct {
     const taped_solve *solve;
     rebuild_ledger *ledger;
     double tolerance;
-    const double *forces;
+    const double *forces, *guess;
 
     // Results, which last until system_release.
     double *response;  // zero on fixed axes; then each row's reaction
@@ -31,7 +31,7 @@ typedef struct {
     entry_list extra; // beyond the islands' Hessians
 } adjoint_system;
 
-// Set the first five fields. The input must have the solve's masses and pins.
+// Set the first six fields. The input must have the solve's masses and pins.
 bool system_solve(adjoint_system *s);
 void system_release(adjoint_system *s);
 

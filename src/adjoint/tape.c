@@ -1,6 +1,7 @@
 #include "adjoint/tape.h"
 
 #include "adjoint/elements.h"
+#include <condense/gradient.h>
 
 static void forget_solves(context *ctx, tape *t) {
     for (int k = 0; k < t->solves.count; k++) {
@@ -88,12 +89,13 @@ static void note_contact(const island *isle, const contact *c, taped_solve *own)
                             .normal = c->normal,
                             .slip = slides ? slip : (vec4){0},
                             .load = load,
-                            .friction = c->friction};
+                            .friction = c->friction,
+                            .constant = c->source->form == SOLVER_CONTACT_CONSTANT};
     for (int a = 0; a < c->count; a++) {
         copy->vertices[a] = m->host_of[c->vertices[a]];
         copy->weights[a] = c->weights[a];
     }
-    own->has_curved_contacts |= c->split > 0 || c->slack > 0;
+    own->has_curved_contacts |= c->split > 0 || c->source->form >= SOLVER_CONTACT_CURVED;
 }
 
 static const char *find_refusal(const world *w, const solver_stats *stats) {

@@ -18,6 +18,7 @@ typedef struct {
     vec4 normal;
     vec4 slip; // zero unless it slid with friction
     double load, friction;
+    bool constant; // its gap is the same from any start
 } taped_contact;
 
 typedef struct {

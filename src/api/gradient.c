@@ -9,7 +9,7 @@ solver_error solver_record(solver_handle *solver, int on) {
         return SOLVER_BAD_ARGUMENT;
     }
     tape_clear(&solver->ctx, &solver->record);
-    arena_clear(&solver->ctx, &solver->reversed.memory);
+    reversal_release(&solver->ctx, &solver->reversed);
     solver->record.on = on != 0;
     return SOLVER_OK;
 }
@@ -52,7 +52,7 @@ static bool find_poses(solver_handle *s, element_poses *poses) {
     if (!s->record.reversing || solve->vertex_count != s->ctx.vertex_count) {
         return FAIL(&s->ctx, SOLVER_BAD_ARGUMENT, "no solve has just been reversed");
     }
-    *poses = (element_poses){solve->h, solve->start, solve->end, s->reversed.response};
+    *poses = (element_poses){solve->h, solve->start, solve->end, s->reversed.latest.response};
     return true;
 }
 
@@ -67,16 +67,7 @@ static bool reverse_parameters(solver_handle *s, int id, int first, int count, d
         return FAIL(ctx, SOLVER_BAD_ARGUMENT, "term %d has %d parameters, and not %d from %d on",
                     id, t->host.parameter_count, count, first);
     }
-    const size_t length = (size_t)count * t->host.count;
-    arena scratch = {0};
-    double *own = arena_take(ctx, &scratch, length, sizeof *own);
-    const bool ok =
-        own && elements_reverse_parameters(ctx, id, &t->host, &poses, first, count, own);
-    for (size_t k = 0; ok && k < length; k++) {
-        gradient[k] += own[k];
-    }
-    arena_clear(ctx, &scratch);
-    return ok;
+    return elements_reverse_parameters(ctx, id, &t->host, &poses, first, count, gradient);
 }
 
 solver_error solver_reverse_parameters(solver_handle *solver, int id, int first, int count,
@@ -88,18 +79,9 @@ static bool reverse_elements(solver_handle *s, const solver_term *given, double 
     context *ctx = &s->ctx;
     solver_term host;
     element_poses poses;
-    if (!copy_sized(ctx, given, &host, sizeof host, "term") || !find_poses(s, &poses) ||
-        !check_present(ctx, gains, "gains") || !input_term_check(ctx, -1, &host)) {
-        return false;
-    }
-    arena scratch = {0};
-    double *own = arena_take(ctx, &scratch, host.count, sizeof *own);
-    const bool ok = own && elements_find_gains(ctx, &host, &poses, own);
-    if (ok) {
-        memcpy(gains, own, host.count * sizeof *own);
-    }
-    arena_clear(ctx, &scratch);
-    return ok;
+    return copy_sized(ctx, given, &host, sizeof host, "term") && find_poses(s, &poses) &&
+           check_present(ctx, gains, "gains") && input_term_check(ctx, -1, &host) &&
+           elements_find_gains(ctx, &host, &poses, gains);
 }
 
 solver_error solver_reverse_elements(solver_handle *solver, const solver_term *host_term,

@@ -81,6 +81,7 @@ static bool apply_hessian(world *w, island *isle, void *data) {
     }
     model_import(&isle->m, job->vector, given);
     if (job->tolerance > 0) {
+        memset(e->straight, 0, isle->ctx.vertex_count * sizeof *e->straight);
         return krylov_solve(e, isle->m.start, given, job->tolerance, e->straight);
     }
     krylov_multiply(e, given, e->straight);

@@ -3,6 +3,8 @@
 #include "collision/geometry.h"
 #include "collision/planes.h"
 
+#include <condense/gradient.h>
+
 static const double SLACK = 0.25; // of the band
 
 // The solver wants an obstacle on the second side.
@@ -14,6 +16,18 @@ static int obstacle_of(const condense_collision *c, const contact *k) {
     return c->points.at[k->pair.points[sign_of(c, k) > 0 ? 3 : 0]].obstacle;
 }
 
+// Only a vertex on an obstacle's face is flat, and only at its whole stand-off: a lower aim follows
+// the motion.
+static solver_contact_form form_of(const condense_collision *c, const contact *k) {
+    const pair *p = &k->pair;
+    const int obstacle = c->points.at[p->points[3]].obstacle;
+    const bool flat =
+        obstacle >= 0 && p->split == 1 && p->points[c->dimension - 1] != p->points[c->dimension] &&
+        k->aim >= pair_skin(c, p) + pair_stand_off(c, p) &&
+        !placement_turns(&c->obstacles.at[obstacle].began, &c->obstacles.at[obstacle].goal);
+    return flat ? SOLVER_CONTACT_FLAT : SOLVER_CONTACT_CURVED;
+}
+
 static solver_contact express(const condense_collision *c, const contact *k) {
     const int *points = k->pair.points, obstacle = obstacle_of(c, k);
     const double sign = sign_of(c, k);
@@ -22,7 +36,8 @@ static solver_contact express(const condense_collision *c, const contact *k) {
         .gap = vec_dot(k->where.normal, pair_offset(&k->pair, k->where.weights, c->start.at)) +
                k->bias - k->aim,
         .friction = pair_friction(c, &k->pair),
-        .slack = SLACK * k->band};
+        .slack = SLACK * k->band,
+        .form = form_of(c, k)};
     vec shift = {0};
     for (int j = 0; j < 4; j++) {
         const double weight = sign * k->where.weights[j];

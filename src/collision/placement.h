@@ -38,6 +38,10 @@ static inline vec placement_spin(const placement *a, const placement *b) {
     return atan2(vec_length(sines), cosine) * vec_unit(sines);
 }
 
+static inline bool placement_turns(const placement *a, const placement *b) {
+    return vec_square(a->rows[0] - b->rows[0]) + vec_square(a->rows[1] - b->rows[1]) > 0;
+}
+
 // Turns evenly, while `centre` goes straight.
 static inline placement placement_between(const placement *a, const placement *b, vec centre,
                                           double share) {

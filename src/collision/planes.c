@@ -2,6 +2,7 @@
 
 #include "collision/geometry.h"
 
+#include <condense/gradient.h>
 #include <string.h>
 
 static const double REACH = 3; // margins. Listing these too saves changing the list often.
@@ -99,6 +100,14 @@ vec planes_lift(const condense_collision *c, int vertex, vec x) {
     return x;
 }
 
+// Where a plane turns, its move under a vertex depends on where that starts.
+static solver_contact_form form_of(const barrier *o, bool keeps_height) {
+    if (placement_turns(&o->began, &o->goal) && (o->friction > 0 || keeps_height)) {
+        return SOLVER_CONTACT_CURVED;
+    }
+    return keeps_height ? SOLVER_CONTACT_CONSTANT : SOLVER_CONTACT_FLAT;
+}
+
 solver_contact planes_express(const condense_collision *c, const plane_contact *k) {
     const barrier *o = &c->obstacles.at[k->obstacle];
     const plane p = plane_of(o);
@@ -114,7 +123,8 @@ solver_contact planes_express(const condense_collision *c, const plane_contact *
                            .vertices = {k->vertex},
                            .weights = {1},
                            .gap = height_of(p, x) + vec_dot(p.normal, shift) - aim,
-                           .friction = o->friction};
+                           .friction = o->friction,
+                           .form = form_of(o, aim < c->points.at[k->vertex].skin)};
     vec_store(p.normal, 3, made.normal);
     vec_store(shift, 3, made.shift);
     vec_store(k->force, 3, made.force);

@@ -24,7 +24,7 @@ void forecast_append(context *ctx, forecast *f, double scale, const vec4 *after,
     }
     f->past[0] = newest;
     f->count = MIN(f->count + 1, FORECAST_ORDER + 1);
-    vector_combine(ctx, scale, after, 1, (double[]){-1}, &before, newest);
+    vector_combine(ctx, scale, after, before != NULL, (double[]){-1}, &before, newest);
     vector_dots(ctx, f->count, (const vec4 *const *)f->past, newest, f->dots[0]);
     for (int i = 1; i < f->count; i++) {
         f->dots[i][0] = f->dots[0][i];

@@ -16,7 +16,7 @@ typedef struct {
 } forecast;
 
 bool forecast_init(context *ctx, arena *memory, forecast *f);
-// Appends scale (after - before).
+// Appends scale (after - before). `before` may be NULL.
 void forecast_append(context *ctx, forecast *f, double scale, const vec4 *after,
                      const vec4 *before);
 // After the first `count` vectors in `past` have been written by other means.

@@ -66,6 +66,25 @@ static double find_true_residual(engine *e, const vec4 *forces, const vec4 *x, v
     return length_of(e, residual);
 }
 
+// Drops a guess that is worse than none. Returns the length of the free forces.
+static double begin(engine *e, const vec4 *forces, vec4 *x, vec4 *residual) {
+    const model *m = e->m;
+    vec4 *free = e->spare;
+    vector_copy(e->ctx, forces, free);
+    EACH_PINNED(m, v) {
+        free[v] = vec4_without(free[v], m->fixed[v]);
+        x[v] = vec4_without(x[v], m->fixed[v]);
+    }
+    const double size = length_of(e, free);
+    e->s.stats.residual = length_of(e, x) > 0 ? find_true_residual(e, forces, x, residual) : size;
+    if (!(e->s.stats.residual < size)) {
+        memset(x, 0, e->ctx->vertex_count * sizeof *x);
+        vector_copy(e->ctx, free, residual);
+        e->s.stats.residual = size;
+    }
+    return size;
+}
+
 // The recurrence's residual drifts from the true one, so each run starts afresh.
 static bool run(engine *e, double bound, vec4 *x) {
     const double longest = fmax(LEAST_RUN, inverse_rebuild_cost(e->inverse));
@@ -86,8 +105,7 @@ static bool run(engine *e, double bound, vec4 *x) {
 bool krylov_solve(engine *e, const vec4 *pose, const vec4 *forces, double tolerance, vec4 *x) {
     solver_stats *stats = &e->s.stats;
     vec4 *residual = krylov_start(e).residual;
-    memset(x, 0, e->ctx->vertex_count * sizeof *x);
-    const double first = stats->residual = find_true_residual(e, forces, x, residual);
+    const double first = begin(e, forces, x, residual);
     bool renewed = false, gained = true;
     if (!find_factor(e, pose, INVERSE_NEARBY)) {
         return false;

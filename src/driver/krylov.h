@@ -19,8 +19,8 @@ bool krylov_advance(engine *e, krylov *k);
 // Assembles the Hessian at a pose, for the next two.
 bool krylov_assemble(engine *e, const vec4 *pose);
 void krylov_multiply(engine *e, const vec4 *vector, vec4 *product);
-// Solves H x = forces on the free axes, and sets the solve's status. Neither may be one of the
-// vectors named above.
+// Solves H x = forces on the free axes, from the guess in x, and sets the solve's status. Neither
+// may be one of the vectors named above.
 bool krylov_solve(engine *e, const vec4 *pose, const vec4 *forces, double tolerance, vec4 *x);
 
 #endif

@@ -2,6 +2,7 @@
 #include "fem/obstacle.h"
 
 #include "fem/memory.h"
+#include <condense/gradient.h>
 #include <float.h>
 #include <stdio.h>
 
@@ -79,8 +80,8 @@ static void set_plane(const visit *job, fem_vector normal, solver_contact *c) {
     const fem_vector offset = vector_minus(start_of(job, c->vertices[0]), job->obstacle->point);
     vector_store(normal, 3, c->normal);
     c->gap = vector_dot(offset, normal) - job->obstacle->radius;
-    // Too little to matter to a solve, but it tells gradients that the plane only stands in.
-    c->slack = job->obstacle->shape == CONDENSE_FEM_SPHERE ? DBL_MIN : 0;
+    c->form =
+        job->obstacle->shape == CONDENSE_FEM_SPHERE ? SOLVER_CONTACT_CURVED : SOLVER_CONTACT_FLAT;
     job->update->changed = 1;
 }
 

@@ -3,7 +3,7 @@
 #include "abi/sized.h"
 #include <math.h>
 
-ABI_ENDS_WITH(solver_contact, split);
+ABI_ENDS_WITH(solver_contact, form);
 
 enum { MOST_CONTACTS = 1 << 26 };
 static const double UNIT_ERROR = 1e-5; // of a normal's squared length, as in single precision
