@@ -64,7 +64,7 @@ static bool list_other_inertias(adjoint_system *s, const model *m) {
 }
 
 typedef struct {
-    enum { MULTIPLY, STEER, SOLVE } kind;
+    enum { MULTIPLY, MULTIPLY_PINNED, STEER, SOLVE } kind;
     const double *from;
     double *to; // which may be the same
     double tolerance;
@@ -84,6 +84,10 @@ static bool work_island(world *w, island *isle, void *data) {
     }
     if (job->kind == MULTIPLY) {
         krylov_multiply(e, given, e->straight);
+    } else if (job->kind == MULTIPLY_PINNED) {
+        EACH_PINNED(m, v) {
+            e->straight[v] = graph_multiply_row(&m->pattern, m->hessian, v, given);
+        }
     } else {
         EACH_PINNED(m, v) { given[v] = vec4_without(given[v], m->fixed[v]); }
         ok = job->kind == STEER ? inverse_respond(e->inverse, given, e->straight)
@@ -99,9 +103,8 @@ static bool work(const adjoint_system *s, island_job job) {
 
 // ---- The whole ----
 
-// On every axis.
-static bool find_forces(const adjoint_system *s, const double *from, double *to) {
-    if (!work(s, (island_job){MULTIPLY, from, .to = to})) {
+static bool find_forces(const adjoint_system *s, bool only_pinned, const double *from, double *to) {
+    if (!work(s, (island_job){only_pinned ? MULTIPLY_PINNED : MULTIPLY, from, .to = to})) {
         return false;
     }
     for (const matrix_entry *entry = s->extra.at; entry != list_end(s->extra); entry++) {
@@ -130,7 +133,7 @@ static double held_move(const adjoint_system *s, const contact_row *row, const d
 
 static bool multiply(void *data, const double *from, double *to) {
     const adjoint_system *s = data;
-    if (!find_forces(s, from, to)) {
+    if (!find_forces(s, false, from, to)) {
         return false;
     }
     clear_fixed_axes(s, to);
@@ -235,7 +238,7 @@ bool system_solve(adjoint_system *s) {
     }
     s->stats = world_stats(w);
     keep_ledger(s);
-    return find_forces(s, s->response, s->reactions);
+    return find_forces(s, true, s->response, s->reactions);
 }
 
 void system_release(adjoint_system *s) {

@@ -23,7 +23,7 @@ typedef struct {
 
     // Results, which last until system_release.
     double *response;  // zero on fixed axes; then each row's reaction
-    double *reactions; // the forces that it takes, which on free axes are those given
+    double *reactions; // the forces that it takes on fixed axes; the others hold nothing of use
     row_set rows;
     solver_stats stats;
 

@@ -49,16 +49,26 @@ bool call_load(context *ctx, term_call *call, const solver_term *host, int count
     return true;
 }
 
-void call_gather(const term_call *call, const solver_term *host, const double *x, double *to) {
-    const size_t d = call->shape.size / host->arity;
-    for (int lane = 0; lane < lanes_of_call(call); lane++) {
-        const int *stencil = host->stencils + (size_t)call->elements[lane] * host->arity;
-        double *next = to + (size_t)lane * call->shape.lane_step;
-        for (int a = 0; a < host->arity; a++) {
-            for (size_t axis = 0; axis < d; axis++, next += call->shape.step) {
+static inline void gather(size_t d, const term_call *call, const solver_term *host, const double *x,
+                          double *to) {
+    const size_t arity = host->arity, step = call->shape.step, lanes = lanes_of_call(call);
+    for (size_t lane = 0; lane < lanes; lane++) {
+        const int *stencil = host->stencils + call->elements[lane] * arity;
+        double *next = to + lane * call->shape.lane_step;
+        for (size_t a = 0; a < arity; a++) {
+            for (size_t axis = 0; axis < d; axis++, next += step) {
                 *next = x[d * stencil[a] + axis];
             }
         }
+    }
+}
+
+void call_gather(const term_call *call, const solver_term *host, const double *x, double *to) {
+    const size_t d = call->shape.size / host->arity;
+    if (d == 3) { // which unrolls
+        gather(3, call, host, x, to);
+    } else {
+        gather(d, call, host, x, to);
     }
 }
 

@@ -164,10 +164,23 @@ typedef struct {
     vec4 *y;
 } product;
 
+enum { ROWS_AHEAD = 8 };
+
+// The blocks of a row's later neighbours lie in their rows, which memory has not yet brought.
+// GCC drops a call of this that it has not inlined.
+__attribute__((always_inline)) static inline void prefetch_row(const product *p, int v) {
+    const graph *g = p->g;
+    for (int edge = g->start[v + 1] - 1; g->neighbour[edge] > v; edge--) {
+        __builtin_prefetch(p->values + graph_offset(g, g->block[edge]));
+        __builtin_prefetch(p->values + graph_offset(g, g->block[edge] + 1) - 1);
+    }
+}
+
 static void multiply_part(void *data, int part, int begin, int end) {
     (void)part;
     const product *p = data;
     for (int v = begin; v < end; v++) {
+        prefetch_row(p, MIN(v + ROWS_AHEAD, end - 1));
         p->y[v] =
             vec4_without(graph_multiply_row(p->g, p->values, v, p->x), p->fixed ? p->fixed[v] : 0);
     }
