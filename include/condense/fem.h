@@ -272,7 +272,7 @@ CONDENSE_API solver_error condense_fem_install(const condense_fem *fem, solver_h
 typedef enum {
     CONDENSE_FEM_PRESSURE,
     CONDENSE_FEM_ACTIVATION,
-    // The fields of a solid's material.
+    // The fields of a material.
     CONDENSE_FEM_YOUNG,
     CONDENSE_FEM_POISSON,
     CONDENSE_FEM_DAMPING,
@@ -289,8 +289,8 @@ typedef enum {
 } condense_fem_constant;
 
 // After solver_reverse, adds that solve's share of the gradient for one constant: a number for each
-// pressure, or else for each material. It is NaN for damping, fibres or a term of Ogden's that a
-// material lacks.
+// pressure, or else for each of the solids' materials. It is NaN for damping, fibres or a term of
+// Ogden's that a material lacks.
 CONDENSE_API solver_error condense_fem_reverse(condense_fem *fem, solver_handle *solver,
                                                condense_fem_constant constant, double *gradient);
 // Adds the gradient for each material's density, from that for the masses. If the forces held
@@ -298,6 +298,16 @@ CONDENSE_API solver_error condense_fem_reverse(condense_fem *fem, solver_handle 
 CONDENSE_API solver_error condense_fem_reverse_density(condense_fem *fem, const double *masses,
                                                        const double *gravity, const double *forces,
                                                        double *gradient);
+// The same two for a sheet, which must be given as it was added: a number for each of its
+// materials.
+CONDENSE_API solver_error condense_fem_reverse_sheet(condense_fem *fem, solver_handle *solver,
+                                                     const condense_fem_sheet *sheet,
+                                                     condense_fem_constant constant,
+                                                     double *gradient);
+CONDENSE_API solver_error condense_fem_reverse_sheet_density(condense_fem *fem,
+                                                             const condense_fem_sheet *sheet,
+                                                             const double *masses,
+                                                             double *gradient);
 
 // ---- Live edits ----
 

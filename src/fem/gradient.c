@@ -1,12 +1,11 @@
 // From the solver's gradients to those for pressures, activations and materials' constants. Each is
 // a central difference between two versions of the terms, in which every material is changed at
 // once.
+#include "fem/constant.h"
 #include "fem/geometry.h"
 #include "fem/memory.h"
 #include "fem/solid.h"
 #include <condense/gradient.h>
-
-static const double RELATIVE_STEP = 1e-5; // truncation and round-off both stay near 1e-10
 
 typedef struct {
     condense_fem *fem;
@@ -17,57 +16,10 @@ typedef struct {
     // One version.
     condense_fem changed; // a view of the handle, with other materials
     double *levels;       // pressures or activations
-    double *weights; // of each one's gains: 0 if it has no such constant, NaN if it lacks a term
+    double *weights;      // of each one's gains
 
     double *parameters, *gains, *sums;
 } variation;
-
-// ---- The constants ----
-
-typedef struct {
-    double *value; // NULL if the model does not read it
-    double scale;  // of a change that the model feels; 0 if the material has no term for it
-} constant_place;
-
-static constant_place find_ogden_constant(condense_fem_material *m, int index, double shear) {
-    const int k = index % CONDENSE_FEM_OGDEN_TERMS;
-    const bool exponent = index >= CONDENSE_FEM_OGDEN_TERMS;
-    return (constant_place){exponent ? &m->alpha[k] : &m->mu[k], m->mu[k] == 0 ? 0
-                                                                 : exponent    ? m->alpha[k]
-                                                                               : shear};
-}
-
-static constant_place find_constant(condense_fem_material *m, condense_fem_constant constant) {
-    const bool rubber = fem_is_rubber(m->model), yeoh = m->model == CONDENSE_FEM_YEOH;
-    const bool ogden = m->model == CONDENSE_FEM_OGDEN;
-    const double shear = fem_moduli_of(m, m->model).mu, fibres = fem_has_fibres(m) ? shear : 0;
-    switch (constant) {
-    case CONDENSE_FEM_YOUNG:
-        return (constant_place){rubber ? NULL : &m->young, m->young};
-    case CONDENSE_FEM_POISSON:
-        return (constant_place){rubber ? NULL : &m->poisson,
-                                fmin(0.5 - m->poisson, 1 + m->poisson)};
-    case CONDENSE_FEM_DAMPING:
-        return (constant_place){&m->damping, m->damping};
-    case CONDENSE_FEM_BULK:
-        return (constant_place){rubber ? &m->bulk : NULL, m->bulk};
-    case CONDENSE_FEM_C10:
-        return (constant_place){rubber && !ogden ? &m->c10 : NULL, shear};
-    case CONDENSE_FEM_C01:
-        return (constant_place){m->model == CONDENSE_FEM_MOONEY_RIVLIN ? &m->c01 : NULL, shear};
-    case CONDENSE_FEM_C20:
-        return (constant_place){yeoh ? &m->c20 : NULL, shear};
-    case CONDENSE_FEM_C30:
-        return (constant_place){yeoh ? &m->c30 : NULL, shear};
-    case CONDENSE_FEM_FIBRE_STIFFNESS:
-        return (constant_place){&m->fibre_stiffness, fibres};
-    case CONDENSE_FEM_ACTIVE_STRESS:
-        return (constant_place){&m->active_stress, fibres};
-    default:
-        return ogden ? find_ogden_constant(m, (int)constant - CONDENSE_FEM_MU, shear)
-                     : (constant_place){0};
-    }
-}
 
 // Forces are linear in pressures and activations, so any step is exact.
 static void choose_version(const variation *job, int sign) {
@@ -80,12 +32,7 @@ static void choose_version(const variation *job, int sign) {
         }
         job->levels[k] = fem->activations[k];
         job->changed.materials[k] = fem->materials[k];
-        const constant_place place = find_constant(&job->changed.materials[k], job->constant);
-        const double step = sign * RELATIVE_STEP * place.scale;
-        job->weights[k] = !place.value ? 0 : step != 0 ? 0.5 / step : NAN;
-        if (place.value) {
-            *place.value += step;
-        }
+        job->weights[k] = fem_vary_constant(&job->changed.materials[k], job->constant, sign);
     }
 }
 
@@ -184,18 +131,14 @@ static solver_error add_versions(variation *job) {
 
 solver_error condense_fem_reverse(condense_fem *fem, solver_handle *solver,
                                   condense_fem_constant constant, double *gradient) {
-    if (!fem || !solver || !gradient) {
-        return fem ? fem_fail(fem, SOLVER_BAD_ARGUMENT, "%s is NULL",
-                              solver ? "gradient" : "solver")
-                   : SOLVER_BAD_ARGUMENT;
-    }
-    if ((unsigned)constant >= CONDENSE_FEM_CONSTANT_COUNT) {
-        return fem_fail(fem, SOLVER_BAD_ARGUMENT, "%d is not a condense_fem_constant", constant);
+    solver_error error = fem_check_reversal(fem, solver, constant, gradient);
+    if (error) {
+        return error;
     }
     variation job = {fem, solver, constant,
                      constant == CONDENSE_FEM_PRESSURE ? fem->pressure_count : fem->material_count,
                      .changed = *fem};
-    const solver_error error = add_versions(&job);
+    error = add_versions(&job);
     for (int k = 0; k < job.count && !error; k++) {
         gradient[k] += isnan(job.weights[k]) ? NAN : job.sums[k];
     }

@@ -30,7 +30,7 @@ static solver_error set_forces(scene_simulation *simulation, const double gravit
     const bool corrects_gravity =
         scene->mesh->order == 2 && vector_dot(scene->gravity, scene->gravity) > 0;
     if (!scene->forces && scene->own_force_count == 0 && !corrects_gravity) {
-        return SOLVER_OK;
+        return solver_set_forces(simulation->solver, NULL);
     }
     const size_t dimension = scene->mesh->dimension;
     const double common = scene_share(&scene->forces_curve, progress);

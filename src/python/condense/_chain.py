@@ -1,5 +1,6 @@
 """From the solver's gradients to those for a scene's parameters, through the loads' curves."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,18 +55,44 @@ def _of_translations(scene: Any, solve: Solve, targets: Doubles) -> Doubles:
     return gradient
 
 
-def _from_fem(simulation: Any, solve: Solve, name: str, shares: dict[str, Doubles]) -> Doubles:
-    scene, fem = simulation.scene, simulation.fem
-    gradient = np.zeros_like(_parameters.read(scene, name))
-    if name == "density":
-        gravity = _share(scene.gravity_curve, solve) * solve.gravity
-        arrays = shares["masses"], gravity, shares["forces"], gradient
-        code = lib.condense_fem_reverse_density(fem, *map(pointer, arrays))
-    else:
-        constant = getattr(lib, f"CONDENSE_FEM_{name.upper()}")
-        code = lib.condense_fem_reverse(fem, simulation.solver, constant, pointer(gradient))
-    check(code, lib.condense_fem_message(fem))
+def _sheets(scene: Any) -> Iterator[tuple[Any, slice]]:
+    """Each as it was added, with the place of its materials among the scene's."""
+    for index in range(scene.shells.count):
+        sheet = ffi.new("condense_fem_sheet *", scene.shells.sheets[index].given)
+        sheet.held = scene.shells.held
+        first = sheet.materials - scene.materials
+        yield sheet, slice(first, first + sheet.material_count)
+
+
+def _of_density(simulation: Any, solve: Solve, shares: dict[str, Doubles]) -> Doubles:
+    scene, fem, masses = simulation.scene, simulation.fem, pointer(shares["masses"])
+    gradient = np.zeros(scene.material_count)
+    gravity = _share(scene.gravity_curve, solve) * solve.gravity
+    others = map(pointer, (gravity, shares["forces"], gradient))
+    check(lib.condense_fem_reverse_density(fem, masses, *others), lib.condense_fem_message(fem))
+    for sheet, own in _sheets(scene):
+        code = lib.condense_fem_reverse_sheet_density(fem, sheet, masses, pointer(gradient[own]))
+        check(code, lib.condense_fem_message(fem))
     return gradient
+
+
+def _of_constant(simulation: Any, constant: int) -> Doubles:
+    scene, fem, solver = simulation.scene, simulation.fem, simulation.solver
+    of_pressures = constant == lib.CONDENSE_FEM_PRESSURE
+    gradient = np.zeros(scene.pressure_count if of_pressures else scene.material_count)
+    code = lib.condense_fem_reverse(fem, solver, constant, pointer(gradient))
+    check(code, lib.condense_fem_message(fem))
+    for sheet, own in () if of_pressures else _sheets(scene):
+        code = lib.condense_fem_reverse_sheet(fem, solver, sheet, constant, pointer(gradient[own]))
+        check(code, lib.condense_fem_message(fem))
+    return gradient
+
+
+def spin_depends_on_density(scene: Any) -> bool:
+    """A body starts to spin about its centre of mass, which several materials can move."""
+    bodies = lib.scene_body_count(scene)
+    spins = any(any(scene.launches[body].spin) for body in range(bodies))
+    return spins and bool(scene.material_count > bodies)
 
 
 def gradient_of(simulation: Any, solve: Solve, name: str, shares: dict[str, Doubles]) -> Doubles:
@@ -77,11 +104,15 @@ def gradient_of(simulation: Any, solve: Solve, name: str, shares: dict[str, Doub
         return _share(scene.forces_curve, solve) * shares["forces"]
     if name == "translate":
         return _of_translations(scene, solve, shares["targets"])
-    gradient = _from_fem(simulation, solve, name, shares)
+    if name == "density":
+        return _of_density(simulation, solve, shares)
+    constant = getattr(lib, f"CONDENSE_FEM_{name.upper()}")
+    if name in _parameters.CONSTANTS_OF_OGDEN:
+        terms = range(lib.CONDENSE_FEM_OGDEN_TERMS)
+        return np.stack([_of_constant(simulation, constant + term) for term in terms], axis=1)
+    gradient = _of_constant(simulation, constant)
     if name == "pressure":
-        return gradient * [_share(scene.pressures[k].curve, solve) for k in range(len(gradient))]
-    # The library differentiates solids alone, and a zero would pass for an answer.
-    for index in range(scene.shells.count):
-        sheet = scene.shells.sheets[index].given
-        gradient[sheet.materials - scene.materials :][: sheet.material_count] = np.nan
+        gradient *= [_share(scene.pressures[k].curve, solve) for k in range(len(gradient))]
+    if name == "active_stress":  # fibres that have none are never activated
+        gradient[_parameters.read(scene, name) == 0] = np.nan
     return gradient

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from ._arrays import Doubles, pointer, sized, spread
 from ._errors import Error, InputError, NotConvergedError, check, keep, text
 from ._library import ffi, lib
+from ._record import Record
 from ._term import AddedTerm, Term
 
 Option = str | float
@@ -81,7 +82,7 @@ class Handle(ABC):
         self._solver, self._shape = solver, shape
         self._in_use = threading.Lock()
         self._terms: dict[Term, AddedTerm] = {}
-        self._record: list[list[Any]] | None = None  # for each step, a note on each of its solves
+        self._record: Record | None = None
         self._watch = ffi.new("python_watch *", {"poll": lib.python_poll})
         watcher = ffi.addressof(lib, "python_watch_iteration")
         self._check(lib.solver_set_trace(solver, watcher, self._watch, 0))
@@ -93,15 +94,28 @@ class Handle(ABC):
         with self._in_use:
             yield
 
+    def _end_record(self) -> None:
+        lib.solver_record(self._solver, False)
+        self._record = None
+
     @contextmanager
-    def _solving(self) -> Iterator[None]:
-        """A solve that fails leaves a gap in the record, so that ends it."""
+    def _solving(self, x: Doubles, v: Doubles) -> Iterator[None]:
+        """Round a step, which changes these arrays. One that fails ends the record."""
+        record = self._record
+        step = record.open_step(x, v) if record else None
+        before = lib.solver_recorded(self._solver) if record and record.steps else 0
         try:
             yield
+            if record and step:
+                step.notes = self._note_solves(lib.solver_recorded(self._solver) - before)
+                record.close_step(step, x, v)
         except BaseException:
-            lib.solver_record(self._solver, False)
-            self._record = None
+            self._end_record()
             raise
+
+    def _note_solves(self, solves: int) -> list[Any]:
+        """What reversing needs to know of the latest step's."""
+        return solves * [None]
 
     def _check(self, code: int) -> None:
         check(code, lib.solver_message(self._solver))
@@ -159,7 +173,7 @@ class Handle(ABC):
         """Forgets any record and, if `on`, keeps the steps that follow for `backward`."""
         with self._alone():
             self._check(lib.solver_record(self._solver, on))
-            self._record = [] if on else None
+            self._record = Record() if on else None
 
     def _zero_shares(self) -> dict[str, Doubles]:
         """What solver_adjoint adds to, by its fields' names."""
@@ -181,14 +195,17 @@ class Handle(ABC):
     def _recall_solve(self, note: Any) -> None:
         """Makes the terms as they were in a solve."""
 
+    def _recall_present(self) -> None:
+        """Undoes that."""
+
     def _gradient_of(self, name: str, note: Any, shares: dict[str, Doubles]) -> Doubles:
         return shares[name]
 
-    def _reverse(self, note: Any, gradients: dict[str | Term, Doubles], approximate: bool) -> None:
+    def _reverse(self, note: Any, gradients: dict[str | Term, Doubles], **keys: float) -> None:
         shares, status = self._zero_shares(), ffi.new("solver_status *")
         arrays = {**shares, "x": gradients["x"], "v": gradients["v"]}
         places = {name: pointer(array) for name, array in arrays.items()}
-        adjoint = sized("solver_adjoint", approximate=approximate, **places)
+        adjoint = sized("solver_adjoint", **keys, **places)
         self._recall_solve(note)
         self._check(lib.solver_reverse(self._solver, adjoint, status))
         if status[0] != lib.SOLVER_CONVERGED:
@@ -205,34 +222,42 @@ class Handle(ABC):
         self,
         x: ArrayLike = 0,
         v: ArrayLike = 0,
-        wrt: Iterable[str | Term] = (),
+        wrt: Iterable[str | Term] | Term = (),
         *,
         steps: int | None = None,
         approximate: bool = False,
+        tolerance: float = 0,
     ) -> dict[str | Term, Doubles]:
         """Carries a loss's gradient for x and v back through the latest `steps` on the record.
 
         It takes them off the record, by default all. The result has the gradient for "x" and "v"
         before them, and for each parameter or term in `wrt`. The state stays as it is.
+        `approximate` and `tolerance` are those of solver_adjoint.
         """
         gradients: dict[str | Term, Doubles] = {
             "x": spread(x, self._shape, "x"),
             "v": spread(v, self._shape, "v"),
         }
         with self._alone():
-            for key in [wrt] if isinstance(wrt, str) else wrt:
+            for key in [wrt] if isinstance(wrt, str | Term) else wrt:
                 if isinstance(key, Term):
                     self._id_of(key)
                     gradients[key] = np.zeros_like(key.parameters)
                 elif key not in gradients:
                     gradients[key] = self._zero_gradient(key)
-            record = self._record or []
-            count = len(record) if steps is None else steps
-            if not 0 < count <= len(record):
-                raise InputError(f"the record has {len(record)} steps; call record(), then step")
-            if sum(map(len, record)) != lib.solver_recorded(self._solver):
-                raise Error("an earlier backward pass was cut short; record again")
-            for _ in range(count):
-                for note in reversed(record.pop()):
-                    self._reverse(note, gradients, approximate)
+            record = self._record or Record()
+            chosen, recorded = record.latest(steps), lib.solver_recorded(self._solver)
+            try:
+                for step in chosen:
+                    for note in reversed(step.notes):
+                        self._reverse(note, gradients, approximate=approximate, tolerance=tolerance)
+            except BaseException:
+                # The gradient so far is lost, and a second try would start in the middle.
+                if lib.solver_recorded(self._solver) != recorded:
+                    self._end_record()
+                raise
+            finally:
+                self._recall_present()
+            del record.steps[-len(chosen) :]
+            record.result = None
         return gradients

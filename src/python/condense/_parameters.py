@@ -13,7 +13,8 @@ from ._library import ffi, lib
 LOADS = ("pressure", "gravity", "forces", "translate")
 CONSTANTS = ("young", "poisson", "density", "damping", "bulk", "c10", "c01", "c20", "c30")
 CONSTANTS_OF_FIBRES = ("fibre_stiffness", "active_stress")
-NAMES = LOADS + CONSTANTS + CONSTANTS_OF_FIBRES
+CONSTANTS_OF_OGDEN = ("mu", "alpha")
+NAMES = LOADS + CONSTANTS + CONSTANTS_OF_FIBRES + CONSTANTS_OF_OGDEN
 
 LARGEST = 1e50  # as in a scene's file
 
@@ -28,6 +29,9 @@ def _places(scene: Any, name: str) -> tuple[list[Any], tuple[int, ...]]:
     if name == "translate":
         count = scene.pins.entry_count
         return [scene.pins.motions[k].translate for k in range(count)], (count, dimension)
+    if name in CONSTANTS_OF_OGDEN:
+        rows = [getattr(scene.materials[k], name) for k in range(scene.material_count)]
+        return rows, (len(rows), lib.CONDENSE_FEM_OGDEN_TERMS)
     if name == "pressure":
         owners = [scene.pressures[k].load for k in range(scene.pressure_count)]
     elif name in NAMES:

@@ -91,14 +91,11 @@ class Simulation(Handle):
             self._shown = {}
             # After an interruption, preparing again restores the integrator's history.
             prepared, self._prepared = self._prepared, False
-            recorded = lib.solver_recorded(self._solver)
-            with self._solving():
+            with self._solving(self._vector("x"), self._vector("v")):
                 if not prepared:
                     self._call(lib.scene_prepare)
                 self._call(lib.scene_advance, stats)
             self._prepared = True
-            if self._record is not None:
-                self._record.append(self._note_solves(lib.solver_recorded(self._solver) - recorded))
         return conclude(stats, f"step {self.steps_taken}", check)
 
     def _note_solves(self, solves: int) -> list[_chain.Solve]:
@@ -114,6 +111,9 @@ class Simulation(Handle):
 
     def _recall_solve(self, note: Any) -> None:
         _chain.apply_loads(self._simulation, note)
+
+    def _recall_present(self) -> None:
+        lib.loads_apply(self._simulation, self.steps_taken / self.steps)
 
     def _gradient_of(self, name: str, note: Any, shares: dict[str, Doubles]) -> Doubles:
         if name in _AS_THE_SOLVERS:

@@ -65,8 +65,6 @@ class Solver(Handle):
             self._check(lib.solver_set_history(self._solver, h, pointer(x), pointer(v)))
 
     def _conclude(self, what: str, must_converge: bool) -> Stats:
-        if self._record is not None:
-            self._record.append([None])
         stats = sized("solver_stats")
         self._check(lib.solver_get_stats(self._solver, stats))
         return conclude(stats, what, must_converge)
@@ -76,7 +74,7 @@ class Solver(Handle):
         with self._alone():
             x, v, status = self._x.copy(), self._v.copy(), ffi.new("solver_status *")
             try:
-                with self._solving():
+                with self._solving(x, v):
                     self._check(lib.solver_step(self._solver, h, pointer(x), pointer(v), status))
             except BaseException:
                 self._recall_history()  # a solve that was cancelled has replaced it
@@ -88,7 +86,7 @@ class Solver(Handle):
         """Moves x to a stable equilibrium."""
         with self._alone():
             x, status = self._x.copy(), ffi.new("solver_status *")
-            with self._solving():
+            with self._solving(x, self._v):
                 self._check(lib.solver_equilibrate(self._solver, pointer(x), status))
             self._history, self._x = None, x
             return self._conclude("the static solve", check)

@@ -8,6 +8,8 @@ import numpy as np
 import torch
 
 from ._arrays import Doubles
+from ._chain import spin_depends_on_density
+from ._errors import InputError
 from ._handle import Option
 from ._simulation import Simulation
 from ._source import Scene, Source
@@ -20,13 +22,15 @@ def _to_numpy(tensor: torch.Tensor) -> Doubles:
 
 
 def _run(
-    source: Source, inputs: dict[str, Doubles], options: Mapping[str, Option], record: bool
+    source: Source, inputs: dict[str, Doubles], options: Mapping[str, Option], wanted: list[str]
 ) -> tuple[Simulation, Doubles]:
     parameters = {name: values for name, values in inputs.items() if name not in _STATE}
     simulation = Simulation(source, parameters, **options)
     for name in inputs.keys() & _STATE:
         setattr(simulation, name, inputs[name])
-    simulation.record(record)
+    if "density" in wanted and "v" not in inputs and spin_depends_on_density(simulation._scene):
+        raise InputError('density moves the centre that a body spins about: give "v" as an input')
+    simulation.record(bool(wanted))
     states = np.empty((len(_STATE), simulation.steps, *simulation.x.shape))
     for step in range(simulation.steps):
         simulation.step()
@@ -84,9 +88,13 @@ def simulate(
 
     `inputs` holds any of a Simulation's parameters, and "x" and "v" to start from.
     """
-    tensors = [torch.as_tensor(each) for each in inputs.values()]
+    # A plain number would be rounded to single precision.
+    tensors = [
+        each if torch.is_tensor(each) else torch.as_tensor(each, dtype=torch.float64)
+        for each in inputs.values()
+    ]
     arrays = dict(zip(inputs, map(_to_numpy, tensors), strict=True))
-    record = torch.is_grad_enabled() and any(each.requires_grad for each in tensors)
-    run = partial(_run, Source(scene), arrays, options, record)
+    wanted = [name for name, each in zip(inputs, tensors, strict=True) if each.requires_grad]
+    run = partial(_run, Source(scene), arrays, options, wanted if torch.is_grad_enabled() else [])
     x, v = _Simulate.apply(run, list(inputs), approximate, *tensors)
     return x, v
