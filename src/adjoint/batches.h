@@ -22,8 +22,8 @@ typedef struct {
 typedef struct {
     double step, longest; // the visitor sets these two
     double centre, span;
-    double doubt; // the relative error of the best slopes so far
-    bool settled;
+    double change, doubt; // of the best slopes so far
+    bool shrinks, settled;
 } lane_step;
 
 struct batch_walk {

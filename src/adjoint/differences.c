@@ -5,9 +5,9 @@
 
 static const double GOOD_ENOUGH = 1e-7;
 static const double GROWTH = 1e3, SHRINKING = 1e-2;
-// Noise can halve the doubt by chance, where a better step cuts it by far more than this.
-static const double IMPROVEMENT = 1e-2;
-enum { MOST_TRIES = 6 };
+// A shorter step that leaves more than this share of the change has only met noise.
+static const double LESSENING = 0.1;
+enum { MOST_TRIES = 8 };
 
 // Moves the input by that many steps from its centre.
 static void displace(const batch_walk *walk, batch_input varied, int steps) {
@@ -18,35 +18,52 @@ static void displace(const batch_walk *walk, batch_input varied, int steps) {
     }
 }
 
-// Takes the lane's slopes if they are its best, and chooses its next step.
-static void judge(const batch_walk *walk, size_t lane, bool first) {
+// The gradient's change over a lane's two steps, summed over its coordinates.
+typedef struct {
+    double change, doubt; // which is relative
+    bool too_long;
+} step_trial;
+
+static step_trial measure(const batch_walk *walk, size_t lane) {
     const double *behind = walk->call.batch.gradient;
-    lane_step *own = &walk->lanes[lane];
-    double change = 0, bend = 0, size = 0;
+    double change = 0, bend = 0, noise = 0;
     for (int k = 0; k < walk->call.shape.size; k++) {
         const size_t at = batch_place(walk, lane, k);
         change += fabs(walk->ahead[at] - behind[at]);
         bend += fabs(walk->ahead[at] + behind[at] - 2 * walk->gradient[at]);
-        size += fabs(walk->gradient[at]);
+        noise += DBL_EPSILON * fabs(walk->gradient[at]);
     }
-    // A step that changes nothing may be too short, and one that leaves the doubles is too long.
-    const double noise = DBL_EPSILON * size, relative_bend = bend / change;
-    const bool too_long =
-        !isfinite(change) || (bend > GROWTH * noise && bend * relative_bend > noise);
-    const double doubt =
-        isfinite(change) && change > 0 ? noise / change + relative_bend * relative_bend : INFINITY;
-    own->settled = !first && !(doubt <= IMPROVEMENT * own->doubt);
-    if (own->settled) {
+    if (!isfinite(change) || change == 0) {
+        return (step_trial){change == 0 ? 0 : INFINITY, INFINITY, change != 0};
+    }
+    const double truncation = (bend / change) * (bend / change);
+    return (step_trial){change, truncation + noise / change,
+                        bend > GROWTH * noise && truncation > noise / change};
+}
+
+// Takes the lane's slopes if they are its best, and chooses its next step.
+static void judge(const batch_walk *walk, size_t lane, bool first) {
+    lane_step *own = &walk->lanes[lane];
+    const step_trial now = measure(walk, lane);
+    const bool better = own->shrinks ? now.change > 0 && now.change <= LESSENING * own->change
+                                     : now.doubt <= own->doubt;
+    if (!first && !better && isfinite(own->change)) {
+        own->settled = true;
         return;
     }
     for (int k = 0; k < walk->call.shape.size; k++) {
         const size_t at = batch_place(walk, lane, k);
-        walk->slopes[at] = (walk->ahead[at] - behind[at]) * (1 / own->span);
+        walk->slopes[at] = (walk->ahead[at] - walk->call.batch.gradient[at]) * (1 / own->span);
     }
-    own->doubt = doubt;
-    own->settled = doubt <= GOOD_ENOUGH || (!too_long && own->step >= own->longest);
+    const bool can_grow = (first || !own->shrinks) && own->step < own->longest;
+    own->change = now.change;
+    own->doubt = now.doubt;
+    own->shrinks = now.too_long;
+    own->settled = now.doubt <= GOOD_ENOUGH || !(now.too_long || can_grow);
     if (!own->settled) {
-        own->step = too_long ? SHRINKING * own->step : fmin(GROWTH * own->step, own->longest);
+        const double longer =
+            now.change > 0 ? fmin(GROWTH * own->step, own->longest) : own->longest;
+        own->step = own->shrinks ? SHRINKING * own->step : longer;
     }
 }
 

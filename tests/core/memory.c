@@ -2,6 +2,7 @@
 #include "core/reference.h"
 #include "core/suites.h"
 #include "core/terms.h"
+#include "gradient/reversing.h"
 #include <SuiteSparse_config.h>
 
 // One ledger serves the host's allocator and CHOLMOD's, which takes no user pointer.
@@ -321,6 +322,58 @@ static void allocations_of_a_hot_spot_may_fail(void) {
     ledger.failing = 0;
 }
 
+// Two steps of a damped square on a rough floor, with the failure in one of their reversals.
+static const double *reverse_through_failure(problem *p, long failing) {
+    const solver_contact floor = {sizeof floor, 1, {0}, {1}, {0, 1}, .friction = 0.2};
+    const solver_adjoint adjoint = problem_adjoint(p);
+    ledger.failing = 0;
+    problem_record(p, (solver_options){.threads = 1});
+    problem_solve(p, 0.05);
+    expect_ok(p, solver_set_contacts(p->solver, 1, &floor));
+    problem_solve(p, 0.05);
+    ledger.requests = 0;
+    ledger.failing = failing;
+    for (int step = 0; step < 2; step++) {
+        DESPITE_FAILURE(p, problem_try_reverse(p, &adjoint));
+        DESPITE_FAILURE(p, solver_reverse_parameters(p->solver, p->ids[0], 0, 1, adjoint.x));
+    }
+    problem_close(p);
+    expect_equal(ledger.live, 0);
+    return adjoint.x;
+}
+
+static void allocations_of_gradients_may_fail(void) {
+    condense_fem_material damped = rubber(1e5);
+    damped.damping = 0.01;
+    problem *p = problem_cube(2, 1, damped);
+    p->host = &counting_host;
+    p->gravity[1] = -10;
+    const double *answer = reverse_through_failure(p, 0);
+    for (long failing = 1; failing == 1 || ledger.requests >= failing - 1; failing++) {
+        describe("allocation %ld", failing);
+        expect_at_most(distance(p->size, reverse_through_failure(p, failing), answer), 1e-6);
+    }
+    expect_at_least(ledger.failing, 50);
+    ledger.failing = 0;
+}
+
+static void a_record_holds_two_vectors_a_step(void) {
+    problem *p = problem_cube(2, 20, rubber(1e6));
+    size_t bytes[2];
+    p->host = &counting_host;
+    p->gravity[1] = -10;
+    for (int on = 0; on < 2; on++) {
+        problem_open(p, (solver_options){.threads = 1});
+        expect_ok(p, solver_record(p->solver, on));
+        for (int step = 0; step < 50; step++) {
+            problem_solve(p, 0.01);
+        }
+        bytes[on] = ledger.live_bytes;
+    }
+    expect_between((double)(bytes[1] - bytes[0]) / (50.0 * p->size * sizeof(double)), 2, 2.5);
+    problem_close(p);
+}
+
 int run_memory_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST(step_without_a_rebuild_allocates_nothing),
@@ -328,6 +381,8 @@ int run_memory_tests(void) {
         TEST(allocations_of_islands_edits_and_the_hessian_may_fail),
         TEST(allocations_of_contacts_may_fail),
         TEST(allocations_of_a_hot_spot_may_fail),
+        TEST(allocations_of_gradients_may_fail),
+        TEST(a_record_holds_two_vectors_a_step),
         TEST(each_allocation_may_fail_in_turn),
         TEST(each_allocation_for_modes_may_fail),
     };

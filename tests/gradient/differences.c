@@ -3,8 +3,8 @@
 
 static const double AGREEMENT = 1e-4;
 // Of each input's scale. A short step drowns in the solves' own error, but over many steps of
-// contact a long one takes some vertex from sticking to sliding.
-static const double STEP = 3e-4, IMPACT_STEP = 1e-5;
+// contact a long one takes some vertex from sticking to sliding. So there it may be shortened.
+static const double STEP = 3e-4, IMPACT_STEP = 1e-5, SHORTEST_IMPACT_STEP = 0.9e-9;
 
 static const condense_fem_material SOFT = {.young = 2e4, .poisson = 0.3, .density = 100};
 
@@ -54,13 +54,20 @@ static void check(const experiment *e) {
     run_destroy(&r);
     int wrong = 0;
     for (int input = 0; input < INPUT_COUNT; input++) {
-        const double scale = scale_of(e, input),
-                     step = (e->has_floor && e->h > 0 ? IMPACT_STEP : STEP) * scale;
+        const bool impacts = e->has_floor && e->h > 0;
+        const double scale = scale_of(e, input);
+        double share = impacts ? IMPACT_STEP : STEP, slope;
+        bool agrees;
         if (scale == 0) {
             continue;
         }
-        const double slope = (loss_with(e, input, step) - loss_with(e, input, -step)) / (2 * step);
-        if (!(fabs(slopes[input] - slope) <= AGREEMENT * fabs(slope))) {
+        do {
+            const double step = share * scale;
+            slope = (loss_with(e, input, step) - loss_with(e, input, -step)) / (2 * step);
+            agrees = fabs(slopes[input] - slope) <= AGREEMENT * fabs(slope);
+            share /= 10;
+        } while (!agrees && impacts && share > SHORTEST_IMPACT_STEP);
+        if (!agrees) {
             print_error("%s, input %d: %.9g, but differences give %.9g\n", e->name, input,
                         slopes[input], slope);
             wrong++;

@@ -1,9 +1,10 @@
-"""Times the package: benchmark.py SCENE.json COMMAND, where COMMAND is the built `condense`.
+"""Times gradients and the package: `tests/bench/run python` builds and runs it.
 
-Each figure is the best of several runs, on one thread.
+Its arguments are a scene and the built command. Each time is the least of several runs.
 """
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,44 @@ import numpy as np
 import condense
 
 RUNS = 7
+SWEEP = Path(__file__).parents[2] / "examples/python/sweep.py"
+
+
+def time_both_passes(scene, threads, record, tolerance):
+    """For the loss |x - rest|^2 / 2 at the end. The first step, with its set-up, is left out."""
+    simulation = condense.Simulation(scene, threads=threads)
+    simulation.record(record)
+    forward = seconds_a_step(simulation)[0]
+    if not record:
+        return forward, np.nan, np.nan
+    steps, moved = simulation.steps - 1, simulation.x - simulation.rest
+    start = time.perf_counter()
+    found = simulation.backward(moved, wrt=["young", "forces"], steps=steps, tolerance=tolerance)
+    return forward, (time.perf_counter() - start) / steps, found["young"][0]
+
+
+def compare_passes(scene, threads):
+    variants = (False, 0), (True, 0), (True, 1e-6)
+    runs = [[time_both_passes(scene, threads, *each) for each in variants] for _ in range(5)]
+    (plain, _, _), (forward, backward, slope), (_, rougher, rough_slope) = np.min(runs, axis=0)
+    print(
+        f"On {threads} thread(s), a step backward: {1e3 * backward:.2f} ms; "
+        f"forward: {1e3 * forward:.2f} ms; ratio {backward / forward:.2f}\n"
+        f"  Forward without a record: {1e3 * plain:.2f} ms; ratio {backward / plain:.2f}\n"
+        f"  Backward to 1e-6: {1e3 * rougher:.2f} ms; ratio {rougher / forward:.2f}; "
+        f"the gradient for young changes by {abs(rough_slope / slope - 1):.1g}"
+    )
+
+
+def sweep_seconds(workers):
+    command = [sys.executable, SWEEP, str(workers)]
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return float(re.search(r"took (\S+) s", output)[1])
+
+
+def compare_workers():
+    one, two = np.min([[sweep_seconds(workers) for workers in (1, 2)] for _ in range(2)], axis=0)
+    print(f"The sweep on one worker: {one:.2f} s; on two: {two:.2f} s; ratio {one / two:.2f}")
 
 
 def seconds_a_step(simulation):
@@ -47,7 +86,8 @@ def compare_steps(scene, command):
     python, _, c = np.min(runs, axis=0)
     share = np.median([whole / inside - 1 for whole, inside, _ in runs])
     print(
-        f"A step from Python: {1e3 * python:.2f} ms; from C: {1e3 * c:.2f} ms; ratio {python / c:.3f}"
+        f"A step from Python: {1e3 * python:.2f} ms; from C: {1e3 * c:.2f} ms; "
+        f"ratio {python / c:.3f}"
     )
     print(f"  Within a run, Python adds {100 * share:.1f}% to the library's own time")
 
@@ -118,5 +158,8 @@ def compare_materials(steps=20, h=0.02, gravity=(0, 0, -9.81)):
 if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(__doc__)
+    compare_passes(sys.argv[1], threads=1)
+    compare_passes(sys.argv[1], threads=2)
     compare_steps(*sys.argv[1:])
     compare_materials()
+    compare_workers()

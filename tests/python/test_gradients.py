@@ -140,13 +140,122 @@ def test_a_solvers_parameter(name):
     assert_slope(backward(solver, [key])[key], lambda at: loss_of(swing(at)[0]), values[name])
 
 
-def test_a_sheets_material_has_no_gradient_but_its_loads_have():
-    grid = condense.Mesh.grid([2, 2], [1, 1])
-    sheet = condense.Mesh(np.pad(grid.points, [(0, 0), (0, 1)]), grid.cells)
-    simulation = run(bar(mesh=sheet, shell={"thickness": 0.01}, pins=[]))
-    gradients = simulation.backward([0, 0, 1], wrt=["young", "gravity"])
-    assert np.isnan(gradients["young"]).all()
-    assert_allclose(gradients["gravity"], [0, 0, 9 * 0.02**2 * 21], atol=1e-7)
+@pytest.mark.parametrize("name", ["mu", "alpha"])
+def test_ogdens_terms(name):
+    rubber = {"model": "ogden", "mu": [3e5, 1e5], "alpha": [2, -3], "bulk": 1e6, "density": 1000}
+    scene = bar(material=rubber, static={}, tolerance=1e-11)
+    simulation = run(scene)
+    gradient, values = backward(simulation, name)[name], simulation.parameter(name)
+    assert np.isnan(gradient[:, 2:]).all()
+    unused = [(0, 0), (0, values.shape[1] - 2)]
+    assert_slope(
+        gradient[:, :2], lambda at: loss_of(run(scene, {name: np.pad(at, unused)})), values[:, :2]
+    )
+
+
+@pytest.mark.parametrize("name", ["forces", "translate", "pressure", "gravity"])
+def test_a_load_that_is_zero(name):
+    scene = bar(gravity=[0, 0, 0], pressures=[{"set": "zmax", "pressure": 0}], order=2)
+    simulation = run(scene)
+    gradient = backward(simulation, name)[name]
+    move = 1e-5 * random_like(gradient, 3)
+    ahead, behind = (loss_of(run(scene, {name: each})) for each in (move, -move))
+    assert (gradient * move).sum() == pytest.approx((ahead - behind) / 2, rel=1e-4, abs=0)
+
+
+def cloth(height=0.0):
+    grid = condense.Mesh.grid([3, 3], [0.3, 0.3])
+    points = np.pad(grid.points, [(0, 0), (0, 1)], constant_values=height)
+    return {"mesh": condense.Mesh(points, grid.cells, sets=grid.sets), "shell": {"thickness": 0.01}}
+
+
+@pytest.mark.parametrize("name", ["young", "poisson", "density"])
+def test_the_materials_of_a_solid_and_a_sheet_on_it(name):
+    scene = bar()
+    solid = {key: scene.pop(key) for key in ("mesh", "pins")}
+    flap = {**cloth(0.11), "translate": [0.6, 0, 0], "attach": [{"set": "xmin", "body": 0}]}
+    scene.update(bodies=[solid, flap], collisions=False)
+    simulation = run(scene)
+    gradient = backward(simulation, name)[name]
+    assert gradient.shape == (2,) and gradient.all()
+    assert_slope(gradient, lambda at: loss_of(run(scene, {name: at})), simulation.parameter(name))
+
+
+FLOOR = {"plane": {"point": [0, 0, -0.01], "normal": [0, 0, 1]}, "friction": 0.3}
+TURN = {"axis": [0, 0, 1], "center": [0, 0, 0], "degrees": 20}
+THROWS = {
+    "a floor that moves": {"obstacles": [{**FLOOR, "translate": [0.1, 0, 0.02]}]},
+    "a smooth floor that tilts": {
+        "obstacles": [{**FLOOR, "friction": 0, "rotate": {**TURN, "axis": [0, 1, 0]}}]
+    },
+    "a box": {"obstacles": [{"box": [[-2, -3, -1], [3, 2, -0.01]], "friction": 0.3}]},
+    "a sheet that starts within its thickness": {**cloth(-0.008), "obstacles": [FLOOR]},
+}
+
+
+def throw(**keys):
+    time = {"dt": 0.005, "steps": 50}
+    return bar(pins=[], velocity=[0.4, 0.1, 0], time=time, tolerance=1e-10, **keys)
+
+
+@pytest.mark.parametrize("name", THROWS)
+def test_fifty_steps_of_contact(name):
+    scene = throw(**THROWS[name])
+    simulation = run(scene)
+    assert simulation.obstacle_forces.any()
+    gradient = backward(simulation, [])["x"]
+    assert_slope(gradient, lambda at: loss_of(run(scene, x=at)), simulation.rest, 1e-6)
+
+
+@pytest.mark.parametrize(
+    "obstacle",
+    [{**FLOOR, "rotate": TURN}, {"sphere": {"center": [0.35, 0.06, -2.01], "radius": 2}}],
+)
+def test_a_curved_contact_gives_only_an_estimate_and_only_if_asked(obstacle):
+    simulation = run(throw(obstacles=[obstacle]))
+    with pytest.raises(condense.InputError, match="a contact is curved"):
+        backward(simulation, [])
+    assert np.isfinite(backward(simulation, [], approximate=True)["x"]).all()
+
+
+def test_a_pass_that_fails_midway_ends_the_record():
+    simulation = condense.Simulation(bar())
+    simulation.record()
+    simulation.step()
+    simulation.add_term(links(1))
+    simulation.step()
+    with pytest.raises(condense.InputError, match="other forces"):
+        simulation.backward(1)
+    with pytest.raises(condense.InputError, match="the record has 0 steps"):
+        simulation.backward(1)
+
+
+def test_a_change_of_state_is_the_callers_to_reverse():
+    def brake(v):
+        solver = chain(integrator="bdf2")
+        solver.v = v
+        solver.record()
+        solver.step(0.1)
+        solver.v /= 2
+        solver.step(0.1), solver.step(0.1)
+        return solver
+
+    start = np.ones((4, 1))
+    solver = brake(start)
+    with pytest.raises(condense.InputError, match="go back with steps=2"):
+        backward(solver, [])
+    middle = backward(solver, [], steps=2)
+    assert_slope(solver.backward(middle["x"], middle["v"] / 2)["v"], lambda v: loss_of(brake(v)), start)
+
+
+def test_a_run_goes_on_after_a_backward_pass_with_a_new_record():
+    scene = loaded_bar(**SCHEDULES["dynamic"])
+    plain, reversed_ = run(scene), run(scene)
+    reversed_.backward(1, wrt=["pressure"], steps=3)
+    assert reversed_.elastic_energy == plain.elastic_energy
+    plain.step(), reversed_.step()
+    assert_allclose(reversed_.x, plain.x, rtol=0, atol=1e-10)
+    assert_allclose(reversed_.backward(1)["v"], plain.backward(1, steps=1)["v"], atol=1e-8)
 
 
 def test_backward_needs_a_record_and_known_names():

@@ -124,6 +124,14 @@ def test_loads_change_between_steps():
 TET = np.vstack([np.zeros(3), np.eye(3)])
 
 
+def test_second_order_cells_lose_all_their_weight_with_gravity():
+    simulation = condense.Simulation(bar(order=2, static={"steps": 2}))
+    simulation.step()
+    simulation.set_loads(gravity=0)
+    simulation.step()
+    assert_allclose(simulation.x, simulation.rest, rtol=0, atol=1e-10)
+
+
 @pytest.mark.parametrize(
     "keys, message",
     [

@@ -37,3 +37,14 @@ def test_a_gradient_has_its_inputs_type(torch):
     x[-1, 0, 2].backward()
     assert x.shape == (6, 63, 3) and gravity.grad.dtype == torch.float32
     assert gravity.grad.tolist() == pytest.approx([0, 0, 0.02**2 * 21], abs=1e-7)
+
+
+def test_a_density_that_moves_a_centre_of_spin_needs_the_velocities(torch):
+    mesh = condense.Mesh.grid([2, 1, 1], [0.2, 0.1, 0.1], "hexahedron")
+    mesh.groups = [0, 1]
+    scene = bar(mesh=mesh, materials=[{"group": 1}], pins=[], angular_velocity=[0, 0, 1])
+    density = torch.tensor([900.0, 1100], requires_grad=True)
+    with pytest.raises(condense.InputError, match='give "v"'):
+        condense.torch.simulate(scene, {"density": density})
+    x, _ = condense.torch.simulate(scene, {"density": density, "v": [0.1, 0, 0]})
+    assert x[-1, 0, 0].item() == pytest.approx(0.012, abs=1e-10)
