@@ -126,7 +126,7 @@ CONDENSE_API solver_error condense_fem_energy(condense_fem *fem, const double *x
 // Pushes on faces, along their normals as they move and on their areas as they stretch.
 typedef struct {
     size_t size;
-    int count;
+    size_t count;
     // Triangles and quadrilaterals, anticlockwise from where the pressure is. In two dimensions,
     // lines with the body on their left. They need not close.
     condense_cells faces;
@@ -219,7 +219,7 @@ enum { CONDENSE_FEM_TIE_VERTICES = 5 };
 // solid. That point follows their affine motion, and need not lie between them.
 typedef struct {
     size_t size;
-    int count;
+    size_t count;
     const int *vertices;       // the tied one, and then its anchors, which are not in one plane
     const double *stiffnesses; // force over distance
 } condense_fem_ties;

@@ -49,6 +49,7 @@ typedef struct {
     condense_cells cells;
     int cell_dimension; // 3 for solids. A surface has 2, with dimension 3
     int order;          // 2 if any element has nodes beside its corners, else 1
+    int plane_stress;   // 1 if the file's element type asks for it
     // The vertex sets with their mid-side nodes, to go with `cells`. They are in the same order,
     // followed by any that hold no corner.
     int node_set_count;
@@ -56,7 +57,6 @@ typedef struct {
     // Vertex v is, or was, the node in the middle of the 2, 4 or 8 corners from
     // parents[parent_starts[v]] to before parents[parent_starts[v + 1]]. Other vertices have none.
     int *parent_starts, *parents;
-    int plane_stress; // 1 if the file's element type asks for it
     double thickness; // of a plane mesh or a surface, if the file gives one for all of it, else 0
     double *texture;  // u and v for each of `elements`, or NULL if the file has none
     struct condense_mesh_details *details; // private
@@ -120,11 +120,11 @@ typedef struct {
     int *faces;           // the `corners` corners of each face, or NULL if that is 0
     int *elements;        // the index of each face's element
     condense_cells cells; // the faces with all their nodes
+    int stray_count;      // for a set: its faces that are not on the boundary, and so are left out
     // The faces cut into flat triangles, or straight lines, through all their nodes.
     int facet_count;
     int *facets;      // the mesh's `cell_dimension` vertex indices for each, wound as its face
     int *facet_faces; // the index of each facet's face, ascending
-    int stray_count;  // for a set: its faces that are not on the boundary, and so are left out
 } condense_mesh_boundary;
 
 // Returns NULL when out of memory.

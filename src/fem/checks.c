@@ -2,6 +2,7 @@
 #include "fem/handle.h"
 
 #include "abi/sized.h"
+#include <limits.h>
 #include <stdarg.h>
 
 ABI_ENDS_WITH(condense_fem_material, plain);
@@ -72,13 +73,19 @@ solver_error fem_check_stencil(condense_fem *fem, const char *kind, int element,
     return SOLVER_OK;
 }
 
-solver_error fem_check_stencils(condense_fem *fem, const char *kind, int count, int arity,
+solver_error fem_check_count(condense_fem *fem, const char *kind, long long count) {
+    return count >= 0 && count <= INT_MAX
+               ? SOLVER_OK
+               : fem_fail(fem, SOLVER_BAD_ARGUMENT, "the %s count is %lld", kind, count);
+}
+
+solver_error fem_check_stencils(condense_fem *fem, const char *kind, long long count, int arity,
                                 const int *stencils) {
-    if (count < 0 || (count > 0 && !stencils)) {
-        return fem_fail(fem, SOLVER_BAD_ARGUMENT, "the %s count is %d%s", kind, count,
-                        count < 0 ? "" : ", but the vertices are NULL");
+    if (count > 0 && !stencils) {
+        return fem_fail(fem, SOLVER_BAD_ARGUMENT, "the %s count is %lld, but the vertices are NULL",
+                        kind, count);
     }
-    solver_error error = SOLVER_OK;
+    solver_error error = fem_check_count(fem, kind, count);
     for (int e = 0; e < count && !error; e++) {
         error = fem_check_stencil(fem, kind, e, arity, stencils + (size_t)e * arity);
     }

@@ -98,13 +98,14 @@ static solver_error check_cell(condense_fem *fem, const char *name, const conden
     return fem_check_stencil(fem, name, index, layout->node_count, cells->nodes + start);
 }
 
-solver_error fem_check_cells(condense_fem *fem, const char *name, int count,
+solver_error fem_check_cells(condense_fem *fem, const char *name, long long count,
                              const condense_cells *cells, fem_dimensions allowed) {
-    if (count < 0 || (count > 0 && !(cells && cells->kinds && cells->starts && cells->nodes))) {
-        return fem_fail(fem, SOLVER_BAD_ARGUMENT, "the %s count is %d%s", name, count,
-                        count < 0 ? "" : ", but the kinds, starts or nodes are NULL");
+    if (count > 0 && !(cells && cells->kinds && cells->starts && cells->nodes)) {
+        return fem_fail(fem, SOLVER_BAD_ARGUMENT,
+                        "the %s count is %lld, but the kinds, starts or nodes are NULL", name,
+                        count);
     }
-    solver_error error = SOLVER_OK;
+    solver_error error = fem_check_count(fem, name, count);
     for (int index = 0; index < count && !error; index++) {
         error = check_cell(fem, name, cells, index, allowed);
     }

@@ -27,7 +27,7 @@ typedef struct {
 solver_error fem_check_kind(condense_fem *fem, const char *name, int index, int kind,
                             fem_dimensions allowed);
 // The same for a host's cells, and checks their nodes.
-solver_error fem_check_cells(condense_fem *fem, const char *name, int count,
+solver_error fem_check_cells(condense_fem *fem, const char *name, long long count,
                              const condense_cells *cells, fem_dimensions allowed);
 // Refuses an element that is flat or tangled, and else gives its volume.
 solver_error fem_check_shape(condense_fem *fem, int element, condense_cell_kind kind,

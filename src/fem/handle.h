@@ -68,7 +68,8 @@ solver_error fem_check_attached(condense_fem *fem);
 // `kind` names an element in the message.
 solver_error fem_check_stencil(condense_fem *fem, const char *kind, int element, int arity,
                                const int *stencil);
-solver_error fem_check_stencils(condense_fem *fem, const char *kind, int count, int arity,
+solver_error fem_check_count(condense_fem *fem, const char *kind, long long count);
+solver_error fem_check_stencils(condense_fem *fem, const char *kind, long long count, int arity,
                                 const int *stencils);
 // Refuses a mass that could make a sum overflow, so that a solver never refuses the sums.
 solver_error fem_check_mass(condense_fem *fem, const char *kind, int index, double mass);

@@ -94,7 +94,7 @@ static bool append_faces(const patch *p, condense_cell_kind kind) {
     const int arity = cell_layout_of(kind)->node_count;
     const bool open = p->rim_count > 0;
     int count = 0;
-    for (int face = 0; face < p->given.count; face++) {
+    for (int face = 0; face < (int)p->given.count; face++) {
         count += faces->kinds[face] == kind;
     }
     if (count == 0) {
@@ -111,7 +111,7 @@ static bool append_faces(const patch *p, condense_cell_kind kind) {
                                       .levels = &fem->pressures,
                                       .level = fem->pressure_count};
     part->term.flags |= open ? 0 : SOLVER_TERM_NEEDS_START;
-    for (int face = 0, row = 0; face < p->given.count; face++) {
+    for (int face = 0, row = 0; face < (int)p->given.count; face++) {
         if (faces->kinds[face] == kind) {
             memcpy(fem_row_stencil(part, row), faces->nodes + faces->starts[face],
                    arity * sizeof(int));
@@ -127,7 +127,7 @@ static bool append_patch(patch *p) {
     const condense_cells *faces = &p->given.faces;
     bool ok = FEM_RESERVE(fem, fem->pressures, fem->pressure_count + (size_t)1) &&
               FEM_RESERVE(fem, p->outlines, fem->vertex_count);
-    for (int face = 0; face < p->given.count && ok; face++) {
+    for (int face = 0; face < (int)p->given.count && ok; face++) {
         add_outline(p, faces->kinds[face], faces->nodes + faces->starts[face]);
     }
     for (int v = 0; v < fem->vertex_count && ok; v++) {
@@ -159,7 +159,7 @@ static solver_error check_patch(condense_fem *fem, const condense_fem_pressure *
     }
     const solver_error error = check_value(fem, fem->pressure_count, given->pressure);
     return error ? error
-                 : fem_check_cells(fem, "face", given->count, &given->faces,
+                 : fem_check_cells(fem, "face", (long long)given->count, &given->faces,
                                    (fem_dimensions){d - 1, d - 1});
 }
 

@@ -29,7 +29,7 @@ static void take_faces(field entry, const scene_body *body, const condense_mesh_
     for (int index = 0; index < boundary->face_count && field_ok(entry); index++) {
         const scene_cell face = scene_cell_at(&boundary->cells, index);
         if (is_selected(selection, face)) {
-            scene_body_put_cell(body, &load->faces, load->count++, face);
+            scene_body_put_cell(body, &load->faces, (int)load->count++, face);
         }
     }
 }

@@ -96,7 +96,7 @@ static void write_static_step(FILE *file, const scene_description *scene) {
     for (int i = 0; i < scene->pressure_count; i++) {
         const condense_fem_pressure *load = &scene->pressures[i].load;
         fputs("*DLOAD\n", file);
-        for (int face = 0; face < load->count; face++) {
+        for (int face = 0; face < (int)load->count; face++) {
             write_face(file, scene->mesh, load->faces.nodes + load->faces.starts[face],
                        load->pressure);
         }

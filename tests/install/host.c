@@ -15,10 +15,17 @@ int main(void) {
     condense_mesh *mesh = condense_mesh_grid(2, cells, lengths);
     const condense_mesh_set *base =
         condense_mesh_find_set(mesh->vertex_sets, mesh->vertex_set_count, "ymin", 0);
-    const condense_fem_material material = {sizeof material, CONDENSE_FEM_LINEAR, 1e7,
-                                            .density = 1000};
-    const condense_fem_solid solid = {sizeof solid, mesh->element_count, mesh->elements,
-                                      .materials = &material};
+    // C++11 has no designated initialisers.
+    static condense_fem_material material;
+    material.size = sizeof material;
+    material.model = CONDENSE_FEM_LINEAR;
+    material.young = 1e7;
+    material.density = 1000;
+    static condense_fem_solid solid;
+    solid.size = sizeof solid;
+    solid.count = mesh->element_count;
+    solid.elements = mesh->elements;
+    solid.materials = &material;
     double *x = mesh->positions;
     condense_fem *fem = NULL;
     solver_handle *solver = NULL;

@@ -93,8 +93,8 @@ static void fill_elements(frame *self, const scene_description *scene) {
 static void fill_texture(frame *self, const scene_shells *shells) {
     float *of_vertices = self->arrays[FRAME_TEXTURE],
           *of_corners = self->arrays[FRAME_CORNER_TEXTURE];
-    for (const scene_sheet *sheet = shells->sheets; sheet < shells->sheets + shells->count;
-         sheet++) {
+    for (int index = 0; index < shells->count; index++) {
+        const scene_sheet *sheet = &shells->sheets[index];
         const size_t first = 6 * (size_t)sheet->first_element;
         for (size_t k = 6 * (size_t)sheet->given.count; k-- > 0;) {
             of_corners[first + k] = (float)shells->texture[first + k];

@@ -109,8 +109,8 @@ static void write_sheet_faces(const views *self, const int *numbers, FILE *file)
             place_count++;
         }
     }
-    for (const scene_sheet *sheet = shells->sheets; sheet < shells->sheets + shells->count;
-         sheet++) {
+    for (int k = 0; k < shells->count; k++) {
+        const scene_sheet *sheet = &shells->sheets[k];
         for (size_t t = 0; t < (size_t)sheet->given.count; t++) {
             const int *face = sheet->given.triangles + 3 * t;
             int places[3] = {0};

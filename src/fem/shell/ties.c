@@ -35,8 +35,9 @@ static solver_error check_ties(condense_fem *fem, const condense_fem_ties *ties)
     if (fem->dimension != 3 || (ties->count > 0 && !ties->stiffnesses)) {
         return fem_fail(fem, SOLVER_BAD_ARGUMENT, "ties need 3 dimensions, and their stiffnesses");
     }
-    solver_error error = fem_check_stencils(fem, "tie", ties->count, ARITY, ties->vertices);
-    for (int e = 0; e < ties->count && !error; e++) {
+    solver_error error =
+        fem_check_stencils(fem, "tie", (long long)ties->count, ARITY, ties->vertices);
+    for (int e = 0; e < (int)ties->count && !error; e++) {
         if (!fem_is_positive(ties->stiffnesses[e])) {
             error = fem_fail(fem, SOLVER_BAD_ARGUMENT,
                              "tie %d: the stiffness is %g; it must be positive and finite", e,
@@ -55,13 +56,14 @@ solver_error condense_fem_add_ties(condense_fem *fem, const condense_fem_ties *t
     if (error) {
         return error;
     }
-    fem_part *part = fem_append_part(fem, own.count, ARITY, BENDING_FIRST_ROW + PLATE_ROWS * ARITY,
-                                     ISA_SELECT(bending_table, fem->isa)->plate);
+    fem_part *part =
+        fem_append_part(fem, (int)own.count, ARITY, BENDING_FIRST_ROW + PLATE_ROWS * ARITY,
+                        ISA_SELECT(bending_table, fem->isa)->plate);
     if (!part) {
         return fem_out_of_memory(fem);
     }
     part->stores_energy = true;
-    for (size_t e = 0; e < (size_t)own.count; e++) {
+    for (size_t e = 0; e < own.count; e++) {
         double *weights = fem_row_parameters(part, e) + BENDING_FIRST_ROW + 1;
         memcpy(fem_row_stencil(part, e), own.vertices + ARITY * e, sizeof(int[ARITY]));
         find_weights(fem, fem_row_stencil(part, e), weights);
@@ -70,7 +72,7 @@ solver_error condense_fem_add_ties(condense_fem *fem, const condense_fem_ties *t
         }
     }
     error = fem_offer_parts(fem, fem->part_count - 1);
-    for (size_t k = 0; !error && k < ARITY * (size_t)own.count; k++) {
+    for (size_t k = 0; !error && k < ARITY * own.count; k++) {
         fem_add_lump(fem, own.vertices[k], (fem_lump){.joined = true});
     }
     return error;
