@@ -1,4 +1,4 @@
-// Gradients of a loss through time steps and static solves: see docs/gradients.md.
+// Gradients of a loss through time steps and static solves: see docs/python.md.
 //
 // Record some solves, and then reverse them, the latest first. The conventions are those of
 // solver.h.

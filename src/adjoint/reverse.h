@@ -1,4 +1,6 @@
-// Carries a loss's gradient back through one recorded solve. docs/gradients.md has the formulas.
+// Carries a loss's gradient back through one recorded solve.
+// With H the Hessian at its end, response = H^-1 dL/dx, and a change df in any force then changes
+// the loss by response . df.
 #ifndef ADJOINT_REVERSE_H
 #define ADJOINT_REVERSE_H
 
