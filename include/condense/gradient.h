@@ -38,7 +38,9 @@ typedef struct {
     double *gravity;  // `dimension` numbers
     double *friction; // one number, for raising every coefficient that is not zero alike
 
-    double tolerance; // of the linear solve's residual, relative; default 1e-8
+    // Of the linear solve's residual, relative. Default 1e-8, or up to 1e-5 where doubles cannot
+    // give that.
+    double tolerance;
     // Nonzero to go on where a curved contact bore load. It then counts as flat, so the gradient is
     // an estimate.
     size_t approximate;

@@ -3,6 +3,9 @@
 
 // A gradient that is a small difference of large ones then still has four digits after fifty steps.
 static const double DEFAULT_TOLERANCE = 1e-8;
+// The residual of a stiff or slender body rounds to more than that. Up to this, it is noise among
+// the stiffest modes, which move the least.
+static const double DEFAULT_AT_PRECISION_LIMIT = 1e-5;
 
 solver_error solver_record(solver_handle *solver, int on) {
     if (!solver) {
@@ -33,10 +36,15 @@ static bool reverse(solver_handle *s, const solver_adjoint *given, solver_status
         return FAIL(ctx, SOLVER_BAD_ARGUMENT, "the tolerance is %g, but must be between 0 and 1",
                     adjoint.tolerance);
     }
-    adjoint.tolerance = adjoint.tolerance > 0 ? adjoint.tolerance : DEFAULT_TOLERANCE;
+    const bool by_default = adjoint.tolerance == 0;
+    adjoint.tolerance = by_default ? DEFAULT_TOLERANCE : adjoint.tolerance;
     if ((list_end(s->record.solves)[-1].h > 0 && !check_vector(ctx, adjoint.v, "v")) ||
         !reverse_solve(&s->w, &s->record, &s->reversed, &adjoint, &s->stats)) {
         return false;
+    }
+    if (by_default && s->stats.status == SOLVER_PRECISION_LIMIT &&
+        s->stats.relative_residual <= DEFAULT_AT_PRECISION_LIMIT) {
+        s->stats.status = SOLVER_CONVERGED;
     }
     *status = s->stats.status;
     return true;

@@ -218,6 +218,26 @@ def test_a_curved_contact_gives_only_an_estimate_and_only_if_asked(obstacle):
     assert np.isfinite(backward(simulation, [], approximate=True)["x"]).all()
 
 
+STEEL = {"young": 2e11, "poisson": 0.3, "density": 7800}
+
+
+def test_stiff_and_slender_bodies_whose_residuals_round_coarsely():
+    rod = condense.Mesh.grid([200, 1, 1], [2, 0.01, 0.01], "hexahedron")
+    scene = bar(mesh=rod, material=STEEL, static={}, tolerance=1e-6)
+    gradient = backward(run(scene), "young")["young"]
+    assert_slope(gradient, lambda at: loss_of(run(scene, {"young": at})), np.array([2e11]), 1e-3)
+
+    falling = run(bar(material=STEEL, pins=[], angular_velocity=[0, 1, 1], tolerance=1e-6))
+    weights = falling.masses[:, None] * [0, 0, 1] / falling.masses.sum()
+    gradient = falling.backward(weights, wrt="gravity")["gravity"]
+    assert_allclose(gradient, [0, 0, 0.02**2 * 21], rtol=1e-5, atol=1e-8)
+
+
+def test_a_tolerance_that_doubles_cannot_give_raises():
+    with pytest.raises(condense.NotConvergedError, match=r"linear solve .*\(precision limit\)"):
+        run(bar()).backward(1, tolerance=1e-30)
+
+
 def test_a_pass_that_fails_midway_ends_the_record():
     simulation = condense.Simulation(bar())
     simulation.record()

@@ -209,8 +209,9 @@ class Handle(ABC):
         self._recall_solve(note)
         self._check(lib.solver_reverse(self._solver, adjoint, status))
         if status[0] != lib.SOLVER_CONVERGED:
-            cause = text(lib.solver_status_name(status[0]))
-            raise NotConvergedError(f"the gradient's linear solve did not converge ({cause})")
+            stats = sized("solver_stats")
+            self._check(lib.solver_get_stats(self._solver, stats))
+            conclude(stats, "the gradient's linear solve", must_converge=True)
         for key, gradient in gradients.items():
             if isinstance(key, Term):
                 arguments = self._id_of(key), 0, gradient.shape[1], pointer(gradient)

@@ -35,7 +35,10 @@ class Record:
         kept = len(self.steps)
         count = kept if count is None else count
         if not 0 < count <= kept:
-            raise InputError(f"the record has {kept} steps; call record(), then step")
+            raise InputError(
+                f"cannot go back {count} steps: the record has {kept} steps"
+                + ("" if kept else "; call record(), then step")
+            )
         steps = self.steps[-count:][::-1]
         for back, step in enumerate(steps[:-1], 1):
             if not step.follows:
