@@ -77,6 +77,24 @@ static void a_removed_element_has_no_gradient(void) {
     expect_at_most(distance(3, gradient, (double[]){weight_at(0) / 2, 0, weight_at(0) / 2}), 1e-8);
 }
 
+// The forces are round-off, which ever shorter steps would magnify.
+static void the_moduli_of_a_body_at_rest_do_not_matter(void) {
+    problem *p = problem_bare_beam(3);
+    const condense_fem_material materials[] = {rubber(1e6), rubber(2e6)};
+    int *material_of = scratch(p->element_count, sizeof *material_of);
+    material_of[0] = 1;
+    problem_fill(p, 2, materials, material_of);
+    memset(p->gravity, 0, sizeof p->gravity);
+    problem_record(p, (solver_options){0});
+    problem_solve(p, 0);
+    problem_reverse_all(p);
+    const solver_term *solid = p->terms;
+    const int mu = solid->parameter_count - 2;
+    double *gradient = numbers(solid->count);
+    expect_ok(p, solver_reverse_parameters(p->solver, p->ids[0], mu, 1, gradient));
+    expect_at_most(solid->parameters[mu] * distance(solid->count, gradient, NULL), 1e-9);
+}
+
 // ---- Whole runs ----
 
 typedef void scenario(problem *p);
@@ -216,6 +234,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {TEST(parameters_of_any_size_get_their_own_steps),
                                        TEST(a_parameter_at_the_end_of_its_range_is_refused),
                                        TEST(a_removed_element_has_no_gradient),
+                                       TEST(the_moduli_of_a_body_at_rest_do_not_matter),
                                        TEST(given_contacts_join_bodies),
                                        TEST(histories_and_static_solves_are_followed),
                                        TEST(a_run_goes_on_after_it_has_been_reversed),

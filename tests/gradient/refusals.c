@@ -129,18 +129,31 @@ static void too_many_contacts(void) {
     expect_refusal(p, SOLVER_TOO_LARGE, "6002 directions");
 }
 
-static void a_linear_solve_that_is_cut_short_says_so(void) {
-    for (int touches = 0; touches < 2; touches++) {
+static void a_ball_is_curved(void) {
+    problem *p = problem_cube(2, 2, rubber(1e5));
+    const condense_fem_obstacle ball = {sizeof ball, CONDENSE_FEM_SPHERE, {0.5, -1}, .radius = 1};
+    p->gravity[1] = -10;
+    expect_equal(condense_fem_add_obstacle(p->fem, &ball), SOLVER_OK);
+    problem_add_term(p, *condense_fem_term(p->fem, condense_fem_term_count(p->fem) - 1));
+    problem_record(p, (solver_options){0});
+    problem_solve(p, 0.02);
+    expect_refusal(p, SOLVER_BAD_ARGUMENT, "curved");
+}
+
+static void a_linear_solve_that_falls_short_says_so(void) {
+    for (int k = 0; k < 4; k++) {
+        const bool touches = k % 2, has_budget = k < 2;
         problem *p = problem_beam(2, rubber(1e5));
         const solver_contact prop = {sizeof prop, 1, {p->n - 1}, {1}, {0, 1}, .friction = 0.1};
         problem_record(p, (solver_options){0});
         expect_ok(p, solver_set_contacts(p->solver, touches, &prop));
         expect_equal(problem_solve(p, 0.2), SOLVER_CONVERGED);
-        problem_configure(p, (solver_options){.max_iterations = 1});
-        const solver_adjoint adjoint = problem_adjoint(p);
+        problem_configure(p, (solver_options){.max_iterations = has_budget});
+        solver_adjoint adjoint = problem_adjoint(p);
         solver_status status;
+        adjoint.tolerance = has_budget ? 0 : 1e-30;
         expect_ok(p, solver_reverse(p->solver, &adjoint, &status));
-        expect_equal(status, SOLVER_ITERATION_LIMIT);
+        expect_equal(status, has_budget ? SOLVER_ITERATION_LIMIT : SOLVER_PRECISION_LIMIT);
     }
 }
 
@@ -151,6 +164,7 @@ int main(void) {
                                        TEST(a_step_in_parts),
                                        TEST(a_curved_contact_counts_only_under_load),
                                        TEST(too_many_contacts),
-                                       TEST(a_linear_solve_that_is_cut_short_says_so)};
+                                       TEST(a_ball_is_curved),
+                                       TEST(a_linear_solve_that_falls_short_says_so)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

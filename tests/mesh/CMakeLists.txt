@@ -7,6 +7,7 @@ foreach(name mesh mesh_collection)
   target_compile_definitions(test_${name} PRIVATE
                              SCRATCH_DIR="${CMAKE_CURRENT_BINARY_DIR}/${name}_files")
 endforeach()
+condense_test(mesh_arrays SOURCES test_arrays.c LINK condense::mesh)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 condense_test(mesh_writers SOURCES test_writers.c support.c LINK condense::mesh)
