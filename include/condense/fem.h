@@ -79,8 +79,8 @@ typedef struct {
 // material that is not valid is an error.
 CONDENSE_API solver_error condense_fem_moduli(const condense_fem_material *material, double *young,
                                               double *poisson);
-// Nonzero if cells of this kind are too stiff in so nearly incompressible a material: first-order
-// triangles, tets and wedges above a Poisson ratio of 0.45. Raise such a mesh to second order.
+// Nonzero if cells of this kind lock in this material: first-order triangles and tets above a
+// Poisson ratio of 0.45, and six-node wedges always. Raise such a mesh to second order.
 CONDENSE_API int condense_fem_locks(condense_cell_kind kind, const condense_fem_material *material);
 
 // Cells of the handle's dimension, of either winding.
@@ -121,6 +121,18 @@ CONDENSE_API solver_error condense_fem_stress(condense_fem *fem, const double *x
 // What all but the loads and obstacles store at positions x. Active stress stores nothing.
 CONDENSE_API solver_error condense_fem_energy(condense_fem *fem, const double *x, double *energy);
 
+// Where to put what the three calls above give. Any may be NULL.
+typedef struct {
+    size_t size;
+    double *von_mises, *volume_ratios;
+    double *stresses; // of all materials
+    double *energy;
+} condense_fem_readings;
+
+// All of those in one pass over the elements, which takes under half the time.
+CONDENSE_API solver_error condense_fem_read(condense_fem *fem, const double *x,
+                                            const condense_fem_readings *readings);
+
 // ---- Loads ----
 
 // Pushes on faces, along their normals as they move and on their areas as they stretch.
@@ -148,6 +160,7 @@ CONDENSE_API solver_error condense_fem_shares(condense_fem *fem, int count,
                                               const condense_cells *cells, double *shares);
 // The solver applies gravity to the masses, but second-order cells share out their weight in
 // another way. This adds the difference, which sums to zero, to a vector for solver_set_forces.
+// Leave it out in time steps of a body that can fall, which it would strain.
 CONDENSE_API solver_error condense_fem_correct_gravity(condense_fem *fem, const double *gravity,
                                                        double *forces);
 

@@ -11,9 +11,12 @@ static const double LOCKING_POISSON = 0.45;
 
 int condense_fem_locks(condense_cell_kind kind, const condense_fem_material *material) {
     condense_fem_material own;
-    return (fem_is_linear_simplex(kind) || kind == CONDENSE_WEDGE6) &&
-           fem_read_material(material, &own) && !own.plain && own.thickness == 0 &&
-           fem_poisson_of(&own) > LOCKING_POISSON;
+    if (!fem_read_material(material, &own) || own.plain || own.thickness > 0) {
+        return false;
+    }
+    // A wedge cannot bend without shear in its triangles, whatever its hourglass modes do.
+    return kind == CONDENSE_WEDGE6 ||
+           (fem_is_linear_simplex(kind) && fem_poisson_of(&own) > LOCKING_POISSON);
 }
 
 static double excess_lambda(fem_moduli moduli) {

@@ -25,7 +25,8 @@ static bool prepare_rules(condense_fem *fem, condense_cell_kind kind) {
 
 // ---- The map from the reference cell ----
 
-static void find_tangents(const condense_fem *fem, const fem_rule *rule, int point,
+// `slopes` are those of the shape functions at some point, node after node.
+static void find_tangents(const condense_fem *fem, const fem_rule *rule, const double *slopes,
                           const int *nodes, fem_vector tangents[3]) {
     const fem_vector origin = vector_load(fem->rest, fem->dimension, nodes[0]);
     tangents[0] = tangents[1] = (fem_vector){{0}};
@@ -34,7 +35,7 @@ static void find_tangents(const condense_fem *fem, const fem_rule *rule, int poi
         const fem_vector offset =
             vector_minus(vector_load(fem->rest, fem->dimension, nodes[a]), origin);
         for (int k = 0; k < 3; k++) {
-            tangents[k] = vector_add(tangents[k], rule->slopes[point][a][k], offset);
+            tangents[k] = vector_add(tangents[k], slopes[3 * a + k], offset);
         }
     }
 }
@@ -53,7 +54,7 @@ fem_jacobian fem_jacobian_from(const fem_vector tangents[3]) {
 fem_jacobian fem_jacobian_at(const condense_fem *fem, const fem_rule *rule, int point,
                              const int *nodes) {
     fem_vector tangents[3];
-    find_tangents(fem, rule, point, nodes, tangents);
+    find_tangents(fem, rule, (const double *)rule->slopes[point], nodes, tangents);
     return fem_jacobian_from(tangents);
 }
 
@@ -79,7 +80,9 @@ solver_error fem_check_kind(condense_fem *fem, const char *name, int index, int 
                         name, index, layout->name, allowed.least < allowed.most ? "at most " : "",
                         allowed.most);
     }
-    return prepare_rules(fem, kind) ? SOLVER_OK : fem_out_of_memory(fem);
+    return prepare_rules(fem, kind) && prepare_rules(fem, layout->first_order)
+               ? SOLVER_OK
+               : fem_out_of_memory(fem);
 }
 
 static solver_error check_cell(condense_fem *fem, const char *name, const condense_cells *cells,
@@ -144,10 +147,58 @@ static volumes survey(const condense_fem *fem, const fem_rule *rule, const int *
     return v;
 }
 
+static double determinant_from(const condense_fem *fem, const fem_rule *rule, const double *slopes,
+                               const int *nodes) {
+    fem_vector tangents[3];
+    find_tangents(fem, rule, slopes, nodes, tangents);
+    return fem_jacobian_from(tangents).determinant;
+}
+
+// At first order the mean slopes are those in the middle, where a cell has no volume if one of its
+// faces has made half a turn against the opposite one.
+static double determinant_in_middle(const condense_fem *fem, const fem_rule *rule,
+                                    const int *nodes) {
+    double slopes[3 * CELL_MAX_CORNERS] = {0};
+    for (int q = 0; q < rule->point_count; q++) {
+        for (int k = 0; k < 3 * rule->node_count; k++) {
+            slopes[k] += rule->slopes[q][k / 3][k % 3] / rule->point_count;
+        }
+    }
+    return determinant_from(fem, rule, slopes, nodes);
+}
+
+// A middle node that has gone right through its cell turns all of it over but a thin layer at some
+// nodes. A sound cell can also be wound against its corners, if it is thin and curved.
+static bool is_turned_over(const condense_fem *fem, const fem_rule *rule, const int *nodes,
+                           double sign, double flat) {
+    const cell_layout *layout = cell_layout_of(rule->kind);
+    if (sign * survey(fem, &fem->rules[layout->first_order][false], nodes).mean > 0) {
+        return false;
+    }
+    bool turned = false;
+    for (int a = 0; a < rule->node_count && !turned; a++) {
+        double place[3], values[CELL_MAX_NODES], slopes[CELL_MAX_NODES][3] = {0};
+        cell_node_position(layout->shape, a, place);
+        cell_shape_functions(rule->kind, place, values, slopes);
+        turned = sign * determinant_from(fem, rule, (const double *)slopes, nodes) < -flat;
+    }
+    return turned;
+}
+
+// For a cell whose Jacobian has this sign at all the rule's points.
+static bool hides_tangle(const condense_fem *fem, const fem_rule *rule, const int *nodes,
+                         double sign, double flat) {
+    if (!cell_is_first_order(rule->kind)) {
+        return is_turned_over(fem, rule, nodes, sign, flat);
+    }
+    return rule->point_count > 1 && sign * determinant_in_middle(fem, rule, nodes) <= flat;
+}
+
 solver_error fem_check_shape(condense_fem *fem, int element, condense_cell_kind kind,
                              const int *nodes, double *volume) {
     const int d = fem->dimension;
-    const volumes v = survey(fem, &fem->rules[kind][false], nodes);
+    const fem_rule *rule = &fem->rules[kind][false];
+    const volumes v = survey(fem, rule, nodes);
     *volume = fabs(v.mean);
     if (!isfinite(v.mean)) {
         return fem_fail(fem, SOLVER_NOT_FINITE,
@@ -155,7 +206,8 @@ solver_error fem_check_shape(condense_fem *fem, int element, condense_cell_kind 
     }
     const double edge = longest_chord(fem, cell_layout_of(kind)->shape, nodes);
     const double flat = FLAT_VOLUME * edge * edge * (d == 3 ? edge : 1);
-    if (v.least > flat || v.most < -flat) {
+    if ((v.least > flat || v.most < -flat) &&
+        !hides_tangle(fem, rule, nodes, copysign(1, v.mean), flat)) {
         return SOLVER_OK;
     }
     if (v.least >= -flat && v.most <= flat) {
@@ -204,7 +256,7 @@ static double integrate(const condense_fem *fem, condense_cell_kind kind, const 
     memset(integrals, 0, rule->node_count * sizeof *integrals);
     for (int q = 0; q < rule->point_count; q++) {
         fem_vector t[3];
-        find_tangents(fem, rule, q, nodes, t);
+        find_tangents(fem, rule, (const double *)rule->slopes[q], nodes, t);
         const fem_vector span = rule->dimension == 1 ? t[0] : vector_cross(t[0], t[1]);
         const double own =
             rule->weights[q] * (rule->dimension == fem->dimension && fem->dimension > 1

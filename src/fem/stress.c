@@ -1,36 +1,34 @@
-// The stress at the vertices. Each element fits a first-order field to the stress at its points,
-// and each vertex takes the mean of those fields there, by volume, for each material apart.
+#include "fem/stress.h"
+
 #include "fem/elimination.h"
-#include "fem/feed.h"
 #include "fem/hourglass.h"
 #include "fem/memory.h"
 #include "fem/solid.h"
 
-// One material's sum at one vertex. Entry 0 stands for none.
-typedef struct {
-    int material, next;
-    double volume, stress[FEM_STRESS_SIZE];
+// One material's sum at one vertex. It is unused while it has no volume.
+typedef struct fem_tally {
+    double stress[FEM_STRESS_SIZE], volume;
+    int material, next; // 0 ends a vertex's list
 } tally;
 
-typedef struct {
-    const condense_fem *fem;
-    int *first; // each vertex's tally
-    tally *tallies;
-    int count;
-} smoothing;
+bool fem_smoothing_start(fem_smoothing *s, const condense_fem *fem, int material) {
+    *s = (fem_smoothing){.fem = fem, .material = material, .count = fem->vertex_count};
+    return FEM_RESERVE(fem, s->tallies, s->count);
+}
 
-static tally *find_tally(smoothing *s, int vertex, int material) {
-    for (int k = s->first[vertex]; k; k = s->tallies[k].next) {
-        if (s->tallies[k].material == material) {
-            return &s->tallies[k];
+static inline tally *find_tally(fem_smoothing *s, int vertex, int material) {
+    int k = vertex;
+    while (s->tallies[k].material != material && s->tallies[k].volume != 0) {
+        if (!s->tallies[k].next) {
+            if (!FEM_RESERVE(s->fem, s->tallies, s->count + (size_t)1)) {
+                return NULL;
+            }
+            s->tallies[k].next = s->count++;
         }
+        k = s->tallies[k].next;
     }
-    if (!FEM_RESERVE(s->fem, s->tallies, s->count + (size_t)2)) {
-        return NULL;
-    }
-    s->tallies[++s->count] = (tally){.material = material, .next = s->first[vertex]};
-    s->first[vertex] = s->count;
-    return &s->tallies[s->count];
+    s->tallies[k].material = material;
+    return &s->tallies[k];
 }
 
 // The weight of each point in each node's value, by least squares. One point fits a constant.
@@ -105,74 +103,82 @@ static double read_element(const condense_fem *fem, const fem_part *part, const 
     return volume;
 }
 
-static void add_fit(tally *restrict sum, double volume, int count, const double *weights,
-                    double stresses[][FEM_STRESS_SIZE]) {
-    sum->volume += volume;
-    for (int q = 0; q < count; q++) {
-        const double weight = volume * weights[q];
-        for (int k = 0; k < FEM_STRESS_SIZE; k++) {
-            sum->stress[k] += weight * stresses[q][k];
+static bool add_fit(fem_smoothing *s, const fem_part *part, int row, const fem_feed *feed,
+                    int lane) {
+    const fem_cell cell = fem_row_cell(s->fem, part, row);
+    double stresses[FEM_MOST_POINTS][FEM_STRESS_SIZE];
+    const double volume = read_element(s->fem, part, &cell, feed, lane, stresses);
+    for (int a = 0; a < s->rule->node_count; a++) {
+        tally *restrict sum = find_tally(s, cell.nodes[a], cell.material);
+        if (!sum) {
+            return false;
         }
-    }
-}
-
-static bool add_part(smoothing *s, const fem_part *part, const double *x, int material) {
-    const fem_rule *rule = part->constants.rule;
-    double weights[CELL_MAX_NODES][FEM_MOST_POINTS], stresses[FEM_MOST_POINTS][FEM_STRESS_SIZE];
-    fem_feed feed;
-    find_fit(rule, weights);
-    for (int row = 0; row < part->term.count; row++) {
-        if (row % SOLVER_LANES == 0) {
-            fem_feed_rows(s->fem, part, x, row, part->measure, part->term.user, &feed);
-        }
-        const fem_cell cell = fem_row_cell(s->fem, part, row);
-        if (material != CONDENSE_FEM_ALL_MATERIALS && material != cell.material) {
-            continue;
-        }
-        const double volume =
-            read_element(s->fem, part, &cell, &feed, row % SOLVER_LANES, stresses);
-        for (int a = 0; a < rule->node_count; a++) {
-            tally *sum = find_tally(s, cell.nodes[a], cell.material);
-            if (!sum) {
-                return false;
+        sum->volume += volume;
+        for (int q = 0; q < s->rule->point_count; q++) {
+            for (int k = 0; k < FEM_STRESS_SIZE; k++) {
+                sum->stress[k] += volume * s->weights[a][q] * stresses[q][k];
             }
-            add_fit(sum, volume, rule->point_count, weights[a], stresses);
         }
     }
     return true;
 }
 
-static void take_highest(const smoothing *s, int vertex, double *stress) {
-    double highest = -1;
-    memset(stress, 0, FEM_STRESS_SIZE * sizeof *stress);
-    for (int t = s->first[vertex]; t; t = s->tallies[t].next) {
-        const tally *sum = &s->tallies[t];
-        const double own = fem_von_mises(sum->stress) / sum->volume;
-        for (int k = 0; !(own <= highest) && k < FEM_STRESS_SIZE; k++) {
-            stress[k] = sum->stress[k] / sum->volume;
+// The same for an element of one point, which gives all its nodes the same.
+static bool add_constant(fem_smoothing *s, const fem_part *part, int row, const fem_feed *feed,
+                         int lane) {
+    const fem_cell cell = fem_row_cell(s->fem, part, row);
+    const double volume = feed->readings[FEM_READING_VOLUME][lane];
+    double stress[FEM_STRESS_SIZE];
+    for (int k = 0; k < FEM_STRESS_SIZE; k++) {
+        stress[k] = volume * feed->readings[k][lane];
+    }
+    for (int a = 0; a < part->term.arity; a++) {
+        tally *sum = find_tally(s, cell.nodes[a], cell.material);
+        if (!sum) {
+            return false;
         }
-        highest = fmax(highest, own);
+        sum->volume += volume;
+        for (int k = 0; k < FEM_STRESS_SIZE; k++) {
+            sum->stress[k] += stress[k];
+        }
+    }
+    return true;
+}
+
+bool fem_smoothing_add(fem_smoothing *s, const fem_part *part, int first, const fem_feed *feed) {
+    if (s->rule != part->constants.rule) {
+        s->rule = part->constants.rule;
+        find_fit(s->rule, s->weights);
+    }
+    bool ok = true;
+    for (int lane = 0, row = first; lane < feed->count && ok; lane++, row++) {
+        if (s->material == CONDENSE_FEM_ALL_MATERIALS ||
+            s->material == s->fem->material_of[part->places[row]]) {
+            ok = s->rule->point_count == 1 ? add_constant(s, part, row, feed, lane)
+                                           : add_fit(s, part, row, feed, lane);
+        }
+    }
+    return ok;
+}
+
+static void take_highest(const fem_smoothing *s, int vertex, double *stress) {
+    const tally *highest = &s->tallies[vertex];
+    for (int t = highest->next; t; t = s->tallies[t].next) {
+        const tally *other = &s->tallies[t];
+        if (!(fem_von_mises(other->stress) / other->volume <=
+              fem_von_mises(highest->stress) / highest->volume)) {
+            highest = other;
+        }
+    }
+    const double scale = highest->volume != 0 ? 1 / highest->volume : 0;
+    for (int k = 0; k < FEM_STRESS_SIZE; k++) {
+        stress[k] = scale * highest->stress[k];
     }
 }
 
-solver_error condense_fem_stress(condense_fem *fem, const double *x, int material,
-                                 double *stresses) {
-    solver_error error = fem_check_positions(fem, x);
-    if (!error && material != CONDENSE_FEM_ALL_MATERIALS) {
-        error = fem_check_material_index(fem, material, fem->material_count);
+void fem_smoothing_finish(fem_smoothing *s, double *stresses) {
+    for (int v = 0; stresses && v < s->fem->vertex_count; v++) {
+        take_highest(s, v, stresses + (size_t)v * FEM_STRESS_SIZE);
     }
-    if (error || !stresses) {
-        return error ? error : fem_fail(fem, SOLVER_BAD_ARGUMENT, "stresses is NULL");
-    }
-    smoothing s = {.fem = fem};
-    bool ok = FEM_RESERVE(fem, s.first, fem->vertex_count) &&
-              FEM_RESERVE(fem, s.tallies, fem->vertex_count + (size_t)2);
-    for (int p = 0; p < fem->part_count && ok; p++) {
-        ok = !fem->parts[p]->measure || add_part(&s, fem->parts[p], x, material);
-    }
-    for (int v = 0; v < fem->vertex_count && ok; v++) {
-        take_highest(&s, v, stresses + (size_t)v * FEM_STRESS_SIZE);
-    }
-    FEM_RELEASE(fem, s.first, s.tallies);
-    return ok ? SOLVER_OK : fem_out_of_memory(fem);
+    FEM_RELEASE(s->fem, s->tallies);
 }

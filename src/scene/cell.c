@@ -1,4 +1,5 @@
 #include "scene/cell.h"
+#include "sets/disjoint.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +21,19 @@ int *scene_put_cell(const condense_cells *cells, int index, scene_cell cell) {
     ((unsigned char *)cells->kinds)[index] = (unsigned char)cell.kind;
     starts[index + 1] = starts[index] + cell.count;
     return memcpy(nodes, cell.nodes, cell.count * sizeof *nodes);
+}
+
+void scene_label_bodies(const condense_mesh *mesh, int *body_of) {
+    set_reset(body_of, mesh->vertex_count);
+    for (int element = 0; element < mesh->element_count; element++) {
+        const scene_cell cell = scene_cell_at(&mesh->cells, element);
+        for (int i = 1; i < cell.count; i++) {
+            set_join(body_of, cell.nodes[0], cell.nodes[i]);
+        }
+    }
+    for (int vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        body_of[vertex] = set_find(body_of, vertex);
+    }
 }
 
 // A second-order cell loses each corner as a triangle. What is left is a fan.

@@ -28,4 +28,7 @@ void scene_free_cells(const condense_cells *cells);
 // Writes the cell at `index`, after all before it. The caller may renumber the nodes returned.
 int *scene_put_cell(const condense_cells *cells, int index, scene_cell cell);
 
+// Leaves each vertex with the lowest vertex that elements join it to.
+void scene_label_bodies(const condense_mesh *mesh, int *body_of);
+
 #endif

@@ -27,9 +27,8 @@ static solver_error place_pins(scene_simulation *simulation, double progress) {
 static solver_error set_forces(scene_simulation *simulation, const double gravity[3],
                                double progress) {
     const scene_description *scene = simulation->scene;
-    const bool corrects_gravity =
-        scene->mesh->order == 2 && vector_dot(scene->gravity, scene->gravity) > 0;
-    if (!scene->forces && scene->own_force_count == 0 && !corrects_gravity) {
+    const double *corrections = simulation->weight_corrections;
+    if (!scene->forces && scene->own_force_count == 0 && !corrections) {
         return SOLVER_OK;
     }
     const size_t dimension = scene->mesh->dimension;
@@ -48,8 +47,8 @@ static solver_error set_forces(scene_simulation *simulation, const double gravit
             }
         }
     }
-    if (corrects_gravity) {
-        condense_fem_correct_gravity(simulation->fem, gravity, forces);
+    for (size_t i = 0; corrections && i < scene_coordinate_count(scene); i++) {
+        forces[i] += corrections[i] * gravity[i % dimension];
     }
     return solver_set_forces(simulation->solver, forces);
 }

@@ -2,7 +2,6 @@
 #include "scene/coincidence.h"
 #include "scene/sections.h"
 #include "scene/vector.h"
-#include "sets/disjoint.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,17 +10,9 @@ enum { TOUCHES_IN_NOTICE = 3 };
 
 // Leaves each vertex with its body's lowest vertex, and returns the number of bodies.
 static int label_bodies(const scene_body *whole, int *body_of) {
-    const condense_mesh *mesh = whole->mesh;
-    set_reset(body_of, mesh->vertex_count);
-    for (int element = 0; element < mesh->element_count; element++) {
-        const scene_cell cell = scene_cell_at(&mesh->cells, element);
-        for (int i = 1; i < cell.count; i++) {
-            set_join(body_of, cell.nodes[0], cell.nodes[i]);
-        }
-    }
+    scene_label_bodies(whole->mesh, body_of);
     int count = 0;
-    for (int vertex = 0; vertex < mesh->vertex_count; vertex++) {
-        body_of[vertex] = set_find(body_of, vertex);
+    for (int vertex = 0; vertex < whole->mesh->vertex_count; vertex++) {
         count += whole->used[vertex] && body_of[vertex] == vertex;
     }
     return count;

@@ -197,9 +197,9 @@ static void interleave(const scene_description *scene, double *values, double *s
 }
 
 solver_error shell_measure(const scene_description *scene, condense_fem *fem, const double *x,
-                           double *von_mises, double *volume_ratios, double *stresses) {
-    condense_fem_measure(fem, x, von_mises, volume_ratios);
-    const solver_error error = condense_fem_stress(fem, x, CONDENSE_FEM_ALL_MATERIALS, stresses);
+                           const condense_fem_readings *to) {
+    double *von_mises = to->von_mises, *volume_ratios = to->volume_ratios, *stresses = to->stresses;
+    const solver_error error = condense_fem_read(fem, x, to);
     if (error || scene->shells.count == 0) {
         return error;
     }

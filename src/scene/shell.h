@@ -7,10 +7,10 @@
 // Gives the handle the solids, the sheets and what attaches them.
 solver_error shell_add_bodies(const scene_description *scene, condense_fem *fem);
 
-// As condense_fem_measure and condense_fem_stress do, for the scene's elements in their order.
+// As condense_fem_read, for the scene's elements in their order. It takes no NULL array, and
 // `stresses` needs room for a number for each element too.
 solver_error shell_measure(const scene_description *scene, condense_fem *fem, const double *x,
-                           double *von_mises, double *volume_ratios, double *stresses);
+                           const condense_fem_readings *to);
 
 // In three dimensions: the facets of the solids' boundary, and then the sheets' triangles. The
 // caller frees them; NULL for no memory.

@@ -3,6 +3,7 @@
 #include "scene/loads.h"
 #include "scene/shell.h"
 #include "scene/vector.h"
+#include "scene/weight.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -149,6 +150,12 @@ solver_error scene_start(scene_simulation *simulation, const scene_description *
         name_element(scene, message);
         return error;
     }
+    if (weight_needs_corrections(scene)) {
+        simulation->weight_corrections = weight_find_corrections(scene, simulation->fem);
+        if (!simulation->weight_corrections) {
+            return out_of_memory(message);
+        }
+    }
     memcpy(simulation->x, scene->mesh->positions, size * sizeof(double));
     scene_starting_velocities(scene, condense_fem_masses(simulation->fem), simulation->v);
     error =
@@ -169,6 +176,7 @@ void scene_stop(scene_simulation *simulation) {
     condense_collision_destroy(simulation->collision);
     condense_fem_destroy(simulation->fem);
     free(simulation->x);
+    free(simulation->weight_corrections);
     free(simulation->frequencies);
     free(simulation->reactions);
     free(simulation->obstacle_forces);

@@ -22,6 +22,7 @@ typedef struct {
     double (*obstacle_forces)[3];    // likewise, of each obstacle on the bodies
     double *frequencies, *shapes;    // NULL until scene_find_modes; a vector for each shape
     scene_message crossings;         // after step 1: the places that started crossed, if any
+    double *weight_corrections;      // see weight.h; NULL where there are none
     double *scratch;                 // a vector over the vertices
     double *saved;                   // x and v while a step is under way
     double setup_seconds;            // of scene_start and scene_prepare

@@ -51,22 +51,41 @@ static void suction_on_the_end_gives_an_even_stress(void **state) {
     }
 }
 
-// u = density g (x - x^2 / 2) / E, which second-order cells hold exactly.
+// u = density g (x - x^2 / 2) / E, which second-order cells hold exactly, in statics and in
+// one long time step.
 static void gravity_and_a_force_on_the_volume_stretch_a_bar_exactly(void **state) {
     (void)state;
     static const condense_cell_kind KINDS[] = {CONDENSE_TRIANGLE6, CONDENSE_QUAD8, CONDENSE_TET10,
                                                CONDENSE_WEDGE15,   CONDENSE_HEX20, CONDENSE_HEX27};
-    for (size_t i = 0; i < sizeof KINDS / sizeof *KINDS; i++) {
-        const double volume = write_box(KINDS[i]);
-        harness_scene("{" HELD_BOX ", 'gravity': [1, 0, 0], 'forces': [{'box': [[0, 0, 0], [1, 1, "
-                      "1]], 'force': [%g, 0, 0]}]}",
-                      3 * volume);
+    for (size_t i = 0; i < 2 * sizeof KINDS / sizeof *KINDS; i++) {
+        const double volume = write_box(KINDS[i / 2]);
+        harness_scene("{'mesh': 'box.vtk', " LINEAR ", %s, 'tolerance': 1e-9, 'pins': [{" LEFT_END
+                      "}], 'gravity': [1, 0, 0], 'forces': [{'box': [[0, 0, 0], [1, 1, 1]], "
+                      "'force': [%g, 0, 0]}]}",
+                      i % 2 ? "'time': {'dt': 1000, 'steps': 1}" : "'static': {}", 3 * volume);
         harness_expect(RUN, 0, "");
         size_t count = 0;
         const double *rest = harness_array("out", 0, "Points", &count);
         const double *moved = harness_array("out", 1, "displacement", &count);
         for (size_t k = 0; k < count; k += 3) {
             assert_near(moved[k], (2 + 3) * (rest[k] - rest[k] * rest[k] / 2) / 1000, 1e-9);
+        }
+    }
+}
+
+// Rollers that leave it free to fall change nothing. Backward Euler falls g h^2 n (n + 1) / 2.
+static void a_falling_body_has_no_strain(void **state) {
+    (void)state;
+    for (condense_cell_kind kind = CONDENSE_TRIANGLE3; kind <= CONDENSE_HEX27; kind++) {
+        write_box(kind);
+        harness_scene("{'mesh': 'box.vtk', " LINEAR ", 'gravity': [0, -10, 0], 'time': {'dt': 0.1, "
+                      "'steps': 2}, 'pins': [%s]}",
+                      kind % 2 ? "{" LEFT_END ", 'axes': 'x'}" : "");
+        harness_expect(RUN, 0, "");
+        size_t count = 0;
+        const double *moved = harness_array("out", 2, "displacement", &count);
+        for (size_t k = 0; k < count; k++) {
+            assert_near(moved[k], k % 3 == 1 ? -0.3 : 0, 1e-6);
         }
     }
 }
@@ -141,6 +160,19 @@ static void nothing_locks_unless_the_order_is_1(void **state) {
     assert_true(bend("bricks.vtk", ", 'order': 1", "") < 0.5 * by_beam_theory);
 }
 
+// Across their triangles and along them. With no Poisson ratio the beam is Timoshenko's.
+static void wedges_bend_rightly(void **state) {
+    (void)state;
+    const double sag = 1.5 * 2 / (1000 * 0.05 * 0.05) + 1.2 * 2 / 1000;
+    harness_write_box("box.vtk", CONDENSE_WEDGE6, 8, (double[]){1, 0.05, 0.05});
+    harness_scene("{'mesh': 'box.vtk', " LINEAR ", 'static': {}, 'collisions': false, 'gravity': "
+                  "[0, 1, 1], 'probes': [[1, 0.025, 0.025]], 'pins': [{" LEFT_END "}]}");
+    harness_expect(RUN, 0, "raised to second order");
+    for (int axis = 1; axis < 3; axis++) {
+        assert_near(harness_probe(harness_step("out", 1), 0, axis), sag, 0.01 * sag);
+    }
+}
+
 static void plane_stress_has_its_thickness_and_its_modulus(void **state) {
     (void)state;
     static const struct {
@@ -189,7 +221,7 @@ static void a_set_of_faces_takes_pressure_on_those_alone(void **state) {
 
 static void a_tangled_element_is_named_as_its_file_names_it(void **state) {
     (void)state;
-    harness_write("six.inp", "*NODE\n1,0,0\n2,1,0\n3,0,1\n4,0.5,0.6\n5,0.5,0.5\n6,0,0.5\n"
+    harness_write("six.inp", "*NODE\n1,0,0\n2,1,0\n3,0,1\n4,0.5,2\n5,0.5,0.5\n6,0,0.5\n"
                              "*ELEMENT,TYPE=CPE6\n77,1,2,3,4,5,6\n");
     harness_scene("{" LINEAR
                   ", 'static': {}, 'bodies': [{'mesh': 'sheet.msh'}, {'mesh': 'six.inp'}]}");
@@ -201,6 +233,8 @@ int run_element_tests(void) {
         HARNESS_TEST(a_pull_on_the_end_gives_an_even_stress),
         HARNESS_TEST(suction_on_the_end_gives_an_even_stress),
         HARNESS_TEST(gravity_and_a_force_on_the_volume_stretch_a_bar_exactly),
+        HARNESS_TEST(a_falling_body_has_no_strain),
+        HARNESS_TEST(wedges_bend_rightly),
         HARNESS_TEST(a_box_that_cuts_cells_loads_what_it_holds),
         HARNESS_TEST(added_nodes_follow_all_the_bodies_own),
         HARNESS_TEST(nothing_locks_unless_the_order_is_1),

@@ -261,6 +261,66 @@ static void pinched_tet_is_taken(void **state) {
     condense_fem_destroy(fem);
 }
 
+// One cell, on the reference cell's nodes after `spoil` has moved them.
+static solver_error add_spoilt(condense_cell_kind kind,
+                               void spoil(int node, double p[3], double by), double by) {
+    const cell_layout *layout = cell_layout_of(kind);
+    const int d = layout->shape->dimension;
+    double rest[3 * CELL_MAX_NODES];
+    int nodes[CELL_MAX_NODES];
+    for (int a = 0; a < layout->node_count; a++) {
+        double p[3];
+        cell_node_position(layout->shape, a, p);
+        spoil(a - layout->shape->corner_count, p, by);
+        memcpy(rest + a * d, p, d * sizeof *p);
+        nodes[a] = a;
+    }
+    const condense_fem_material material = law_material(CONDENSE_FEM_LINEAR, 0.3);
+    const condense_fem_solid solid = {
+        sizeof solid, 1, .materials = &material,
+        .cells = {(unsigned char[]){kind}, (int[]){0, layout->node_count}, nodes}};
+    condense_fem *fem = NULL;
+    assert_int_equal(condense_fem_create(d, layout->node_count, rest, &fem), SOLVER_OK);
+    const solver_error error = condense_fem_add_solid(fem, &solid);
+    assert_true(!error || strstr(condense_fem_message(fem), "element 0 is tangled"));
+    condense_fem_destroy(fem);
+    return error;
+}
+
+// These count the nodes from the first that is no corner.
+static void push_first_middle(int node, double p[3], double by) { p[1] += node == 0 ? by : 0; }
+
+static void turn_top(int node, double p[3], double by) {
+    (void)node;
+    const double x = p[0], y = p[1];
+    p[0] += p[2] * (x * cos(by) - y * sin(by) - x);
+    p[1] += p[2] * (x * sin(by) + y * cos(by) - y);
+}
+
+// It keeps the area, and takes the corner at y = 1 across the line through the other two.
+static void bend_thin(int node, double p[3], double by) {
+    (void)node;
+    p[0] += 0.5 * p[1];
+    p[1] = 0.01 * p[1] + by * p[0] * p[0];
+}
+
+static void tangles_between_the_points_are_refused(void **state) {
+    (void)state;
+    EACH_KIND(kind) {
+        for (int k = 0; k < 12 && !cell_is_first_order(kind); k++) {
+            assert_int_equal(add_spoilt(kind, push_first_middle, 1.3 * pow(1.5, k)),
+                             SOLVER_BAD_ARGUMENT);
+        }
+        assert_int_equal(add_spoilt(kind, push_first_middle, 0.1), SOLVER_OK);
+        if (block_dimension(kind) == 3 && !cell_is_simplex(kind)) {
+            assert_int_equal(add_spoilt(kind, turn_top, M_PI), SOLVER_BAD_ARGUMENT);
+            assert_int_equal(add_spoilt(kind, turn_top, 1), SOLVER_OK);
+        }
+    }
+    assert_int_equal(add_spoilt(CONDENSE_TRIANGLE6, bend_thin, 1), SOLVER_OK);
+    assert_int_equal(add_spoilt(CONDENSE_TET10, bend_thin, 1), SOLVER_OK);
+}
+
 static void assert_same_physics(block *edited, block *fresh) {
     double energies[2], forces[2][200];
     assert_true(fresh->count * fresh->d <= 200);
@@ -318,6 +378,7 @@ int main(void) {
         cmocka_unit_test(only_rigid_motion_is_free),
         cmocka_unit_test(masses_are_positive_and_weight_is_consistent),
         cmocka_unit_test(pinched_tet_is_taken),
+        cmocka_unit_test(tangles_between_the_points_are_refused),
         cmocka_unit_test(edits_give_what_a_new_solid_has),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -184,8 +184,9 @@ static void *fill_measures(void *data) {
     frame *self = job->into;
     const int count = self->mesh->element_count;
     double *nodal = self->measures + 2 * (size_t)count;
-    job->failed = shell_measure(job->simulation->scene, job->simulation->fem, job->x,
-                                self->measures, self->measures + count, nodal);
+    const condense_fem_readings to = {sizeof to, self->measures, self->measures + count, nodal,
+                                      &self->elastic_energy};
+    job->failed = shell_measure(job->simulation->scene, job->simulation->fem, job->x, &to);
     float *stresses = self->arrays[FRAME_VON_MISES], *ratios = self->arrays[FRAME_VOLUME_RATIO];
     for (int element = 0; element < count; element++) {
         stresses[element] = (float)self->measures[element];

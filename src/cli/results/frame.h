@@ -36,6 +36,7 @@ typedef struct {
     bool lacks_stress;               // as loaded: 0.1.0 wrote none
     void *arrays[FRAME_ARRAY_COUNT]; // in `bytes`, or NULL. Vectors are double[3], measures float
     double *measures;                // scratch
+    double elastic_energy;           // of the latest that was saved
     int saved_count, saved_steps[FRAMES_IN_FLIGHT]; // the latest, which may still be in the cache
 } frame;
 

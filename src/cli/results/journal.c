@@ -166,7 +166,8 @@ bool journal_start(journal *self, const scene_simulation *simulation) {
                         "threads", self->threads, "crossings", simulation->crossings.text));
 }
 
-bool journal_append(journal *self, const scene_simulation *simulation, const solver_stats *stats) {
+bool journal_append(journal *self, const scene_simulation *simulation, const solver_stats *stats,
+                    double elastic_energy) {
     json_t *forces = json_array(), *moments = json_array();
     for (int entry = 0; entry < simulation->scene->pins.entry_count; entry++) {
         json_array_append_new(forces, text_vector(simulation->reactions[entry].force));
@@ -191,7 +192,7 @@ bool journal_append(journal *self, const scene_simulation *simulation, const sol
                   "reactions", forces, "moments", moments, "obstacle_forces", obstacle_forces,
                   "contacts", (json_int_t)stats->contacts, "probes", probes, "kinetic_energy",
                   text_number(scene_kinetic_energy(simulation)), "elastic_energy",
-                  text_number(scene_elastic_energy(simulation)), "seconds", stats->seconds);
+                  text_number(elastic_energy), "seconds", stats->seconds);
     const bool written = write_line(self, json_incref(record));
     if (written) {
         count_step(self, record);

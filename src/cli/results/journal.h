@@ -34,7 +34,8 @@ bool journal_read(journal *self, const scene_description *scene);
 bool journal_cut(journal *self, int steps);
 // Starts a new journal after the first step, with the method and set-up time in `self`.
 bool journal_start(journal *self, const scene_simulation *simulation);
-bool journal_append(journal *self, const scene_simulation *simulation, const solver_stats *stats);
+bool journal_append(journal *self, const scene_simulation *simulation, const solver_stats *stats,
+                    double elastic_energy);
 // Prints the steps as the items of a JSON list.
 void journal_print_steps(journal *self, FILE *to);
 void journal_visit_steps(journal *self, void (*visit)(void *data, int index, const json_t *record),

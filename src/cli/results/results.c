@@ -148,8 +148,11 @@ bool results_add_step(results *self, const scene_simulation *simulation,
     const int step = simulation->step;
     const bool framed = step % self->arguments->every == 0 || step == self->scene->steps;
     self->log.threads = stats->threads;
-    return begin(self, simulation) && (!framed || write_frame(self, simulation, step)) &&
-           journal_append(&self->log, simulation, stats) && refresh_index(self);
+    if (!begin(self, simulation) || (framed && !write_frame(self, simulation, step))) {
+        return false;
+    }
+    const double energy = framed ? self->current.elastic_energy : scene_elastic_energy(simulation);
+    return journal_append(&self->log, simulation, stats, energy) && refresh_index(self);
 }
 
 bool results_finish(results *self, const scene_simulation *simulation, const char *status,
