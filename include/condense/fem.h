@@ -129,7 +129,7 @@ typedef struct {
     double *energy;
 } condense_fem_readings;
 
-// All of those in one pass over the elements, which takes under half the time.
+// All of those in one pass over the elements.
 CONDENSE_API solver_error condense_fem_read(condense_fem *fem, const double *x,
                                             const condense_fem_readings *readings);
 

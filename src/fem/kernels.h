@@ -25,7 +25,6 @@ typedef enum {
 
 // What the elements of one term have in common. It has no padding, so memcmp compares two.
 typedef struct {
-
     unsigned char model, kind, scheme;
     bool fine;      // takes the finer of its kind's two rules
     bool projected; // most of the bulk modulus acts on a projection of the dilation

@@ -239,8 +239,8 @@ static void read_body(const scene_body *bodies, int index) {
     scene_note_file(scene, body.keys, body.file);
     if (first_use && body.order == 0 && body.form->mesh != body.file->mesh) {
         scene_note(scene, body.keys,
-                   "first-order elements would lock, as wedges or in a material so nearly "
-                   "incompressible, and are raised to second order; \"order\": 1 keeps them");
+                   "first-order elements of this shape would lock in this material, and are raised "
+                   "to second order; \"order\": 1 keeps them");
     }
     if (field_ok(body.keys)) {
         copy_elements(&body);

@@ -54,16 +54,22 @@ static void a_bracket_has_its_frequencies(void **state) {
     assert_frequencies((double[]){250.95, 432.81, 711.30, 2126.8}, 4);
 }
 
-// Each probe ends within 2% of its displacement from where CalculiX puts it.
+// CalculiX's default tolerance stops it 0.9 mm short along x, at the answers in the case's notes.
+// These are from some 300 more of its iterations at the same load, with moduli and pressure a
+// million times greater, as it takes any force under 1e-6 for zero.
 static void a_finger_curls(void **state) {
     (void)state;
-    static const double PROBES[2][3] = {{-34.601, 0, -34.628}, {-29.723, 0, -45.975}};
+    static const double STOPPED[2][3] = {{-34.601, 0, -34.628}, {-29.723, 0, -45.975}};
+    static const double SETTLED[2][3] = {{-35.459, 0, -34.654}, {-30.717, 0, -46.148}};
     const json_t *last = run_outside("reference/finger/scene.json");
     for (int i = 0; i < 2; i++) {
-        const double found[3] = {harness_probe(last, i, 0), harness_probe(last, i, 1),
-                                 harness_probe(last, i, 2)};
-        assert_near(vector_distance(found, PROBES[i]), 0,
-                    0.02 * sqrt(vector_dot(PROBES[i], PROBES[i])));
+        double found[3];
+        for (int axis = 0; axis < 3; axis++) {
+            found[axis] = harness_probe(last, i, axis);
+            assert_near(found[axis], SETTLED[i][axis], 1e-3 * fabs(SETTLED[i][axis]));
+        }
+        assert_near(vector_distance(found, STOPPED[i]), 0,
+                    0.02 * sqrt(vector_dot(STOPPED[i], STOPPED[i])));
     }
 }
 
@@ -144,7 +150,7 @@ static void twenty_node_bricks_bend(void **state) {
 }
 
 // The rollers agree with the deck's answer. Without them, a pull that follows the end leaves the
-// bar all but free to bend. CalculiX stopped at a stress of 2.004, where the pressure is 2.
+// bar all but free to lean. CalculiX stopped at a stress of 2.004, where the pressure is 2.
 static void rubber_bricks_stretch_under_suction(void **state) {
     (void)state;
     run_deck("beamnh",

@@ -108,6 +108,13 @@ static void fibres_pull_along_their_length(void **state) {
             assert_int_equal(condense_fem_energy(b.fem, b.x, &energy), SOLVER_OK);
             assert_near(energy, law_energy(&plan.material, s) + (k == 0 ? 2.5 * 0.3 * 0.3 : 0),
                         1e-8);
+            double with_ratios, ratios[6]; // which come from a pass that sees the activation
+            const condense_fem_readings both = {sizeof both, .volume_ratios = ratios,
+                                                .energy = &with_ratios};
+            assert_true(b.cells.count <= 6);
+            assert_int_equal(condense_fem_read(b.fem, b.x, &both), SOLVER_OK);
+            assert_near(with_ratios, energy, 1e-12);
+            assert_near(ratios[0], s[0] * s[1] * s[2], 1e-6);
             block_destroy(&b);
         }
     }
