@@ -140,9 +140,9 @@ solver_error condense_fem_stress(condense_fem *fem, const double *x, int materia
 }
 
 solver_error condense_fem_energy(condense_fem *fem, const double *x, double *energy) {
-    if (fem && !energy) {
-        return fem_fail(fem, SOLVER_BAD_ARGUMENT, "energy is NULL");
+    const solver_error error = fem_check_positions(fem, x);
+    if (error || !energy) {
+        return error ? error : fem_fail(fem, SOLVER_BAD_ARGUMENT, "energy is NULL");
     }
-    const condense_fem_readings to = {.size = sizeof to, .energy = energy};
-    return condense_fem_read(fem, x, &to);
+    return read_all(fem, x, &(condense_fem_readings){.energy = energy}, CONDENSE_FEM_ALL_MATERIALS);
 }

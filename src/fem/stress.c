@@ -106,6 +106,7 @@ static double read_element(const condense_fem *fem, const fem_part *part, const 
 static bool add_fit(fem_smoothing *s, const fem_part *part, int row, const fem_feed *feed,
                     int lane) {
     const fem_cell cell = fem_row_cell(s->fem, part, row);
+    const int point_count = part->constants.rule->point_count;
     double stresses[FEM_MOST_POINTS][FEM_STRESS_SIZE];
     const double volume = read_element(s->fem, part, &cell, feed, lane, stresses);
     for (int a = 0; a < s->rule->node_count; a++) {
@@ -114,7 +115,7 @@ static bool add_fit(fem_smoothing *s, const fem_part *part, int row, const fem_f
             return false;
         }
         sum->volume += volume;
-        for (int q = 0; q < s->rule->point_count; q++) {
+        for (int q = 0; q < point_count; q++) {
             for (int k = 0; k < FEM_STRESS_SIZE; k++) {
                 sum->stress[k] += volume * s->weights[a][q] * stresses[q][k];
             }
