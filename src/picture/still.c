@@ -23,11 +23,14 @@ static bool measure_stresses(const scene_simulation *simulation, float *stresses
     const size_t count = (size_t)scene->mesh->vertex_count * SHOWN_TENSOR;
     double *measures = malloc((3 * elements + count) * sizeof *measures);
     loads_activate(simulation, (double)simulation->step / scene->steps);
-    const bool measured =
-        measures && !shell_measure(scene, simulation->fem, simulation->x, measures,
-                                   measures + elements, measures + 2 * elements);
+    if (!measures) {
+        return false;
+    }
+    const condense_fem_readings readings = {sizeof readings, measures, measures + elements,
+                                            .stresses = measures + 2 * elements};
+    const bool measured = !shell_measure(scene, simulation->fem, simulation->x, &readings);
     for (size_t i = 0; measured && i < count; i++) {
-        stresses[i] = (float)measures[2 * elements + i];
+        stresses[i] = (float)readings.stresses[i];
     }
     free(measures);
     return measured;

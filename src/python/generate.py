@@ -15,6 +15,7 @@ HEADERS = [
     "picture/still.h",
     "python/watch.h",
     "scene/loads.h",
+    "scene/weight.h",
 ]
 INCLUDES = "".join(f'#include "{header}"\n' for header in HEADERS)
 

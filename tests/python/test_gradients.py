@@ -140,6 +140,14 @@ def test_a_solvers_parameter(name):
     assert_slope(backward(solver, [key])[key], lambda at: loss_of(swing(at)[0]), values[name])
 
 
+@pytest.mark.parametrize("name", ["density", "gravity"])
+def test_the_weight_of_second_order_cells_that_are_held_on_one_axis(name):
+    scene = bar(order=2, pins=[{"set": "xmin", "axes": "x"}], gravity=[3, 1, -9])
+    simulation = run(scene)
+    gradient = backward(simulation, name)[name]
+    assert_slope(gradient, lambda at: loss_of(run(scene, {name: at})), simulation.parameter(name))
+
+
 @pytest.mark.parametrize("name", ["mu", "alpha"])
 def test_ogdens_terms(name):
     rubber = {"model": "ogden", "mu": [3e5, 1e5], "alpha": [2, -3], "bulk": 1e6, "density": 1000}

@@ -38,10 +38,9 @@ def _share(curve: Any, solve: Solve) -> float:
 
 def _of_gravity(simulation: Any, solve: Solve, shares: dict[str, Doubles]) -> Doubles:
     gradient = shares["gravity"].copy()
-    for axis, unit in enumerate(np.eye(len(gradient))):
-        correction = np.zeros_like(shares["forces"])
-        lib.condense_fem_correct_gravity(simulation.fem, pointer(unit), pointer(correction))
-        gradient[axis] += (correction * shares["forces"]).sum()
+    if simulation.weight_corrections:
+        corrections = view(simulation.weight_corrections, shares["forces"].shape)
+        gradient += (corrections * shares["forces"]).sum(axis=0)
     return _share(simulation.scene.gravity_curve, solve) * gradient
 
 
@@ -67,8 +66,13 @@ def _sheets(scene: Any) -> Iterator[tuple[Any, slice]]:
 def _of_density(simulation: Any, solve: Solve, shares: dict[str, Doubles]) -> Doubles:
     scene, fem, masses = simulation.scene, simulation.fem, pointer(shares["masses"])
     gradient = np.zeros(scene.material_count)
-    gravity = _share(scene.gravity_curve, solve) * solve.gravity
-    others = map(pointer, (gravity, shares["forces"], gradient))
+    gravity, forces = None, None
+    if simulation.weight_corrections:
+        gravity = _share(scene.gravity_curve, solve) * solve.gravity
+        forces = shares["forces"].copy()
+        if not lib.weight_leave_out_free_axes(scene, pointer(forces)):
+            raise MemoryError
+    others = map(pointer, (gravity, forces, gradient))
     check(lib.condense_fem_reverse_density(fem, masses, *others), lib.condense_fem_message(fem))
     for sheet, own in _sheets(scene):
         code = lib.condense_fem_reverse_sheet_density(fem, sheet, masses, pointer(gradient[own]))
