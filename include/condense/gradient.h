@@ -13,7 +13,7 @@ extern "C" {
 
 // Forgets any record. If `on` is nonzero, each solve from now on adds to a new one.
 CONDENSE_API solver_error solver_record(solver_handle *solver, int on);
-// The solves that are on the record and have not been reversed.
+// The solves that are on the record and have not been reversed. A step in parts counts as one.
 CONDENSE_API int solver_recorded(const solver_handle *solver);
 
 // How a contact's numbers follow the positions, which whoever gives it has to say.

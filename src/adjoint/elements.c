@@ -16,6 +16,27 @@ static bool map_term(const batch_job *job, results_taker *take, void *to) {
     return ok;
 }
 
+static bool add_results(const batch_job *job, const double *results, void *sums) {
+    for (size_t k = 0; k < job->host->count * job->width; k++) {
+        ((double *)sums)[k] += results[k];
+    }
+    return true;
+}
+
+// Takes the results' sums over a step's parts.
+static bool map_parts(batch_job job, step_poses poses, results_taker *take, void *to) {
+    arena scratch = {0};
+    job.poses = poses.parts;
+    double *sums = batches_map(&job, &scratch);
+    bool ok = sums != NULL;
+    while (ok && ++job.poses < poses.parts + poses.count) {
+        ok = map_term(&job, add_results, sums);
+    }
+    ok = ok && take(&job, sums, to);
+    arena_clear(job.ctx, &scratch);
+    return ok;
+}
+
 static batch_job job_for(const input *in, const input_term *t, const element_poses *poses,
                          batch_visitor *visit, size_t width) {
     return (batch_job){in->ctx, t->id, &t->host, poses, visit, width, NULL};
@@ -71,9 +92,9 @@ static bool copy_results(const batch_job *job, const double *results, void *gain
     return true;
 }
 
-bool elements_find_gains(context *ctx, const solver_term *host, const element_poses *poses,
-                         double *gains) {
-    return map_term(&(batch_job){ctx, -1, host, poses, weigh_batch, 1, NULL}, copy_results, gains);
+bool elements_find_gains(context *ctx, const solver_term *host, step_poses poses, double *gains) {
+    return map_parts((batch_job){ctx, -1, host, NULL, weigh_batch, 1, NULL}, poses, copy_results,
+                     gains);
 }
 
 // ---- Positions other than x ----
@@ -211,16 +232,8 @@ static bool reverse_batch_parameters(batch_walk *walk) {
     return true;
 }
 
-static bool add_results(const batch_job *job, const double *results, void *gradient) {
-    for (size_t k = 0; k < job->host->count * job->width; k++) {
-        ((double *)gradient)[k] += results[k];
-    }
-    return true;
-}
-
-bool elements_reverse_parameters(context *ctx, int id, const solver_term *host,
-                                 const element_poses *poses, int first, int count,
-                                 double *gradient) {
-    const batch_job job = {ctx, id, host, poses, reverse_batch_parameters, count, &first};
-    return map_term(&job, add_results, gradient);
+bool elements_reverse_parameters(context *ctx, int id, const solver_term *host, step_poses poses,
+                                 int first, int count, double *gradient) {
+    const batch_job job = {ctx, id, host, NULL, reverse_batch_parameters, count, &first};
+    return map_parts(job, poses, add_results, gradient);
 }

@@ -11,6 +11,11 @@ typedef struct {
     const double *start, *end, *response;
 } element_poses;
 
+typedef struct {
+    int count;
+    element_poses *parts;
+} step_poses;
+
 // One number in a matrix over the host's coordinates.
 typedef struct {
     size_t row, column;
@@ -30,10 +35,8 @@ void elements_move_anchors(input *in, const double *x);
 bool elements_list_anchor_stiffness(input *in, const element_poses *poses, entry_list *entries);
 
 // The first adds `count` numbers for each element, and the second writes one; if they succeed.
-bool elements_reverse_parameters(context *ctx, int id, const solver_term *host,
-                                 const element_poses *poses, int first, int count,
-                                 double *gradient);
-bool elements_find_gains(context *ctx, const solver_term *host, const element_poses *poses,
-                         double *gains);
+bool elements_reverse_parameters(context *ctx, int id, const solver_term *host, step_poses poses,
+                                 int first, int count, double *gradient);
+bool elements_find_gains(context *ctx, const solver_term *host, step_poses poses, double *gains);
 
 #endif

@@ -9,10 +9,10 @@ typedef struct {
     world *w;
     const solver_adjoint *host;
     const taped_solve *solve;
-    const taped_solve *earlier;    // whose result is its past, or NULL
-    const reversal_results *later; // of the step whose past it is, or NULL
+    const taped_solve *earlier; // whose result is its past, or NULL
+    const reversed_part *later; // of the step whose past it is, or NULL
     reversal *past;
-    reversal_results own;
+    reversed_part own;
     adjoint_system system;
     double *end, *start; // the gradients for those poses
 } reversing;
@@ -93,9 +93,11 @@ static void reverse_free_axis(const reversing *r, const integrator_blend *blend,
 }
 
 static void reverse_fixed_axis(const reversing *r, bool aimed, size_t k) {
-    double *gradient = aimed ? r->host->targets : r->start;
-    if (gradient) {
-        gradient[k] += r->end[k] - r->system.reactions[k];
+    const double gradient = r->end[k] - r->system.reactions[k];
+    const double lag = aimed ? r->solve->pins_lag : 1;
+    r->start[k] += lag * gradient;
+    if (r->host->targets) {
+        r->host->targets[k] += (1 - lag) * gradient;
     }
     if (r->solve->h > 0) {
         r->host->v[k] = 0;
@@ -198,7 +200,7 @@ void reversal_release(context *ctx, reversal *past) {
     *past = (reversal){0};
 }
 
-// ---- The whole ----
+// ---- One solve ----
 
 // The islands read the masses and pins from the input, which gets the solve's for the while.
 static bool solve_system(reversing *r) {
@@ -218,13 +220,13 @@ static bool solve_system(reversing *r) {
     return ok;
 }
 
-static bool compute(reversing *r) {
+static bool compute(reversing *r, arena *memory) {
     context *ctx = r->w->ctx;
     const taped_solve *solve = r->solve;
     const size_t length = (size_t)ctx->dimension * ctx->vertex_count;
-    TAKE(ctx, &r->own.memory, r->own.response, length);
-    TAKE(ctx, &r->own.memory, r->own.move, length);
-    if (!TAKE(ctx, &r->own.memory, r->own.v_before, length) ||
+    TAKE(ctx, memory, r->own.response, length);
+    TAKE(ctx, memory, r->own.move, length);
+    if (!TAKE(ctx, memory, r->own.v_before, length) ||
         !TAKE(ctx, &r->system.memory, r->end, length) ||
         !TAKE(ctx, &r->system.memory, r->start, length)) {
         return false;
@@ -240,35 +242,107 @@ static bool compute(reversing *r) {
     return elements_reverse_start(&r->w->given, &poses, r->start);
 }
 
-bool reverse_solve(world *w, tape *t, reversal *past, const solver_adjoint *adjoint,
-                   solver_stats *stats) {
-    const int index = t->solves.count - 1;
-    const taped_solve *solve = &t->solves.at[index];
-    if (!t->reversing) {
-        reversal_release(w->ctx, past);
-    }
-    rebuild_ledger ledger = past->ledger;
-    reversing r = {.w = w,
-                   .host = adjoint,
-                   .solve = solve,
-                   .earlier = solve->linked ? solve - 1 : NULL,
-                   .later = t->reversing && t->reversed.linked ? &past->latest : NULL,
-                   .past = past};
-    r.system = (adjoint_system){w, solve, &ledger, .tolerance = adjoint->tolerance};
-    const bool ok = check_solve(w, solve, index, adjoint->approximate) && compute(&r);
+static bool reverse_part(reversing *r, arena *memory) {
+    r->earlier = r->solve->linked ? r->solve - 1 : NULL;
+    r->system = (adjoint_system){r->w, r->solve, &r->past->ledger, .tolerance = r->host->tolerance};
+    const bool ok = compute(r, memory);
     if (ok) {
-        reverse_contacts(&r);
-        deliver_loads(&r);
-        deliver_state(&r);
-        *stats = r.system.stats;
-        tape_pop(w->ctx, t);
-        note_response(&r);
-        arena_clear(w->ctx, &past->latest.memory);
-        past->latest = r.own;
-        past->ledger = ledger;
-    } else {
-        arena_clear(w->ctx, &r.own.memory);
+        reverse_contacts(r);
+        deliver_loads(r);
+        deliver_state(r);
+        note_response(r);
     }
-    system_release(&r.system);
+    system_release(&r->system);
+    return ok;
+}
+
+// ---- A step, which may have several parts ----
+
+enum { ADJOINT_ARRAYS = 7 };
+
+typedef struct {
+    double **at;
+    size_t length;
+} adjoint_array;
+
+static adjoint_array array_of(const context *ctx, solver_adjoint *a, int index) {
+    const size_t d = ctx->dimension, n = ctx->vertex_count;
+    const adjoint_array arrays[ADJOINT_ARRAYS] = {
+        {&a->x, d * n},  {&a->v, d * n},   {&a->forces, d * n}, {&a->targets, d * n},
+        {&a->masses, n}, {&a->gravity, d}, {&a->friction, 1}};
+    return arrays[index];
+}
+
+// Copies the arrays that `from` has. With `memory`, `to` first gets its own.
+static bool copy_arrays(context *ctx, solver_adjoint from, solver_adjoint *to, arena *memory) {
+    for (int k = 0; k < ADJOINT_ARRAYS; k++) {
+        const double *values = *array_of(ctx, &from, k).at;
+        const adjoint_array own = array_of(ctx, to, k);
+        if (values && memory && !TAKE(ctx, memory, *own.at, own.length)) {
+            return false;
+        }
+        if (values) {
+            memcpy(*own.at, values, own.length * sizeof *values);
+        }
+    }
+    return true;
+}
+
+static bool reverse_parts(reversing *r, const tape *t, reversed_step *step, solver_stats *stats) {
+    const taped_solve *end = list_end(t->solves);
+    const int parts = tape_latest_parts(t);
+    if (!TAKE(r->w->ctx, &step->memory, step->parts, parts)) {
+        return false;
+    }
+    r->later = t->reversed > 0 && end->linked ? r->past->latest.parts : NULL;
+    for (int k = parts - 1; k >= 0; k--) {
+        r->solve = end - parts + k;
+        if (!reverse_part(r, &step->memory)) {
+            return false;
+        }
+        step->parts[k] = r->own;
+        r->later = r->solve->linked ? &step->parts[k] : NULL;
+        const solver_stats *own = &r->system.stats;
+        if (k == parts - 1) {
+            *stats = *own;
+        } else {
+            stats_add_work(stats, own);
+            stats->status = status_worse(stats->status, own->status);
+            stats->relative_residual = fmax(stats->relative_residual, own->relative_residual);
+        }
+    }
+    stats->parts = parts;
+    return true;
+}
+
+bool reverse_step(world *w, tape *t, reversal *past, const solver_adjoint *adjoint,
+                  solver_stats *stats) {
+    context *ctx = w->ctx;
+    const int parts = tape_latest_parts(t);
+    for (int k = 1; k <= parts; k++) {
+        if (!check_solve(w, list_end(t->solves) - k, t->steps - 1, adjoint->approximate)) {
+            return false;
+        }
+    }
+    if (t->reversed == 0) {
+        reversal_release(ctx, past);
+    }
+    // The host's arrays are written only once every part has succeeded.
+    solver_adjoint given = *adjoint, copy = given;
+    arena scratch = {0};
+    reversed_step step = {0};
+    solver_stats total = {0};
+    const bool ok = (parts == 1 || copy_arrays(ctx, given, &copy, &scratch)) &&
+                    reverse_parts(&(reversing){w, &copy, .past = past}, t, &step, &total);
+    if (ok && parts > 1) {
+        copy_arrays(ctx, copy, &given, NULL);
+    }
+    arena_clear(ctx, &scratch);
+    arena_clear(ctx, ok ? &past->latest.memory : &step.memory);
+    if (ok) {
+        past->latest = step;
+        *stats = total;
+        tape_pop(ctx, t);
+    }
     return ok;
 }

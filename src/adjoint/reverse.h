@@ -1,4 +1,4 @@
-// Carries a loss's gradient back through one recorded solve.
+// Carries a loss's gradient back through one recorded step or static solve.
 // With H the Hessian at its end, response = H^-1 dL/dx, and a change df in any force then changes
 // the loss by response . df.
 #ifndef ADJOINT_REVERSE_H
@@ -8,17 +8,21 @@
 #include "driver/forecast.h"
 #include <condense/gradient.h>
 
-// What one reversal leaves for the next, and for questions about parameters. All zero is empty.
+// What reversing one part of a step leaves for the part before, and for questions about parameters.
 typedef struct {
-    arena memory;
     double *response;
-    // The gradients for the past that its step had: the move before it, and the velocity before
-    // that.
+    // The gradients for the past that it had: the move before it, and the velocity before that.
     double *move, *v_before;
-} reversal_results;
+} reversed_part;
 
 typedef struct {
-    reversal_results latest;
+    arena memory;
+    reversed_part *parts;
+} reversed_step;
+
+// All zero is empty.
+typedef struct {
+    reversed_step latest;
     rebuild_ledger ledger;
     arena memory;
     forecast responses; // in the host's order
@@ -28,7 +32,7 @@ typedef struct {
 void reversal_release(context *ctx, reversal *past);
 
 // The tape has a solve, and `adjoint` has been checked. Nothing changes unless it succeeds.
-bool reverse_solve(world *w, tape *t, reversal *past, const solver_adjoint *adjoint,
-                   solver_stats *stats);
+bool reverse_step(world *w, tape *t, reversal *past, const solver_adjoint *adjoint,
+                  solver_stats *stats);
 
 #endif

@@ -3,13 +3,15 @@
 #include "adjoint/elements.h"
 #include <condense/gradient.h>
 
-static void forget_solves(context *ctx, tape *t) {
-    for (int k = 0; k < t->solves.count; k++) {
+static void release_solves(context *ctx, tape *t, int first, int count) {
+    for (int k = first; k < first + count; k++) {
         arena_clear(ctx, &t->solves.at[k].memory);
     }
-    arena_clear(ctx, &t->reversed.memory);
-    t->solves.count = 0;
-    t->reversing = false;
+}
+
+static void forget_solves(context *ctx, tape *t) {
+    release_solves(ctx, t, 0, t->solves.count + t->reversed);
+    t->solves.count = t->steps = t->reversed = 0;
 }
 
 void tape_clear(context *ctx, tape *t) {
@@ -19,10 +21,19 @@ void tape_clear(context *ctx, tape *t) {
     *t = (tape){0};
 }
 
+void tape_take_back(context *ctx, tape *t, int parts) {
+    if (t->on && parts > 0) {
+        t->solves.count -= parts;
+        t->steps--;
+        release_solves(ctx, t, t->solves.count, parts);
+    }
+}
+
 void tape_pop(context *ctx, tape *t) {
-    arena_clear(ctx, &t->reversed.memory);
-    t->reversed = t->solves.at[--t->solves.count];
-    t->reversing = true;
+    release_solves(ctx, t, t->solves.count, t->reversed);
+    t->reversed = tape_latest_parts(t);
+    t->solves.count -= t->reversed;
+    t->steps--;
 }
 
 // The earlier copy, if there is one and it is the same, or else a new one.
@@ -35,7 +46,7 @@ static const void *keep(context *ctx, arena *memory, const void *values, const v
     return copy ? memcpy(copy, values, bytes) : NULL;
 }
 
-bool tape_open(world *w, tape *t, double h, const double *x) {
+bool tape_open(world *w, tape *t, double h, const double *x, int part) {
     context *ctx = w->ctx;
     if (!t->on) {
         return true;
@@ -43,11 +54,12 @@ bool tape_open(world *w, tape *t, double h, const double *x) {
     const input *given = &w->given;
     const size_t n = ctx->vertex_count, length = n * ctx->dimension;
     taped_solve *own = &t->pending, last = {0};
-    if (!t->reversing && t->solves.count > 0 && list_end(t->solves)[-1].vertex_count == (int)n) {
+    if (t->reversed == 0 && t->solves.count > 0 && list_end(t->solves)[-1].vertex_count == (int)n) {
         last = list_end(t->solves)[-1];
     }
     arena_clear(ctx, &own->memory);
-    *own = (taped_solve){.vertex_count = (int)n, .h = h, .has_targets = given->has_targets};
+    *own = (taped_solve){
+        .vertex_count = (int)n, .h = h, .part = part, .has_targets = given->has_targets};
     memcpy(own->gravity, given->gravity, sizeof own->gravity);
     EACH_ISLAND(w, isle) {
         own->h_before = fmax(own->h_before, isle->time.h_before);
@@ -60,7 +72,7 @@ bool tape_open(world *w, tape *t, double h, const double *x) {
     TAKE(ctx, &own->memory, own->end, length);
     TAKE(ctx, &own->memory, own->acceleration, length);
     TAKE(ctx, &own->memory, own->vertices, n);
-    return !own->memory.failed && LIST_RESERVE(ctx, t->solves, t->solves.count + 1);
+    return !own->memory.failed && LIST_RESERVE(ctx, t->solves, t->solves.count + t->reversed + 1);
 }
 
 static void note_vertices(const island *isle, taped_solve *own) {
@@ -74,13 +86,15 @@ static void note_vertices(const island *isle, taped_solve *own) {
     }
 }
 
+static bool bears_load(const island *isle, const contact *c) {
+    return c->stiffness > 0 &&
+           vec4_dot(contact_state_at(&isle->m, c, isle->e.now.x).force, c->normal) > 0;
+}
+
 static void note_contact(const island *isle, const contact *c, taped_solve *own) {
     const model *m = &isle->m;
     const contact_state state = contact_state_at(m, c, isle->e.now.x);
     const double load = vec4_dot(state.force, c->normal);
-    if (c->stiffness == 0 || !(load > 0)) {
-        return;
-    }
     const vec4 slip = contact_across(c, state.move);
     const bool slides =
         c->friction > 0 && !contact_sticks(c, state.force) && vec4_length(slip) > m->contacts.skin;
@@ -98,12 +112,15 @@ static void note_contact(const island *isle, const contact *c, taped_solve *own)
     own->has_curved_contacts |= c->split > 0 || c->source->form >= SOLVER_CONTACT_CURVED;
 }
 
-static const char *find_refusal(const world *w, const solver_stats *stats) {
-    if (stats->status != SOLVER_CONVERGED && stats->status != SOLVER_PRECISION_LIMIT) {
+static const char *find_refusal(const world *w, const taped_solve *own, solver_status status) {
+    if (status != SOLVER_CONVERGED && status != SOLVER_PRECISION_LIMIT) {
         return "it did not converge";
     }
-    if (stats->parts > 1) {
-        return "it was taken in parts; take shorter steps";
+    // Their gaps in later parts go by the whole step's start.
+    for (int k = 0; own->part > 0 && k < w->given.contacts.count; k++) {
+        if (w->given.contacts.at[k].form == SOLVER_CONTACT_CONSTANT) {
+            return "it was taken in parts, with a constant contact from solver_set_contacts";
+        }
     }
     EACH_INPUT_TERM(&w->given, t) {
         if (t->host.update && t->host.count > 0 && !(t->host.flags & SOLVER_TERM_ANCHORED)) {
@@ -113,31 +130,41 @@ static const char *find_refusal(const world *w, const solver_stats *stats) {
     return NULL;
 }
 
-static const char *note_solve(world *w, taped_solve *own, const solver_stats *stats) {
-    if (!TAKE(w->ctx, &own->memory, own->contacts, stats->contacts)) {
+static const char *note_solve(world *w, taped_solve *own) {
+    size_t loaded = 0;
+    EACH_ISLAND(w, isle) {
+        EACH_CONTACT(&isle->m, c) { loaded += bears_load(isle, c); }
+    }
+    if (!TAKE(w->ctx, &own->memory, own->contacts, loaded)) {
         return "there was no memory for its contacts";
     }
     EACH_ISLAND(w, isle) {
         note_vertices(isle, own);
-        EACH_CONTACT(&isle->m, c) { note_contact(isle, c, own); }
+        EACH_CONTACT(&isle->m, c) {
+            if (bears_load(isle, c)) {
+                note_contact(isle, c, own);
+            }
+        }
     }
     const element_poses poses = {own->h, own->start, own->end, NULL};
     return elements_sign(&w->given, &poses, &own->signature) ? NULL : "a term failed at its end";
 }
 
 // The solve has happened, so whatever goes wrong here is told when it is reversed.
-void tape_close(world *w, tape *t, const double *x, const solver_stats *stats) {
+void tape_close(world *w, tape *t, const double *x, solver_status status) {
     context *ctx = w->ctx;
     taped_solve *own = &t->pending;
     if (!t->on) {
         return;
     }
-    if (t->reversing) {
+    if (t->reversed > 0) {
         forget_solves(ctx, t);
     }
+    own->pins_lag = solve_part_lag(&w->part);
     memcpy(own->end, x, sizeof *x * ctx->dimension * ctx->vertex_count);
-    own->refusal = own->refusal ? own->refusal : find_refusal(w, stats);
-    own->refusal = own->refusal ? own->refusal : note_solve(w, own, stats);
+    own->refusal = own->refusal ? own->refusal : find_refusal(w, own, status);
+    own->refusal = own->refusal ? own->refusal : note_solve(w, own);
     t->solves.at[t->solves.count++] = *own;
+    t->steps += own->part == 0;
     *own = (taped_solve){0};
 }

@@ -26,6 +26,8 @@ typedef struct {
     const char *refusal; // why it has no gradient, or NULL
     int vertex_count;
     double h, h_before;
+    int part;        // of the host's step, from 0
+    double pins_lag; // the share of the way to their targets that pins had left at its end
     bool given_past; // by the host
     bool linked;     // its past is the solve before it on the tape
     bool has_targets, has_curved_contacts;
@@ -46,19 +48,26 @@ typedef struct {
 typedef struct {
     bool on;
     LIST(taped_solve) solves;
+    int steps; // the host's calls among those
     taped_solve pending;
-    bool reversing;       // so the next solve starts afresh
-    taped_solve reversed; // the latest
+    // The parts of the step that was reversed last, which lie just past the list's end. While there
+    // are any, the next solve starts afresh.
+    int reversed;
 } tape;
 
 void tape_clear(context *ctx, tape *t);
 // Before a solve from x, and after it has succeeded and reached x. Both do nothing while it is off.
-bool tape_open(world *w, tape *t, double h, const double *x);
-void tape_close(world *w, tape *t, const double *x, const solver_stats *stats);
+// `part` counts the solves that the host's call has closed before.
+bool tape_open(world *w, tape *t, double h, const double *x, int part);
+void tape_close(world *w, tape *t, const double *x, solver_status status);
 // Between those two, for a solve that has no gradient.
 static inline void tape_refuse(tape *t, const char *cause) { t->pending.refusal = cause; }
-// Makes the latest solve the `reversed` one.
+// Drops the parts of a step that has failed after all.
+void tape_take_back(context *ctx, tape *t, int parts);
+// Makes the latest step the `reversed` one.
 void tape_pop(context *ctx, tape *t);
+
+static inline int tape_latest_parts(const tape *t) { return list_end(t->solves)[-1].part + 1; }
 
 static inline integrator_rule taped_rule(const taped_solve *solve, int vertex) {
     const taped_vertex own = solve->vertices[vertex];

@@ -17,9 +17,7 @@ solver_error solver_record(solver_handle *solver, int on) {
     return SOLVER_OK;
 }
 
-int solver_recorded(const solver_handle *solver) {
-    return solver ? solver->record.solves.count : 0;
-}
+int solver_recorded(const solver_handle *solver) { return solver ? solver->record.steps : 0; }
 
 static bool reverse(solver_handle *s, const solver_adjoint *given, solver_status *status) {
     context *ctx = &s->ctx;
@@ -39,7 +37,7 @@ static bool reverse(solver_handle *s, const solver_adjoint *given, solver_status
     const bool by_default = adjoint.tolerance == 0;
     adjoint.tolerance = by_default ? DEFAULT_TOLERANCE : adjoint.tolerance;
     if ((list_end(s->record.solves)[-1].h > 0 && !check_vector(ctx, adjoint.v, "v")) ||
-        !reverse_solve(&s->w, &s->record, &s->reversed, &adjoint, &s->stats)) {
+        !reverse_step(&s->w, &s->record, &s->reversed, &adjoint, &s->stats)) {
         return false;
     }
     if (by_default && s->stats.status == SOLVER_PRECISION_LIMIT &&
@@ -55,27 +53,40 @@ solver_error solver_reverse(solver_handle *solver, const solver_adjoint *adjoint
     return API_CALL(solver, reverse(solver, adjoint, status));
 }
 
-static bool find_poses(solver_handle *s, element_poses *poses) {
-    const taped_solve *solve = &s->record.reversed;
-    if (!s->record.reversing || solve->vertex_count != s->ctx.vertex_count) {
+// Of the parts of the step that was reversed last. The caller clears `memory`.
+static bool find_poses(solver_handle *s, arena *memory, step_poses *poses) {
+    const tape *t = &s->record;
+    if (t->reversed == 0 || list_end(t->solves)->vertex_count != s->ctx.vertex_count) {
         return FAIL(&s->ctx, SOLVER_BAD_ARGUMENT, "no solve has just been reversed");
     }
-    *poses = (element_poses){solve->h, solve->start, solve->end, s->reversed.latest.response};
+    poses->count = t->reversed;
+    if (!TAKE(&s->ctx, memory, poses->parts, poses->count)) {
+        return false;
+    }
+    for (int k = 0; k < poses->count; k++) {
+        const taped_solve *solve = list_end(t->solves) + k;
+        poses->parts[k] = (element_poses){solve->h, solve->start, solve->end,
+                                          s->reversed.latest.parts[k].response};
+    }
     return true;
 }
 
 static bool reverse_parameters(solver_handle *s, int id, int first, int count, double *gradient) {
     context *ctx = &s->ctx;
     const input_term *t = input_find_term(&s->w.given, id);
-    element_poses poses;
-    if (!t || !find_poses(s, &poses) || !check_present(ctx, gradient, "gradient")) {
+    if (!t || !check_present(ctx, gradient, "gradient")) {
         return false;
     }
     if (first < 0 || count < 0 || count > t->host.parameter_count - first) {
         return FAIL(ctx, SOLVER_BAD_ARGUMENT, "term %d has %d parameters, and not %d from %d on",
                     id, t->host.parameter_count, count, first);
     }
-    return elements_reverse_parameters(ctx, id, &t->host, &poses, first, count, gradient);
+    arena scratch = {0};
+    step_poses poses;
+    const bool ok = find_poses(s, &scratch, &poses) &&
+                    elements_reverse_parameters(ctx, id, &t->host, poses, first, count, gradient);
+    arena_clear(ctx, &scratch);
+    return ok;
 }
 
 solver_error solver_reverse_parameters(solver_handle *solver, int id, int first, int count,
@@ -86,10 +97,14 @@ solver_error solver_reverse_parameters(solver_handle *solver, int id, int first,
 static bool reverse_elements(solver_handle *s, const solver_term *given, double *gains) {
     context *ctx = &s->ctx;
     solver_term host;
-    element_poses poses;
-    return copy_sized(ctx, given, &host, sizeof host, "term") && find_poses(s, &poses) &&
-           check_present(ctx, gains, "gains") && input_term_check(ctx, -1, &host) &&
-           elements_find_gains(ctx, &host, &poses, gains);
+    arena scratch = {0};
+    step_poses poses;
+    const bool ok = copy_sized(ctx, given, &host, sizeof host, "term") &&
+                    find_poses(s, &scratch, &poses) && check_present(ctx, gains, "gains") &&
+                    input_term_check(ctx, -1, &host) &&
+                    elements_find_gains(ctx, &host, poses, gains);
+    arena_clear(ctx, &scratch);
+    return ok;
 }
 
 solver_error solver_reverse_elements(solver_handle *solver, const solver_term *host_term,

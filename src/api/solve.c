@@ -12,7 +12,7 @@ static bool solve(solver_handle *s, double h, double *x, const solve_plan *plan,
                   solver_status *status) {
     world *w = &s->w;
     if (!check_vector(&s->ctx, x, "x") || !check_present(&s->ctx, status, "status") ||
-        !tape_open(w, &s->record, h, x) || !rounds_begin(w, h, x, PURPOSE_SOLVE) ||
+        !tape_open(w, &s->record, h, x, 0) || !rounds_begin(w, h, x, PURPOSE_SOLVE) ||
         !rounds_run(w, plan)) {
         return false;
     }
@@ -22,7 +22,7 @@ static bool solve(solver_handle *s, double h, double *x, const solve_plan *plan,
     if (h > 0) {
         tape_refuse(&s->record, "it was solver_minimize; use solver_solve_hessian for that");
     }
-    tape_close(w, &s->record, x, &s->stats);
+    tape_close(w, &s->record, x, *status);
     return true;
 }
 

@@ -74,14 +74,18 @@ static bool take_part(step *st, double from, double to, int halvings) { // NOLIN
     if (halvings > 0) {
         cut_contacts(st, from, to);
     }
-    if (!rounds_begin_part(w, (to - from) * st->h, st->x, &part) || !rounds_run(w, &plan)) {
+    const double h = (to - from) * st->h;
+    if (!tape_open(w, &st->s->record, h, st->x, st->parts) ||
+        !rounds_begin_part(w, h, st->x, &part) || !rounds_run(w, &plan)) {
         return false;
     }
     st->spent = world_stats(w);
     if (!w->gave_up) {
         st->parts++;
         st->status = status_worse(st->status, st->spent.status);
-        return world_each(w, deliver_step, st);
+        world_each(w, deliver_step, st);
+        tape_close(w, &st->s->record, st->x, st->spent.status);
+        return true;
     }
     const double middle = (from + to) / 2;
     return (halvings > 0 || take_copies(st)) && take_part(st, from, middle, halvings + 1) &&
@@ -92,8 +96,7 @@ static bool take_step(solver_handle *s, double h, double *x, double *v, solver_s
     context *ctx = &s->ctx;
     step st = {s, h, x, v, .status = SOLVER_CONVERGED};
     if (!check_time_step(ctx, h, false) || !check_vector(ctx, v, "v") ||
-        !check_vector(ctx, x, "x") || !check_present(ctx, status, "status") ||
-        !tape_open(&s->w, &s->record, h, x)) {
+        !check_vector(ctx, x, "x") || !check_present(ctx, status, "status")) {
         return false;
     }
     const bool ok = take_part(&st, 0, 1, 0);
@@ -106,11 +109,11 @@ static bool take_step(solver_handle *s, double h, double *x, double *v, solver_s
         results_keep(s);
         s->stats.parts = st.parts;
         *status = s->stats.status = st.status;
-        tape_close(&s->w, &s->record, x, &s->stats);
     }
     for (int k = 0; !ok && st.first_x && k < s->w.given.contacts.count; k++) {
         s->w.given.contacts.at[k] = st.contacts[k];
     }
+    tape_take_back(ctx, &s->record, ok ? 0 : st.parts);
     arena_clear(ctx, &st.memory);
     return ok;
 }

@@ -35,7 +35,7 @@ static bool begin_island(world *w, island *isle, void *purpose) {
     isle->e.s.stats.iterations = w->retired.iterations;
     isle->e.s.may_give_up = w->part.may_give_up;
     isle->e.s.doubts_gains = w->part.may_give_up && w->part.to - w->part.from > SHORTEST_DOUBTED;
-    isle->e.s.pins_lag = (1 - w->part.to) / (1 - w->part.from);
+    isle->e.s.pins_lag = solve_part_lag(&w->part);
     isle->shows_move = isle->corrected = false;
     bool changed;
     const bool ok = dealing_give(w, isle, &changed);

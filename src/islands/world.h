@@ -36,6 +36,11 @@ typedef struct {
     bool may_give_up;          // so that it is taken in shorter parts
 } solve_part;
 
+// The share of the pins' remaining way that is still left at its end.
+static inline double solve_part_lag(const solve_part *part) {
+    return (1 - part->to) / (1 - part->from);
+}
+
 // All the contacts, sorted by island. Those between islands come last.
 typedef struct {
     bool present; // an inspection has none

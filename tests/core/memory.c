@@ -322,13 +322,16 @@ static void allocations_of_a_hot_spot_may_fail(void) {
     ledger.failing = 0;
 }
 
-// Two steps of a damped square on a rough floor, with the failure in one of their reversals.
+// Two steps of a damped square, the second in halves on a rough floor. The failure is in a
+// reversal.
 static const double *reverse_through_failure(problem *p, long failing) {
     const solver_contact floor = {sizeof floor, 1, {0}, {1}, {0, 1}, .friction = 0.2};
     const solver_adjoint adjoint = problem_adjoint(p);
     ledger.failing = 0;
     problem_record(p, (solver_options){.threads = 1});
     problem_solve(p, 0.05);
+    const solver_term cutter = {sizeof cutter, 1, .update = halve_steps};
+    expect_ok(p, solver_add_term(p->solver, &cutter, NULL));
     expect_ok(p, solver_set_contacts(p->solver, 1, &floor));
     problem_solve(p, 0.05);
     ledger.requests = 0;

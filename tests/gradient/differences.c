@@ -181,6 +181,17 @@ static void landing_sliding_and_sticking(void **state) {
     }
 }
 
+static void steps_in_parts(void **state) {
+    (void)state;
+    for (int k = 0; k < 4; k++) {
+        experiment e = k < 3 ? swing("cut", k) : landing("cut landing", CONDENSE_TET4, 0.2);
+        e.cut = true;
+        e.solves = 14;
+        e.plan.material.damping = 0.01;
+        check(&e);
+    }
+}
+
 static void contact_in_statics(void **state) {
     (void)state;
     experiment held = landing("held by friction", CONDENSE_HEX8, 0.6);
@@ -202,6 +213,7 @@ int main(void) {
                                        cmocka_unit_test(fifty_steps_of_each_integrator),
                                        cmocka_unit_test(each_back_end),
                                        cmocka_unit_test(landing_sliding_and_sticking),
+                                       cmocka_unit_test(steps_in_parts),
                                        cmocka_unit_test(contact_in_statics)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

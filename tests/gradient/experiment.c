@@ -68,6 +68,12 @@ static void add_terms(run *r) {
     }
 }
 
+static int cut_steps(void *user, solver_update *update) {
+    const bool first_half = update->span[0] == 0 && update->span[1] >= 0.5;
+    update->subdivide = *(const bool *)user && update->may_subdivide && first_half;
+    return 0;
+}
+
 static void set_up(run *r) {
     block_plan plan = r->given.plan;
     plan.options.tolerance = 1e-11;
@@ -92,6 +98,11 @@ static void set_up(run *r) {
     block_install(b);
     assert_int_equal(solver_set_masses(b->solver, r->masses), SOLVER_OK);
     assert_int_equal(solver_set_gravity(b->solver, r->gravity), SOLVER_OK);
+    if (r->given.cut) {
+        r->cuts = calloc(1, sizeof *r->cuts);
+        const solver_term cutter = {sizeof cutter, 1, .user = r->cuts, .update = cut_steps};
+        assert_int_equal(solver_add_term(b->solver, &cutter, NULL), SOLVER_OK);
+    }
     assert_int_equal(solver_record(b->solver, 1), SOLVER_OK);
 }
 
@@ -119,12 +130,16 @@ static void solve_once(run *r, int solve) {
     }
     block_install(b);
     run_set_levels(r, solve);
+    if (r->cuts) {
+        *r->cuts = solve % 3 == 1;
+    }
     solver_stats stats = {.size = sizeof stats};
     if (h > 0 ? solver_step(b->solver, h, b->x, r->v, &stats.status)
               : solver_equilibrate(b->solver, b->x, &stats.status)) {
         fail_msg("%s: %s", e->name, solver_message(b->solver));
     }
     assert_int_equal(solver_get_stats(b->solver, &stats), SOLVER_OK);
+    assert_true(!r->cuts || !*r->cuts || stats.parts >= 3);
     r->most_contacts = stats.contacts > r->most_contacts ? stats.contacts : r->most_contacts;
 }
 
@@ -196,5 +211,6 @@ void run_backward(const run *r, double slopes[INPUT_COUNT]) {
 void run_destroy(run *r) {
     block_destroy(&r->b);
     free(r->v);
+    free(r->cuts);
     free(r->masses);
 }

@@ -25,6 +25,7 @@ typedef struct {
     block_plan plan;
     int solves;
     double h;    // 0 for statics
+    bool cut;    // every third step is taken in three parts
     bool uneven; // the steps differ in length
     unsigned pinned_sides, pinned_axes;
     int release; // the solve from which there are no pins, if not 0
@@ -41,6 +42,7 @@ typedef struct {
     double change[INPUT_COUNT];
     double gravity[3];
     double *v, *masses;
+    bool *cuts; // the step under way; NULL if none is cut
     int spring_id;
     double loss;
     size_t most_contacts;

@@ -83,17 +83,29 @@ static void solves_that_have_no_gradient(void) {
     expect_refusal(p, SOLVER_BAD_ARGUMENT, "update callback");
 }
 
-static int halve_steps(void *user, solver_update *update) {
-    (void)user;
-    update->subdivide = update->may_subdivide && update->span[1] - update->span[0] == 1;
-    return 0;
-}
-
-static void a_step_in_parts(void) {
+static void a_step_that_fails_in_its_second_part_leaves_no_record(void) {
     problem *p = hanging_bead((solver_options){0});
-    problem_add_term(p, (solver_term){sizeof(solver_term), 1, .update = halve_steps});
+    bool fails = false;
+    problem_add_term(p,
+                     (solver_term){sizeof(solver_term), 1, .user = &fails, .update = halve_steps});
     problem_solve(p, 0.1);
     expect_equal(p->stats.parts, 2);
+    fails = true;
+    expect_equal(problem_try(p, 0.1), SOLVER_CALLBACK_FAILED);
+    expect_equal(solver_recorded(p->solver), 1);
+    // Two steps of backward Euler from rest, with h = 0.05, k = 100 and m = 1.
+    const double v1 = 0.04, x1 = 0.002, v2 = (v1 + 0.05 * (1 - 100 * x1)) / 1.25;
+    const double slope = weight_at(0) * (x1 + 0.05 * v2 + 0.1 * v2);
+    expect_between(problem_reverse_all(p).forces[0] / slope, 1 - 1e-6, 1 + 1e-6);
+}
+
+static void a_constant_contact_in_a_step_in_parts(void) {
+    problem *p = hanging_bead((solver_options){0});
+    const solver_contact floor = {sizeof floor, 1,      {0},
+                                  {1},          {0, 1}, .form = SOLVER_CONTACT_CONSTANT};
+    problem_add_term(p, (solver_term){sizeof(solver_term), 1, .update = halve_steps});
+    expect_ok(p, solver_set_contacts(p->solver, 1, &floor));
+    problem_solve(p, 0.1);
     expect_refusal(p, SOLVER_BAD_ARGUMENT, "in parts");
 }
 
@@ -161,7 +173,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {TEST(bad_arguments),
                                        TEST(terms_or_vertices_that_have_changed),
                                        TEST(solves_that_have_no_gradient),
-                                       TEST(a_step_in_parts),
+                                       TEST(a_step_that_fails_in_its_second_part_leaves_no_record),
+                                       TEST(a_constant_contact_in_a_step_in_parts),
                                        TEST(a_curved_contact_counts_only_under_load),
                                        TEST(too_many_contacts),
                                        TEST(a_ball_is_curved),

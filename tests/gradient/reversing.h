@@ -46,4 +46,10 @@ static inline solver_adjoint problem_reverse_all(const problem *p) {
     return adjoint;
 }
 
+// An update callback. It fails in the second half if `user` points to true.
+static inline int halve_steps(void *user, solver_update *update) {
+    update->subdivide = update->may_subdivide && update->span[1] - update->span[0] == 1;
+    return user && *(const bool *)user && update->span[0] > 0;
+}
+
 #endif
