@@ -289,7 +289,7 @@ static bool copy_arrays(context *ctx, solver_adjoint from, solver_adjoint *to, a
 }
 
 static bool reverse_parts(reversing *r, const tape *t, reversed_step *step, solver_stats *stats) {
-    const taped_solve *end = list_end(t->solves);
+    const taped_solve *end = tape_end(t);
     const int parts = tape_latest_parts(t);
     if (!TAKE(r->w->ctx, &step->memory, step->parts, parts)) {
         return false;
@@ -320,7 +320,7 @@ bool reverse_step(world *w, tape *t, reversal *past, const solver_adjoint *adjoi
     context *ctx = w->ctx;
     const int parts = tape_latest_parts(t);
     for (int k = 1; k <= parts; k++) {
-        if (!check_solve(w, list_end(t->solves) - k, t->steps - 1, adjoint->approximate)) {
+        if (!check_solve(w, tape_end(t) - k, t->steps - 1, adjoint->approximate)) {
             return false;
         }
     }

@@ -54,8 +54,8 @@ bool tape_open(world *w, tape *t, double h, const double *x, int part) {
     const input *given = &w->given;
     const size_t n = ctx->vertex_count, length = n * ctx->dimension;
     taped_solve *own = &t->pending, last = {0};
-    if (t->reversed == 0 && t->solves.count > 0 && list_end(t->solves)[-1].vertex_count == (int)n) {
-        last = list_end(t->solves)[-1];
+    if (t->reversed == 0 && t->solves.count > 0 && tape_end(t)[-1].vertex_count == (int)n) {
+        last = tape_end(t)[-1];
     }
     arena_clear(ctx, &own->memory);
     *own = (taped_solve){

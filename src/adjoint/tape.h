@@ -67,7 +67,10 @@ void tape_take_back(context *ctx, tape *t, int parts);
 // Makes the latest step the `reversed` one.
 void tape_pop(context *ctx, tape *t);
 
-static inline int tape_latest_parts(const tape *t) { return list_end(t->solves)[-1].part + 1; }
+// Once it has had a solve.
+static inline const taped_solve *tape_end(const tape *t) { return t->solves.at + t->solves.count; }
+
+static inline int tape_latest_parts(const tape *t) { return tape_end(t)[-1].part + 1; }
 
 static inline integrator_rule taped_rule(const taped_solve *solve, int vertex) {
     const taped_vertex own = solve->vertices[vertex];

@@ -36,7 +36,7 @@ static bool reverse(solver_handle *s, const solver_adjoint *given, solver_status
     }
     const bool by_default = adjoint.tolerance == 0;
     adjoint.tolerance = by_default ? DEFAULT_TOLERANCE : adjoint.tolerance;
-    if ((list_end(s->record.solves)[-1].h > 0 && !check_vector(ctx, adjoint.v, "v")) ||
+    if ((tape_end(&s->record)[-1].h > 0 && !check_vector(ctx, adjoint.v, "v")) ||
         !reverse_step(&s->w, &s->record, &s->reversed, &adjoint, &s->stats)) {
         return false;
     }
@@ -56,7 +56,7 @@ solver_error solver_reverse(solver_handle *solver, const solver_adjoint *adjoint
 // Of the parts of the step that was reversed last. The caller clears `memory`.
 static bool find_poses(solver_handle *s, arena *memory, step_poses *poses) {
     const tape *t = &s->record;
-    if (t->reversed == 0 || list_end(t->solves)->vertex_count != s->ctx.vertex_count) {
+    if (t->reversed == 0 || tape_end(t)->vertex_count != s->ctx.vertex_count) {
         return FAIL(&s->ctx, SOLVER_BAD_ARGUMENT, "no solve has just been reversed");
     }
     poses->count = t->reversed;
@@ -64,7 +64,7 @@ static bool find_poses(solver_handle *s, arena *memory, step_poses *poses) {
         return false;
     }
     for (int k = 0; k < poses->count; k++) {
-        const taped_solve *solve = list_end(t->solves) + k;
+        const taped_solve *solve = tape_end(t) + k;
         poses->parts[k] = (element_poses){solve->h, solve->start, solve->end,
                                           s->reversed.latest.parts[k].response};
     }
