@@ -64,14 +64,20 @@ static bool find_contact(const condense_collision *c, const pair *p, contact *ma
     return linear_find(c, p, (moment){pose, pose, 0}, made);
 }
 
+// Where two edges are nearest at an end of one, that point and a face give the same contact.
+static bool may_touch(const condense_collision *c, const candidate *k) {
+    return (k->flat || k->pair.split == 1 || pair_radius(c, &k->pair) > 0) &&
+           k->distance < linear_reach(c, &k->pair);
+}
+
 static void sift_chunk(void *data, int chunk, int worker) {
     (void)worker;
     const condense_collision *c = data;
     for (int j = chunk * CHUNK; j < (chunk + 1) * CHUNK && j < c->search.candidates.count; j++) {
         candidate *k = &c->search.candidates.at[j];
         contact made;
-        k->listed = (k->blocked && is_stuck(c)) ||
-                    (k->distance < linear_reach(c, &k->pair) && find_contact(c, &k->pair, &made));
+        k->listed =
+            (k->blocked && is_stuck(c)) || (may_touch(c, k) && find_contact(c, &k->pair, &made));
         k->blocked = false;
     }
 }

@@ -72,7 +72,8 @@ typedef struct {
     pair pair;
     bool listed;     // it should be a contact
     bool blocked;    // it was in the safe pose's way
-    double distance; // at the end of the path that was last traced
+    bool flat;       // its nearest points are on no rim
+    double distance; // both at the end of the path that was last traced
     double hit;      // the share of that path at which it meets, or INFINITY
 } candidate;
 

@@ -109,10 +109,14 @@ ISA_DECLARE(patch_kernels, collision_patch_kernels);
 enum { PATH_BATCH = 32 };
 
 typedef struct {
-    // For up to PATH_BATCH pairs: a distance that each keeps all the way, and its distance at the
-    // end.
-    void (*measure)(const pair *pairs, int count, const vec *from, const vec *to, double *kept,
-                    double *last);
+    double kept[PATH_BATCH]; // a distance that each pair keeps all the way
+    double last[PATH_BATCH]; // its distance at the end
+    double flat[PATH_BATCH]; // 1 if its nearest point is then inside its polygon, else 0
+} path_measures;
+
+typedef struct {
+    void (*measure)(const pair *pairs, int count, const vec *from, const vec *to,
+                    path_measures *found);
 } path_kernels;
 ISA_DECLARE(path_kernels, collision_path_kernels);
 

@@ -85,10 +85,10 @@ static void introduce(const condense_collision *c, couple leaves, const vec *res
     double room = (LEAST_STRETCH * WIDENING - 1) * (least_pad(c, a) + least_pad(c, b));
     for (int done = 0; done < count && room > 0; done += PATH_BATCH) {
         const int batch = (int)lesser(PATH_BATCH, count - done);
-        double kept[PATH_BATCH], last[PATH_BATCH];
-        c->path_kernels->measure(pairs + done, batch, rest, rest, kept, last);
+        path_measures measures;
+        c->path_kernels->measure(pairs + done, batch, rest, rest, &measures);
         for (int k = 0; k < batch; k++) {
-            room = lesser(room, LEAST_STRETCH * kept[k] -
+            room = lesser(room, LEAST_STRETCH * measures.kept[k] -
                                     search_reach(&pairs[done + k], c->geometry.pads.at));
         }
     }

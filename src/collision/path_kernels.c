@@ -26,6 +26,7 @@ KERNEL triple choose(lane_mask where, triple yes, triple no) {
 typedef struct {
     triple nearest, flat; // towards the polygon's nearest point, and square to its plane
     lanes distance;
+    lane_mask inside;
 } directions;
 
 KERNEL directions directions_of(const triple q[4]) {
@@ -46,7 +47,7 @@ KERNEL directions directions_of(const triple q[4]) {
     const triple flat = scaled(n, sign / lanes_sqrt(dot(n, n) + DBL_MIN));
     const lanes distance = lanes_sqrt(least + DBL_MIN);
     return (directions){choose(inside, flat, scaled(nearest, 1 / distance)), flat,
-                        lanes_select(inside, dot(flat, q[0]), distance)};
+                        lanes_select(inside, dot(flat, q[0]), distance), inside};
 }
 
 // The best of three planes: with the normal m, with n, and with one that goes from m to n.
@@ -64,8 +65,8 @@ KERNEL lanes kept_distance(triple m, triple n, const triple from[4], const tripl
 
 enum { ROW = 2 * sizeof(polygon) / sizeof(double) };
 
-static void measure(const pair *pairs, int count, const vec *from, const vec *to, double *kept,
-                    double *last) {
+static void measure(const pair *pairs, int count, const vec *from, const vec *to,
+                    path_measures *found) {
     _Alignas(VECTOR_BYTES) polygon rows[PATH_BATCH][2];
     for (int k = 0; k < (count + LANE_COUNT - 1) / LANE_COUNT * LANE_COUNT; k++) {
         rows[k][0] = pair_polygon(&pairs[k < count ? k : 0], from);
@@ -84,9 +85,10 @@ static void measure(const pair *pairs, int count, const vec *from, const vec *to
             q[k] = (triple){columns[4 * k], columns[4 * k + 1], columns[4 * k + 2]};
         }
         const directions a = directions_of(q), b = directions_of(q + 4);
-        *(loose_lanes *)(kept + first) = lanes_max(kept_distance(a.nearest, b.nearest, q, q + 4),
-                                                   kept_distance(a.flat, b.flat, q, q + 4));
-        *(loose_lanes *)(last + first) = b.distance;
+        *(loose_lanes *)(found->kept + first) = lanes_max(
+            kept_distance(a.nearest, b.nearest, q, q + 4), kept_distance(a.flat, b.flat, q, q + 4));
+        *(loose_lanes *)(found->last + first) = b.distance;
+        *(loose_lanes *)(found->flat + first) = lanes_select(b.inside, lanes_of(1), lanes_of(0));
     }
 }
 

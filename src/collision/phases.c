@@ -19,7 +19,8 @@ static const double PROGRESS = 0.4;
 enum { STALL_MOVES = 10 };
 // Contacts that are left longer let the solver run away along their planes.
 enum { LOOK_MOVES = 2, CALM_LOOK_MOVES = 50 };
-enum { CROWD = 50 }; // of loaded pairs, whose moves cost more than a look
+enum { CROWD = 50 };              // of loaded pairs, whose moves cost more than a look
+static const double SLIGHT = 0.1; // of the margin: a move that can make no contact wrong
 static const double LEAST_FRACTION = 0.05;
 static const double WILD_GROWTH = 20; // of a move, over that at the look before
 static const double LAST_LOOK = 10;   // nearer to convergence than this, a look can wait for that
@@ -133,6 +134,15 @@ static bool is_wild(condense_collision *c) {
     return wild;
 }
 
+static bool is_slight(const condense_collision *c) {
+    EACH(const int, p, c->geometry.points) {
+        if (vec_largest(c->target.at[*p] - c->safe.at[*p]) > SLIGHT * c->geometry.margins.at[*p]) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool move(condense_collision *c, bool *changed) {
     const look_kind kind = c->geometry.has_pairs ? choose_look(c) : LOOK_NOT;
     const bool due = kind != LOOK_NOT;
@@ -143,7 +153,7 @@ static bool move(condense_collision *c, bool *changed) {
     if (!planes_admit(c, changed)) {
         return false;
     }
-    if (!due || *changed) {
+    if (!due || *changed || (kind == LOOK_AHEAD && is_slight(c))) {
         return true;
     }
     if (kind == LOOK_HERE || is_wild(c)) {

@@ -172,12 +172,13 @@ int search_leaves(const condense_collision *c, couple twigs, couple *leaves) {
 // ---- Pairs ----
 
 static void keep_near(search_job *job, int chunk, const pair *pairs, int count) {
-    double kept[PATH_BATCH], last[PATH_BATCH];
+    path_measures measures;
     const size_t room = job->c->search.found[chunk].room;
     size_t total = job->counts[chunk];
-    job->c->path_kernels->measure(pairs, count, job->from, job->to, kept, last);
+    job->c->path_kernels->measure(pairs, count, job->from, job->to, &measures);
     for (int k = 0; k < count; k++) {
-        if (!(kept[k] > search_reach(&pairs[k], job->c->search.tree.pads)) && total++ < room) {
+        if (!(measures.kept[k] > search_reach(&pairs[k], job->c->search.tree.pads)) &&
+            total++ < room) {
             job->c->search.found[chunk].at[total - 1] = pairs[k];
         }
     }

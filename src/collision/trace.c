@@ -39,14 +39,15 @@ static bool is_ignored(const condense_collision *c, const pair *p) {
 static void trace_batch(const trace_job *job, candidate *const *batch, const pair *pairs,
                         int count) {
     const condense_collision *c = job->c;
-    double kept[PATH_BATCH], last[PATH_BATCH];
-    c->path_kernels->measure(pairs, count, job->from, job->to, kept, last);
+    path_measures measures;
+    c->path_kernels->measure(pairs, count, job->from, job->to, &measures);
     for (int k = 0; k < count; k++) {
         const pair *p = &pairs[k];
         const bool ignored = c->tangled && is_ignored(c, p);
         const bool free = job->from == job->to || ignored ||
-                          kept[k] > pair_radius(c, p) + pair_least_stand_off(c, p) / 2;
-        batch[k]->distance = ignored ? INFINITY : last[k];
+                          measures.kept[k] > pair_radius(c, p) + pair_least_stand_off(c, p) / 2;
+        batch[k]->distance = ignored ? INFINITY : measures.last[k];
+        batch[k]->flat = measures.flat[k] > 0;
         batch[k]->hit = free ? INFINITY : trace_pair(c, p, job->from, job->to);
     }
 }

@@ -4,7 +4,7 @@
 
 enum { STRICT_MOVES = 3 }; // of a solve, before it makes use of the contacts' slack
 // After this many moves that have not halved the best progress, shorter steps are the cheaper way.
-enum { MOST_IDLE_MOVES = 30 };
+enum { MOST_IDLE_MOVES = 40 };
 // A system that leaves this share of its residual is jammed by friction. It is tried again with
 // half of friction's drag, and then with none.
 static const double JAMMED = 0.3;
@@ -14,8 +14,9 @@ static const double GROWTH = 4; // of a move, over the one before
 // extent.
 static const double WILD = 4, LEAST_REACH = 0.005;
 // The energy's slope is taken to be at least this share of the system's work.
-static const double LEAST_SLOPE = 0.5;
-static const double IMBALANCE_SHARE = 0.1; // of its square, in the square of the corners' width
+static const double LEAST_SLOPE = 0.2;
+// In the square of the corners' width: the mean squares of the breaches, and of the residual.
+static const double BREACH_WEIGHT = 3, IMBALANCE_WEIGHT = 0.3;
 
 static void follow_progress(engine *e) {
     joint_course *course = &e->s.joint;
@@ -53,15 +54,15 @@ static joint_care choose_care(const engine *e) {
         square += breach * breach;
         count += breach != 0;
     }
-    const double imbalance = IMBALANCE_SHARE * it->norm * it->norm / e->ctx->vertex_count;
-    return (joint_care){.width = sqrt(square / MAX(count, 1) + imbalance),
+    const double imbalance = IMBALANCE_WEIGHT * it->norm * it->norm / e->ctx->vertex_count;
+    return (joint_care){.width = sqrt(BREACH_WEIGHT * square / MAX(count, 1) + imbalance),
                         .caution = it->total > 0 ? it->total / fmax(it->acting, it->total) : 0};
 }
 
 static bool find_direction(engine *e, joint_solution *solution) {
     joint_care care = choose_care(e);
     bool drags = true;
-    solution->left = INFINITY;
+    *solution = (joint_solution){.left = INFINITY};
     for (size_t k = 0; k < sizeof DRAGS / sizeof *DRAGS && drags && solution->left > JAMMED; k++) {
         care.drag = DRAGS[k];
         drags = false;

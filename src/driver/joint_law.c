@@ -9,6 +9,12 @@
 // repeat each other leave the matrix definite.
 static const double SCALE = 0.3;
 static const double STIFFEST = 100;
+// Far from the answer the stiffest is this, over the square of the caution. Stiffer ones would give
+// huge forces to contacts that are not yet true, and those would throw the next move.
+static const double CAUTIOUS_SPRING = 0.7;
+// A force that goes to and fro adds the first share of its swing to the width, and braces its
+// vertices by the second share of it for a short move.
+static const double SWING_WIDTH = 0.55, SWING_BRACE = 0.1;
 // An unloaded contact that is less closed than this has no spring.
 static const double LEAST_CLOSED = 0.01;
 // A force under this share of r times the gap comes of the rounding alone.
@@ -51,23 +57,29 @@ static double ramp_slope(double z, double width) {
 }
 
 // Along an axis where a projection has this slope, the force changes by this many times its error.
-static double gain_of(double slope) { return 1 / fmax(1 - slope, SCALE / STIFFEST); }
+static double gain_of(double slope, const joint_care *care) {
+    const double give = fmax(1 / STIFFEST, care->caution * care->caution / CAUTIOUS_SPRING);
+    return 1 / fmax(1 - slope, SCALE * give);
+}
 
-static void linearise_friction(contact *c, vec4 move, double load, double width, double drag) {
+static void linearise_friction(contact *c, vec4 move, double load, double width,
+                               const joint_care *care) {
+    const double drag = care->drag * fmax(0, 1 - care->caution);
     const vec4 friction = contact_across(c, c->multiplier);
     const vec4 trial = friction - scale_of(c) * contact_across(c, move);
     const double size = vec4_length(trial), limit = c->friction * load;
     const vec4 way = size > 0 ? trial / size : trial;
     const double stuck = ramp_slope(limit - size, limit * width / (limit + width) / 2);
     const double turning = size > limit ? fmax(stuck, limit / size) : stuck;
-    const double along = scale_of(c) * stuck * gain_of(stuck);
-    const double aside = scale_of(c) * turning * gain_of(turning);
+    const double along = scale_of(c) * stuck * gain_of(stuck, care);
+    const double aside = scale_of(c) * turning * gain_of(turning, care);
     const mat3 level = mat3_add(mat3_diagonal(aside), -aside, mat3_outer(c->normal, c->normal));
     c->spring.across = mat3_add(level, along - aside, mat3_outer(way, way));
     c->spring.drag = drag * (1 - stuck) * c->friction * way;
 
     const vec4 error = fmin(size, limit) * way - friction, radial = vec4_dot(error, way) * way;
-    c->tried += friction + gain_of(stuck) * radial + gain_of(turning) * (error - radial) +
+    c->tried += friction + gain_of(stuck, care) * radial +
+                gain_of(turning, care) * (error - radial) +
                 (vec4_dot(c->tried, c->normal) - load) * c->spring.drag;
 }
 
@@ -86,18 +98,20 @@ static double brace_of(const contact *c, const vec4 *x) {
 void joint_linearise(const model *m, contact *c, const vec4 *x, const joint_care *care) {
     const vec4 move = move_of(m, c, x);
     const double load = contact_load(c), trial = load - scale_of(c) * contact_opening(m, c, move);
-    const double width = sqrt(care->width * care->width + c->swing * c->swing);
+    const double swing = SWING_WIDTH * c->swing,
+                 width = sqrt(care->width * care->width + swing * swing);
     const double closed = ramp_slope(trial, width), pushed = fmax(0, trial);
     c->spring = (contact_spring){0};
     c->tried = (vec4){0};
     if (c->stiffness == 0 || (closed < LEAST_CLOSED && load == 0)) {
         return;
     }
-    c->spring.along = scale_of(c) * closed * gain_of(closed);
-    c->spring.brace = care->caution * brace_of(c, x);
-    c->tried = (load + gain_of(closed) * (pushed - load)) * c->normal;
+    c->spring.along = scale_of(c) * closed * gain_of(closed, care);
+    c->spring.brace =
+        care->caution * brace_of(c, x) + SWING_BRACE * c->swing / (JOINT_SHORT_MOVE * m->extent);
+    c->tried = (load + gain_of(closed, care) * (pushed - load)) * c->normal;
     if (c->friction * pushed > 0) {
-        linearise_friction(c, move, pushed, width, care->drag * fmax(0, 1 - care->caution));
+        linearise_friction(c, move, pushed, width, care);
     }
 }
 

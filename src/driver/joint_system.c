@@ -5,8 +5,7 @@
 
 #include "linalg/vector.h"
 
-// A direction with less than this share of the factor's curvature is followed only so far, and is
-// the last.
+// A direction with less than this share of the factor's curvature is the last.
 static const double LEAST_CURVATURE = 0.1;
 static const double RESIDUAL_SHARE = 0.1; // that a direction may leave
 static const double NUDGE = 1e-8;         // of the positions, for a difference of gradients
@@ -90,6 +89,18 @@ static double conjugate(engine *e, int k, const double *curvatures) {
     return vector_dot(e->ctx, p[k], product[k]);
 }
 
+// Where the true Hessian is indefinite, or the direction k shows that it nearly is, only the
+// factor's own step may be long.
+static double longest_share(const engine *e, int k, bool flat) {
+    const bool repaired = inverse_is_repaired(e->inverse);
+    if (!repaired && !flat) {
+        return INFINITY;
+    }
+    const double size = vector_largest(e->ctx, e->history.s[k]);
+    const double near = repaired ? fmax(k == 0, JOINT_SHORT_MOVE * e->m->extent / size) : INFINITY;
+    return !flat ? near : fmin(near, k == 0 ? 1 : vector_largest(e->ctx, e->direction) / size);
+}
+
 bool joint_solve(engine *e, double enough, joint_solution *solution) {
     context *ctx = e->ctx;
     vec4 *residual = e->spare, **p = e->history.s, **product = e->history.y;
@@ -112,11 +123,9 @@ bool joint_solve(engine *e, double enough, joint_solution *solution) {
         const double pull = vector_dot(ctx, residual, p[k]);
         double share = pull / fmax(curvatures[k], least);
         last = !(curvatures[k] >= least);
-        // The true Hessian is indefinite, so only the factor's own step may be long.
-        const double most =
-            fmax(k == 0, JOINT_SHORT_MOVE * e->m->extent / vector_largest(ctx, p[k]));
-        if (inverse_is_repaired(e->inverse) && share > most) {
-            share = most;
+        const double most = longest_share(e, k, last);
+        if (fabs(share) > most) {
+            share = copysign(most, share);
             last = true;
         }
         solution->work += share * pull;

@@ -144,11 +144,12 @@ static bool refine_descent(engine *e, const search_request *request, double alph
     return true;
 }
 
-// The minimum of the parabola through both energies and the first slope, kept within bounds.
+// The minimum of the parabola through both energies and the first slope, kept within bounds. Among
+// many contacts the energy is flat up to a wall, and no parabola fits.
 static double shrink_factor(const engine *e, const search_request *request, double alpha) {
     const double rise =
         e->trial.energy - e->now.energy - request->allowance - alpha * request->slope;
-    if (request->goal != SEEK_DESCENT || !isfinite(rise)) {
+    if (request->goal != SEEK_DESCENT || !isfinite(rise) || e->m->contacts.joint) {
         return MOST_SHRINK;
     }
     return fmin(MOST_SHRINK, fmax(LEAST_SHRINK, -0.5 * alpha * request->slope / rise));

@@ -53,10 +53,11 @@ static void no_sample_is_nearer_than_the_closest_points(void **state) {
 // By the kernel and then the search, as the library goes about it.
 static bool meets(const vec *from, const vec *to, int split, double near) {
     const pair p = {{0, 1, 2, 3}, split};
-    double kept[PATH_BATCH], last[PATH_BATCH];
-    ISA_SELECT(collision_path_kernels, isa_detect())->measure(&p, 1, from, to, kept, last);
+    path_measures measures;
+    ISA_SELECT(collision_path_kernels, isa_detect())->measure(&p, 1, from, to, &measures);
     const polygon first = pair_polygon(&p, from), second = pair_polygon(&p, to);
-    return !(kept[0] > near) && polygon_first_approach(&first, &second, split, near / 2, near) <= 1;
+    return !(measures.kept[0] > near) &&
+           polygon_first_approach(&first, &second, split, near / 2, near) <= 1;
 }
 
 static void the_kernel_never_overstates_a_distance(void **state) {
@@ -70,14 +71,14 @@ static void the_kernel_never_overstates_a_distance(void **state) {
         for (int k = 0; k < 4; k++) {
             to[k] = from[k] + 0.2 * to[k];
         }
-        double kept[PATH_BATCH], last[PATH_BATCH];
-        ISA_SELECT(collision_path_kernels, isa_detect())->measure(&p, 1, from, to, kept, last);
-        assert_true(fabs(last[0] - pair_closest(&p, to).distance) < 1e-12);
+        path_measures measures;
+        ISA_SELECT(collision_path_kernels, isa_detect())->measure(&p, 1, from, to, &measures);
+        assert_true(fabs(measures.last[0] - pair_closest(&p, to).distance) < 1e-12);
         for (int step = 0; step <= 20; step++) {
             for (int k = 0; k < 4; k++) {
                 x[k] = vec_between(from[k], to[k], step / 20.0);
             }
-            assert_true(kept[0] <= pair_closest(&p, x).distance + 1e-12);
+            assert_true(measures.kept[0] <= pair_closest(&p, x).distance + 1e-12);
         }
     }
 }
