@@ -19,7 +19,7 @@ condense_library(solver
     driver/gain.c driver/vibration.c
     methods/descent.c methods/inverse.c methods/newton.c methods/subspace_methods.c
     basis/basis.c basis/build.c basis/explicit.c basis/implicit.c basis/patch.c basis/policy.c
-    basis/refactor.c basis/repair.c basis/snapshot.c basis/subspace.c
+    basis/refactor.c basis/repair.c basis/snapshot.c
     model/balance.c model/colouring.c model/contact.c model/contact_law.c model/contact_plane.c model/contact_stiffness.c
     model/energy.c model/hessian.c model/layout.c model/model.c
     model/numbering.c model/pattern.c model/strain.c model/stress.c model/subdomain.c model/support.c
@@ -28,14 +28,16 @@ condense_library(solver
     linalg/blas.c linalg/blas_memory.c linalg/openmp.c
     linalg/block.c linalg/branches.c linalg/buffer.c linalg/cholesky.c linalg/factor.c
     linalg/foreign.c linalg/form_doubles.c linalg/form_packed.c linalg/frontal.c
+    linalg/frontal_inverse.c
     linalg/frontal_layout.c linalg/graph.c linalg/ordering.c linalg/packed.c linalg/reach.c
     linalg/selected_inverse.c linalg/substitution.c linalg/symbolic.c linalg/turning.c
     linalg/bundles.c linalg/condensed.c linalg/dense.c linalg/eigen.c linalg/vector.c
     linalg/gmres.c linalg/lu.c
     base/arena.c base/binding.c base/context.c base/quota.c base/tasks.c base/thread.c
   KERNELS
-    basis/rotation_kernels.c model/block_kernels.c model/energy_kernels.c
+    basis/rotation_kernels.c basis/star_kernels.c model/block_kernels.c model/energy_kernels.c
     linalg/cholesky_load_kernels.c linalg/dense_kernels.c linalg/packed_load_kernels.c
+    linalg/frontal_inverse_kernels.c
     linalg/frontal_kernels.c linalg/packed_kernels.c linalg/vector_kernels.c
   LINK ${CHOLMOD_LIBRARY} ${OPENBLAS_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 target_include_directories(condense_solver SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR}

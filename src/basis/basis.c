@@ -20,7 +20,7 @@ void basis_clear(basis *b) {
     patch_destroy(ctx, b->patch);
     snapshot_clear(ctx, &b->held);
     snapshot_clear(ctx, &b->next);
-    arena_clear(ctx, &b->subspace.memory);
+    buffer_clear(ctx, &b->subspace.memory);
     arena_clear(ctx, &b->memory);
     basis_init(b, b->m, &plan, b->stats);
     b->version = version + 1;

@@ -12,6 +12,7 @@
 // What a back-end wants of its basis.
 typedef struct {
     const subspace_form *loop; // how the loop over coordinates reads U_i; NULL if it is R G R'
+    bool refreshes_blocks;     // the loop's, between builds
     double noise;              // added to every entry of an explicit U_i
     bool packs;                // the factor has 16 bits an entry, where that will do
     bool corotates;

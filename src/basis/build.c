@@ -122,7 +122,7 @@ static bool build(basis *b, const vec4 *x, solver_rebuild_cause cause, bool chec
     b->builds++;
     b->assembly = b->m->assemblies;
     b->stats->rebuild_cause = cause;
-    b->built = !b->plan.loop || subspace_build(b);
+    b->built = !b->plan.loop || b->plan.loop->build(b);
     return b->built;
 }
 
@@ -136,7 +136,7 @@ bool basis_build_checked(basis *b, const vec4 *x) {
 
 bool basis_begin_rebuild(basis *b, const vec4 *x) {
     model *m = b->m;
-    if (b->facts.exact) {
+    if (b->facts.exact || b->plan.loop) {
         return true;
     }
     if (!snapshot_allocate(m->ctx, &b->next)) {

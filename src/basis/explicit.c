@@ -2,6 +2,19 @@
 #include "base/tasks.h"
 #include "basis/basis.h"
 
+static const double MOST_EXPLICIT_BYTES = 2e9;
+
+bool subspace_check_size(const basis *b) {
+    context *ctx = b->m->ctx;
+    const double bytes =
+        (double)ctx->vertex_count * ctx->vertex_count * ctx->dimension * sizeof(vec4);
+    return b->plan.loop != &subspace_explicit || bytes <= MOST_EXPLICIT_BYTES ||
+           FAIL(ctx, SOLVER_TOO_LARGE,
+                "an explicit basis for %d vertices needs %.1f GB, past its limit of %.0f GB: use "
+                "the implicit one",
+                ctx->vertex_count, 1e-9 * bytes, 1e-9 * MOST_EXPLICIT_BYTES);
+}
+
 static vec4 *column_of(const basis *b, int i, int axis) {
     const context *ctx = b->m->ctx;
     return b->subspace.columns + ((size_t)i * ctx->dimension + axis) * ctx->vertex_count;
@@ -20,7 +33,6 @@ static mat3 block_of(const basis *b, int i, int j) {
 // U_i = G_Ci G_ii^-1
 static bool build_vertex(basis *b, int i) {
     context *ctx = b->m->ctx;
-    const graph *g = &b->m->pattern;
     subspace *s = &b->subspace;
     const int d = ctx->dimension;
     for (int axis = 0; axis < d; axis++) {
@@ -41,27 +53,25 @@ static bool build_vertex(basis *b, int i) {
                                            : vec4_without(entry, b->held.fixed[j]);
         }
     }
-    for (int edge = g->start[i]; edge < g->start[i + 1]; edge++) {
-        s->near[edge] = block_of(b, i, g->neighbour[edge]);
-    }
     return true;
 }
 
-static bool build(basis *b) {
-    context *ctx = b->m->ctx;
-    subspace *s = &b->subspace;
-    const size_t n = ctx->vertex_count;
-    TAKE(ctx, &s->memory, s->columns, n * n * ctx->dimension);
-    TAKE(ctx, &s->memory, s->scratch, n * ctx->dimension * ctx->workers);
-    bool ok = !s->memory.failed;
-    for (int i = 0; ok && i < ctx->vertex_count; i++) {
-        ok = build_vertex(b, i);
+// H_ii, and B_i = sum over the neighbours j of H_ij U_i[j].
+static void set_own_rows(const basis *b, int i) {
+    const graph *g = &b->m->pattern;
+    const mat3 R = basis_rotation(b, i);
+    mat3 coupling = {0};
+    for (int edge = g->start[i]; edge < g->start[i + 1]; edge++) {
+        const int j = g->neighbour[edge];
+        const mat3 U = mat3_product(basis_rotation(b, j), block_of(b, i, j));
+        coupling = mat3_add(coupling, 1, mat3_product(graph_block(g, b->m->hessian, i, edge), U));
     }
-    return ok;
+    b->subspace.blocks[i].H = mat3_between(R, graph_diagonal_block(g, b->m->hessian, i), R);
+    b->subspace.blocks[i].B = mat3_product(mat3_transposed(R), coupling);
 }
 
 // K_i = U_i' H_CC U_i, with each U_i[j] turned by R_j.
-static void vertex_stiffness(void *data, int i, int worker) {
+static void set_blocks(void *data, int i, int worker) {
     const basis *b = data;
     const model *m = b->m;
     const int d = m->ctx->dimension, n = m->ctx->vertex_count;
@@ -82,11 +92,33 @@ static void vertex_stiffness(void *data, int i, int worker) {
         }
     }
     b->subspace.blocks[i].K = K;
+    set_own_rows(b, i);
 }
 
-static bool stiffness(basis *b, const vec4 *x) {
-    (void)x;
-    tasks_run(b->m->ctx, b->m->ctx->vertex_count, vertex_stiffness, b);
+static bool build(basis *b) {
+    context *ctx = b->m->ctx;
+    subspace *s = &b->subspace;
+    const size_t n = ctx->vertex_count;
+    bool ok = BUFFER_ZEROED(ctx, &s->memory, PART(s->blocks, n), PART(s->condensed, n),
+                            PART(s->columns, n * n * ctx->dimension),
+                            PART(s->scratch, n * ctx->dimension * ctx->workers));
+    for (int i = 0; ok && i < ctx->vertex_count; i++) {
+        ok = build_vertex(b, i);
+    }
+    if (ok) {
+        tasks_run(ctx, ctx->vertex_count, set_blocks, b);
+    }
+    return ok;
+}
+
+static bool refresh(basis *b, const vec4 *x) {
+    if (!hessian_assemble(b->m, x)) {
+        return false;
+    }
+    // As in the implicit form, the old blocks serve from a new pattern until the next rebuild.
+    if (b->held.pattern_version == b->m->pattern_version) {
+        tasks_run(b->m->ctx, b->m->ctx->vertex_count, set_blocks, b);
+    }
     return true;
 }
 
@@ -112,4 +144,4 @@ static bool project(basis *b, const vec4 *q, vec4 *p) {
     return true;
 }
 
-const subspace_form subspace_explicit = {build, stiffness, project};
+const subspace_form subspace_explicit = {build, refresh, project};

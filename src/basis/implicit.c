@@ -1,75 +1,127 @@
-// Every U_i from one factor and its selected inverse. K_i takes the elements round vertex i (its
-// star) as they are now, and the rest of the body as it was at the basis pose.
+// Every U_i from one factor and its selected inverse. The local blocks take the elements round
+// vertex i (its star) as they are now, and the rest of the body as it was at the basis pose.
+//
+// Only the star's change since that pose is added, so an error in U_i cancels there. That is what
+// lets U_i come from a factor of 16 bits.
+#include "base/tasks.h"
 #include "basis/basis.h"
+#include "model/pattern.h"
 
-// Adds sum over the star of U_i' H_e,CC U_i to each K_i.
-static void add_stars(void *data, const element_block *block, int range) {
-    (void)range;
+static mat3 from_triangle(const double t[6]) {
+    return (mat3){{{t[0], t[1], t[3]}, {t[1], t[2], t[4]}, {t[3], t[4], t[5]}}};
+}
+
+// Leaves the sums and the springs at zero, for the next time.
+static void collect_stars(void *data, int part, int begin, int end) {
+    (void)part;
     const basis *b = data;
-    const int arity = block->t->host.arity;
-    for (int k = 0; k < arity * block->batch.count; k++) {
-        const int lane = k / arity, own = k % arity, i = block->vertices[own * SOLVER_LANES + lane];
-        mat3 U[SOLVER_MAX_ARITY], *K = &b->subspace.blocks[i].K;
-        for (int a = 0; a < arity; a++) {
-            const int j = block->vertices[a * SOLVER_LANES + lane];
-            const int edge = graph_find(&b->m->pattern, i, j); // none, for a pair that was idle
-            U[a] =
-                edge < 0 ? (mat3){0} : mat3_product(basis_rotation(b, j), b->subspace.near[edge]);
-            for (int c = 0; a != own && c <= a; c++) {
-                if (c != own) {
-                    const mat3 part =
-                        mat3_between(U[a], block_corner_hessian(block, lane, a, c), U[c]);
-                    *K = mat3_add(mat3_add(*K, 1, part), c < a, mat3_transposed(part));
-                }
-            }
+    const subspace *s = &b->subspace;
+    for (int i = begin; i < end; i++) {
+        const mat3 R = basis_rotation(b, i);
+        const local_blocks *outside = &s->outside[i];
+        mat3 H =
+            mat3_add(from_triangle(s->stars[i].H), b->m->weight * b->m->mass[i], mat3_diagonal(1));
+        if (b->m->contacts.spring > 0) {
+            H = mat3_add(H, 1, s->springs[i]);
+            s->springs[i] = (mat3){0};
         }
+        const mat3 B = mat3_load(3, s->stars[i].B);
+        s->blocks[i] = (local_blocks){mat3_add(outside->H, 1, mat3_between(R, H, R)),
+                                      mat3_add(outside->B, 1, mat3_product(mat3_transposed(R), B)),
+                                      mat3_add(outside->K, 1, from_triangle(s->stars[i].K))};
+        s->stars[i] = (star_sums){0};
     }
 }
 
-static bool stiffness(basis *b, const vec4 *x) {
-    for (int i = 0; i < b->m->ctx->vertex_count; i++) {
-        b->subspace.blocks[i].K = b->subspace.K_outside[i];
+static bool add_stars(basis *b, const vec4 *x) {
+    model *m = b->m;
+    const subspace *s = &b->subspace;
+    star_pass pass = {m->ctx, s->near, b->rotated ? b->rotations : NULL, s->stars};
+    block_visitor *add = ISA_SELECT(star_kernels, m->ctx->isa)->add;
+    if (!sweep_run(m, &(sweep){.x = x, .hessian = true, .visit = add, .data = &pass})) {
+        memset(s->stars, 0, m->ctx->vertex_count * sizeof *s->stars);
+        return false;
     }
-    return sweep_run(b->m, &(sweep){.x = x, .hessian = true, .visit = add_stars, .data = b});
+    contacts_add_stiffness(m, x, NULL, s->springs);
+    tasks_over_vertices(m->ctx, collect_stars, b);
+    return true;
+}
+
+static bool refresh(basis *b, const vec4 *x) {
+    if (!pattern_update(b->m, x, NULL)) {
+        return false;
+    }
+    // `near` belongs to the pattern of its time. Until the next rebuild, the old blocks serve.
+    return b->held.pattern_version != b->m->pattern_version || add_stars(b, x);
 }
 
 // U_i[j] = G_ji G_ii^-1
-static void read_inverse(const basis *b, const double *G) {
+static void read_inverse(void *data, int part, int begin, int end) {
+    (void)part;
+    const basis *b = data;
     const graph *g = &b->m->pattern;
     const subspace *s = &b->subspace;
-    for (int i = 0; i < b->m->ctx->vertex_count; i++) {
-        mat3_invert(g->dimension, b->held.fixed[i], 0, graph_diagonal_block(g, G, i),
+    for (int i = begin; i < end; i++) {
+        mat3_invert(g->dimension, b->held.fixed[i], 0, graph_diagonal_block(g, s->G, i),
                     &s->condensed[i]);
-        for (int edge = g->start[i]; edge < g->start[i + 1]; edge++) {
-            if (g->neighbour[edge] != i) {
-                s->near[edge] =
-                    mat3_product(mat3_transposed(graph_block(g, G, i, edge)), s->condensed[i]);
+        for (int edge = g->start[i]; b->plan.refreshes_blocks && edge < g->start[i + 1]; edge++) {
+            const mat3 U =
+                mat3_product(mat3_transposed(graph_block(g, s->G, i, edge)), s->condensed[i]);
+            near_block *to = &s->near[star_near_index(g->block[edge], i, g->neighbour[edge])];
+            for (int k = 0; k < 9; k++) {
+                to->entries[k] = (float)U.m[k / 3][k % 3];
             }
         }
     }
 }
 
-// At the basis pose K_i = H_ii - G_ii^-1, so what lies beyond the star is that less the star.
+// At the basis pose K_i = -B_i = H_ii - G_ii^-1, so what lies beyond the star is that less the
+// star.
+static void set_blocks_at_pose(void *data, int part, int begin, int end) {
+    (void)part;
+    const basis *b = data;
+    const subspace *s = &b->subspace;
+    for (int i = begin; i < end; i++) {
+        const mat3 H = graph_diagonal_block(&b->m->pattern, b->m->hessian, i);
+        const mat3 K = mat3_add(H, -1, s->condensed[i]), B = mat3_add(s->condensed[i], -1, H);
+        const local_blocks *star = &s->blocks[i];
+        if (b->plan.refreshes_blocks) {
+            s->outside[i] = (local_blocks){mat3_add(H, -1, star->H), mat3_add(B, -1, star->B),
+                                           mat3_add(K, -1, star->K)};
+        }
+        s->blocks[i] = (local_blocks){H, B, K};
+    }
+}
+
 static bool build(basis *b) {
-    const model *m = b->m;
-    context *ctx = m->ctx;
+    context *ctx = b->m->ctx;
+    const graph *g = &b->m->pattern;
     subspace *s = &b->subspace;
-    double *G =
-        arena_take(ctx, &s->memory, graph_offset(&m->pattern, m->pattern.block_count), sizeof *G);
-    if (!TAKE(ctx, &s->memory, s->K_outside, ctx->vertex_count) ||
-        !factor_selected_inverse(b->factor, G)) {
+    const bool refreshes = b->plan.refreshes_blocks;
+    const size_t n = ctx->vertex_count, stars = refreshes ? n : 0;
+    const size_t pairs = refreshes ? g->block_count + 2 * ctx->parts : 0; // with the idle ones
+    if (!BUFFER_ZEROED(ctx, &s->memory, PART(s->blocks, n), PART(s->condensed, n),
+                       PART(s->G, graph_offset(g, g->block_count)), PART(s->near, 2 * pairs),
+                       PART(s->outside, stars), PART(s->stars, stars), PART(s->springs, stars)) ||
+        !factor_selected_inverse(b->factor, s->G)) {
         return false;
     }
-    read_inverse(b, G);
-    if (!stiffness(b, b->held.pose)) { // the stars alone, as K_outside is still zero
+    tasks_over_vertices(ctx, read_inverse, b);
+    if (refreshes && !add_stars(b, b->held.pose)) { // alone, as `outside` is still zero
         return false;
     }
-    for (int i = 0; i < ctx->vertex_count; i++) {
-        const mat3 K =
-            mat3_add(graph_diagonal_block(&m->pattern, m->hessian, i), -1, s->condensed[i]);
-        s->K_outside[i] = mat3_add(K, -1, s->blocks[i].K);
-    }
+    tasks_over_vertices(ctx, set_blocks_at_pose, b);
     return true;
+}
+
+static void project_part(void *data, int part, int begin, int end) {
+    (void)part;
+    const rotation_pass *pass = data;
+    const basis *b = pass->b;
+    for (int i = begin; i < end; i++) {
+        pass->to[i] = mat3_apply(&b->subspace.condensed[i], pass->to[i]) -
+                      vec4_without(pass->from[i], b->held.fixed[i]);
+    }
 }
 
 // p_i = G_ii^-1 (G q)_i - q_i
@@ -77,10 +129,8 @@ static bool project(basis *b, const vec4 *q, vec4 *p) {
     if (!factor_solve(b->factor, q, p)) {
         return false;
     }
-    for (int i = 0; i < b->m->ctx->vertex_count; i++) {
-        p[i] = mat3_apply(&b->subspace.condensed[i], p[i]) - vec4_without(q[i], b->held.fixed[i]);
-    }
+    tasks_over_vertices(b->m->ctx, project_part, &(rotation_pass){b, q, p});
     return true;
 }
 
-const subspace_form subspace_implicit = {build, stiffness, project};
+const subspace_form subspace_implicit = {build, refresh, project};

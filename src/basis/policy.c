@@ -8,9 +8,9 @@
 // one.
 static const double PACKED_GRADIENT = 0.6, PLAIN_GRADIENT = 2, PACKED_HESSIAN = 0.25,
                     PLAIN_HESSIAN = 1;
-static const double VECTOR_PASSES = 15;   // of an iteration, for each vertex
-static const double SELECTED_INVERSE = 3; // a rebuild with it, over one without
-static const double LOCAL_BLOCKS = 20;    // computing them, over assembling the Hessian
+static const double VECTOR_PASSES = 15;     // of an iteration, for each vertex
+static const double SELECTED_INVERSE = 2.5; // a rebuild with it, over one without
+static const double LOCAL_BLOCKS = 3;       // computing them, over assembling the Hessian
 // jgs2 is slow even with an exact basis, so a rebuild gains it this many times less.
 static const double JGS2_HANDICAP = 100;
 
@@ -240,7 +240,7 @@ static bool is_too_slow(const policy *p) {
     const basis *b = p->b;
     const policy_counts *c = &p->counts;
     // In doubles a basis saves little over Newton's method, so a hard solve becomes that.
-    if (b->too_coarse && b->stats->factorizations >= 2 && c->iterations >= 1) {
+    if (b->too_coarse && !b->plan.loop && b->stats->factorizations >= 2 && c->iterations >= 1) {
         return true;
     }
     const double cost = policy_rebuild_cost(p), digits = c->log_residuals[0];

@@ -74,9 +74,9 @@ static bool is_fault_of_the_pose(solver_error error) {
 
 static bool may_refactor(const basis *b) {
     const model *m = b->m;
-    return b->built && !b->facts.exact && b->repair == 0 && b->held.weight == m->weight &&
-           b->held.guides == m->guides && !b->held.springs && !contacts_have_springs(m) &&
-           vec4_length(b->held.origin - m->origin) == 0 &&
+    return b->built && !b->facts.exact && !b->plan.loop && b->repair == 0 &&
+           b->held.weight == m->weight && b->held.guides == m->guides && !b->held.springs &&
+           !contacts_have_springs(m) && vec4_length(b->held.origin - m->origin) == 0 &&
            m->ctx->vertex_count >= LEAST_SHARED_VERTICES;
 }
 

@@ -3,6 +3,8 @@
 #ifndef BASIS_SUBSPACE_H
 #define BASIS_SUBSPACE_H
 
+#include "basis/star.h"
+#include "linalg/buffer.h"
 #include "model/hessian.h"
 
 struct basis;
@@ -14,20 +16,25 @@ typedef struct {
 } local_blocks;
 
 typedef struct {
-    arena memory;
+    buffer memory;
     local_blocks *blocks;
     mat3 *condensed; // G_ii^-1, which is H_ii - K_i at the basis pose
-    mat3 *near;      // U_i[j], for each edge from i to j
-    vec4 *columns;   // explicit: U_i's column for each axis, vertex after vertex
-    vec4 *scratch;   // explicit: one vector for each worker
-    mat3 *K_outside; // implicit: the part of K_i from beyond the elements round i
+    // Explicit.
+    vec4 *columns; // U_i's column for each axis, vertex after vertex
+    vec4 *scratch; // one vector for each worker
+    // Implicit. All but the first are empty unless the blocks are refreshed.
+    double *G;             // where H has blocks
+    near_block *near;      // U_i[j], as a star_pass has it
+    local_blocks *outside; // the part of each from beyond the elements round i
+    star_sums *stars;
+    mat3 *springs; // the contacts' part of H_ii
 } subspace;
 
 typedef struct {
-    // Sets `condensed` and `near`, right after the factor was computed.
+    // Sets `condensed` and `blocks`, right after the factor was computed.
     bool (*build)(struct basis *b);
-    // Sets each K at x, where the model's Hessian has just been assembled.
-    bool (*stiffness)(struct basis *b, const vec4 *x);
+    // Sets `blocks` at x.
+    bool (*refresh)(struct basis *b, const vec4 *x);
     // p_i = U_i' q
     bool (*project)(struct basis *b, const vec4 *q, vec4 *p);
 } subspace_form;
@@ -36,8 +43,5 @@ extern const subspace_form subspace_explicit, subspace_implicit;
 
 // Refuses an explicit basis that would not fit.
 bool subspace_check_size(const struct basis *b);
-bool subspace_build(struct basis *b);
-bool subspace_refresh_blocks(struct basis *b, const vec4 *x);
-bool subspace_project(struct basis *b, const vec4 *q, vec4 *p);
 
 #endif

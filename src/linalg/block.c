@@ -1,27 +1,5 @@
 #include "linalg/block.h"
 
-bool mat3_invert(int dimension, unsigned fixed, double least, mat3 A, mat3 *inverse) {
-    // Conjugates the axes one by one: the inverse is the sum of u u' / (u' A u).
-    bool definite = true;
-    *inverse = (mat3){0};
-    for (int axis = 0; axis < dimension; axis++) {
-        if (fixed >> axis & 1) {
-            continue;
-        }
-        vec4 u = -mat3_apply(inverse, (vec4){A.m[0][axis], A.m[1][axis], A.m[2][axis], 0});
-        u[axis] = 1;
-        const double pivot = vec4_dot(u, mat3_apply(&A, u));
-        if (pivot > least) {
-            for (int k = 0; k < 9; k++) {
-                inverse->m[k / 3][k % 3] += u[k / 3] * u[k % 3] / pivot;
-            }
-        } else {
-            definite = false;
-        }
-    }
-    return definite;
-}
-
 int dense_eliminate(int n, int width, double *rows, double least) {
     bool done[DENSE_LIMIT] = {false};
     for (int rank = 0; rank < n; rank++) {

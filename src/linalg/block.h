@@ -112,7 +112,24 @@ static inline mat3 mat3_load(int dimension, const double *from) {
 
 // Inverts symmetric A on those axes of the dimension that are not `fixed`, and is zero on the rest.
 // An axis whose pivot is at most `least` is left out too, and then the result is false.
-bool mat3_invert(int dimension, unsigned fixed, double least, mat3 A, mat3 *inverse);
+static inline bool mat3_invert(int dimension, unsigned fixed, double least, mat3 A, mat3 *inverse) {
+    // Conjugates the axes one by one: the inverse is the sum of u u' / (u' A u).
+    const unsigned wanted = all_axes(dimension) & ~fixed;
+    const bool has_x = wanted & 1 && A.m[0][0] > least;
+    const double x = has_x ? 1 / A.m[0][0] : 0;
+    const double yx = -x * A.m[1][0], y_pivot = A.m[1][1] + yx * A.m[1][0]; // u = (yx, 1, 0)
+    const bool has_y = wanted & 2 && y_pivot > least;
+    const double y = has_y ? 1 / y_pivot : 0;
+    const double zy = -y * (A.m[2][1] + yx * A.m[2][0]), zx = zy * yx - x * A.m[2][0];
+    const double z_pivot = A.m[2][2] + zx * A.m[2][0] + zy * A.m[2][1]; // u = (zx, zy, 1)
+    const bool has_z = wanted & 4 && z_pivot > least;
+    const double z = has_z ? 1 / z_pivot : 0;
+    const double xy = y * yx + z * zx * zy;
+    *inverse = (mat3){{{x + y * yx * yx + z * zx * zx, xy, z * zx},
+                       {xy, y + z * zy * zy, z * zy},
+                       {z * zx, z * zy, z}}};
+    return (unsigned)(has_x | has_y << 1 | has_z << 2) == wanted;
+}
 
 // Gauss-Jordan elimination with full pivoting of n rows, each `width` >= n long. It stops at a
 // pivot of at most `least` and returns the rank. At full rank, the columns from n on hold the

@@ -347,11 +347,9 @@ bool factor_condense(factor *f, bool turned, int known, int count, const int *ve
     return f->paths && condensed_extend(f->paths, &request);
 }
 
-bool factor_selected_inverse(const factor *f, double *values) {
-    if (!f->held || !f->form->selected_inverse) {
-        return FAIL(f->ctx, SOLVER_BAD_ARGUMENT, "a selected inverse needs a factor in doubles");
-    }
-    return f->s->size == 0 || f->form->selected_inverse(f->numbers, values);
+bool factor_selected_inverse(factor *f, double *values) {
+    return can_solve(f) &&
+           (f->s->size == 0 || f->form->selected_inverse(f->numbers, f->scaled.scale, values));
 }
 
 factor_facts factor_describe(const factor *f) { return f ? f->facts : (factor_facts){0}; }

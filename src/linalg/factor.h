@@ -66,8 +66,8 @@ bool factor_solve_turned(factor *f, const vec4 *b, vec4 *x);
 bool factor_condense(factor *f, bool turned, int known, int count, const int *vertices, double *G,
                      size_t stride);
 
-// The blocks of A^-1 where A has blocks, from a factor in doubles. Leaves fixed vertices' alone.
-bool factor_selected_inverse(const factor *f, double *values);
+// The blocks of A^-1 where A has blocks, as factor_solve applies it. Leaves fixed vertices' alone.
+bool factor_selected_inverse(factor *f, double *values);
 
 // Of the factor that is held. Costs are nanoseconds on one core, counted and not timed.
 typedef struct {

@@ -31,6 +31,7 @@ typedef struct {
     bool (*solve)(void *self, bool turned, const vec4 *b, vec4 *x);
     load_carrier (*carrier)(const void *self);
     double (*solve_bytes)(const void *self);
+    bool (*selected_inverse)(void *self, const vec4 *scale, double *values);
 
     // Each of these is NULL in a form that lacks it.
     // The first two compute a factor of the held one's shape aside, until a share of the work is
@@ -40,7 +41,6 @@ typedef struct {
     double (*share_reached)(const void *self, const unsigned char *changed);
     void (*set_rotations)(const void *self, int first_vertex, int count, const mat3 *rotations);
     bool (*solve_block)(void *self, int count, vec4 *vectors);
-    bool (*selected_inverse)(const void *self, double *values);
     double (*least_pivot)(const void *self);
 
     bool exact;

@@ -80,9 +80,9 @@ static double solve_bytes(const void *self) {
     return 2 * sizeof(double) * f->s->nonzeros;
 }
 
-static bool selected_inverse(const void *self, double *values) {
+static bool selected_inverse(void *self, const vec4 *scale, double *values) {
     const doubles_form *f = self;
-    return cholesky_selected_inverse(f->ctx, f->numbers, f->s, f->scale, values);
+    return cholesky_selected_inverse(f->ctx, f->numbers, f->s, scale, values);
 }
 
 static double least_pivot(const void *self) {

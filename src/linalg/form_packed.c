@@ -2,6 +2,7 @@
 #include "base/tasks.h"
 #include "linalg/cholesky.h"
 #include "linalg/form.h"
+#include "linalg/frontal_inverse.h"
 #include "linalg/reach.h"
 
 typedef struct {
@@ -20,6 +21,8 @@ typedef struct {
     turning turned;
     frontal fronts;
     bool fronts_laid_out;
+    frontal squares; // for the selected inverse
+    bool squares_laid_out;
     bool takes_instalments; // or ever has
     scaled_matrix A;        // of the instalments under way
     cholesky *seed;         // kept while the matrix is being repaired
@@ -43,7 +46,7 @@ static void drop_seed(packed_form *f) {
 static void forget_shape(void *self) {
     packed_form *f = self;
     drop_seed(f);
-    f->held.laid_out = f->spare.laid_out = f->fronts_laid_out = false;
+    f->held.laid_out = f->spare.laid_out = f->fronts_laid_out = f->squares_laid_out = false;
 }
 
 static void destroy(void *self) {
@@ -51,6 +54,7 @@ static void destroy(void *self) {
     context *ctx = f->ctx;
     drop_seed(f);
     frontal_clear(ctx, &f->fronts);
+    frontal_clear(ctx, &f->squares);
     frontal_clear_kept(ctx, &f->kept);
     frontal_clear_kept(ctx, &f->spare_kept);
     packed_clear(ctx, &f->held.numbers);
@@ -257,6 +261,21 @@ static double solve_bytes(const void *self) {
     return packed_bytes(&f->held.numbers);
 }
 
+static bool selected_inverse(void *self, const vec4 *scale, double *values) {
+    packed_form *f = self;
+    const symbolic *s = f->held.numbers.s;
+    if (!f->squares_laid_out &&
+        !frontal_lay_out(f->ctx, s, (frontal_style){.square = true}, &f->squares)) {
+        return false;
+    }
+    frontal_invert(f->ctx, &f->squares, &f->held.numbers, scale, values);
+    f->squares_laid_out = !symbolic_is_small(s);
+    if (!f->squares_laid_out) {
+        frontal_clear(f->ctx, &f->squares);
+    }
+    return true;
+}
+
 static void set_rotations(const void *self, int first_vertex, int count, const mat3 *rotations) {
     const packed_form *f = self;
     for (int k = 0; k < count; k++) {
@@ -271,6 +290,7 @@ const form_table form_packed = {.create = create,
                                 .solve = solve,
                                 .carrier = carrier,
                                 .solve_bytes = solve_bytes,
+                                .selected_inverse = selected_inverse,
                                 .begin = begin,
                                 .advance = advance,
                                 .share_reached = share_reached,

@@ -46,8 +46,9 @@ typedef struct {
 } frontal_job;
 
 typedef struct {
-    bool keeps; // some fronts
-    bool fine;  // the work comes in pieces small enough for instalments
+    bool keeps;  // some fronts
+    bool fine;   // the work comes in pieces small enough for instalments
+    bool square; // as frontal_inverse.h has them
 } frontal_style;
 
 // All zero is empty.

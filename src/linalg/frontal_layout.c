@@ -11,7 +11,10 @@ enum {
 };
 
 // Vector loads run a little past a front, and must not reach one that another thread writes.
-static size_t front_floats(const front *own) { return strip_offset(strip_count(own)) + GRANULE; }
+static size_t front_floats(const frontal *f, const front *own) {
+    return f->style.square ? (size_t)round_up(own->size, GRANULE) * own->size + 2 * GRANULE
+                           : strip_offset(strip_count(own)) + GRANULE;
+}
 
 static void link_to_parent(frontal *f, int k, int *parent_rows) {
     const symbolic *s = f->s;
@@ -38,10 +41,10 @@ typedef struct {
 
 static void push_front(frontal *f, int k, const bool *odd, const bool *stacked, stacks *on) {
     f->fronts[k].offset = on->height[odd[k]];
-    on->height[odd[k]] += stacked[k] ? front_floats(&f->fronts[k]) : 0;
+    on->height[odd[k]] += stacked[k] ? front_floats(f, &f->fronts[k]) : 0;
     on->peak = MAX(on->peak, on->height[0] + on->height[1]);
     for (int child = f->fronts[k].first_child; child >= 0; child = f->fronts[child].next_sibling) {
-        on->height[odd[child]] -= stacked[child] ? front_floats(&f->fronts[child]) : 0;
+        on->height[odd[child]] -= stacked[child] ? front_floats(f, &f->fronts[child]) : 0;
     }
 }
 
@@ -69,10 +72,10 @@ static size_t place_fronts(frontal *f, bool *odd, bool *stacked) {
             own->shared = false;
         } else if (!stacked[k]) {
             own->offset = shared_size;
-            shared_size += front_floats(own);
+            shared_size += front_floats(f, own);
         } else if (odd[k]) {
             own->offset =
-                (own->shared ? trunk.peak : subtree.peak) - own->offset - front_floats(own);
+                (own->shared ? trunk.peak : subtree.peak) - own->offset - front_floats(f, own);
         }
     }
     return shared_size;
@@ -87,7 +90,7 @@ static void choose_kept(frontal *f, double *entries_at_stake) {
         const double entries = entries_at_stake[k] + supernode_entries(s->dimension, node);
         if (node->parent >= 0) {
             own->kept = entries >= LEAST_KEPT_ENTRIES &&
-                        (double)front_floats(own) <= KEPT_FLOATS_PER_ENTRY * entries;
+                        (double)front_floats(f, own) <= KEPT_FLOATS_PER_ENTRY * entries;
             entries_at_stake[node->parent] += own->kept ? 0 : entries;
         }
     }
@@ -178,7 +181,7 @@ bool frontal_place_kept(context *ctx, frontal *f, kept_fronts *kept, int begin, 
         buffer *memory = &kept->by_group[s->supernodes[k].group];
         if (!own->kept) {
             buffer_clear(ctx, memory);
-        } else if (!BUFFER_DIRTY(ctx, memory, PART(own->numbers, front_floats(own)))) {
+        } else if (!BUFFER_DIRTY(ctx, memory, PART(own->numbers, front_floats(f, own)))) {
             return false;
         }
     }

@@ -79,7 +79,7 @@ static void update_coordinates(void *data, int part, int begin, int end) {
 static bool run_loop(inverse *inv, const vec4 *q, vec4 *z) {
     basis *b = &inv->basis;
     basis_to_frame(b, q, z);
-    if (!subspace_project(b, z, b->work[0])) {
+    if (!b->plan.loop->project(b, z, b->work[0])) {
         return false;
     }
     tasks_over_vertices(b->m->ctx, update_coordinates, &(coordinate_loop){inv, z, b->work[0], z});
@@ -116,12 +116,13 @@ static basis_plan set_up(inverse *inv) {
     ((subspace_method *)inv)->policy =
         (policy){&inv->basis, o, given->substitute, .substitute_data = given->substitute_data};
     return (basis_plan){.loop = collapses ? NULL : form,
+                        .refreshes_blocks = o->block_refresh != SOLVER_BLOCKS_WITH_BASIS,
                         .noise = given->basis_noise,
-                        .packs = collapses && o->precision == SOLVER_PRECISION_AUTO,
+                        .packs = !is_explicit && o->precision == SOLVER_PRECISION_AUTO,
                         .corotates = options_corotate(o),
                         .tracks_edits = true,
                         .patches = collapses && o->basis_policy == SOLVER_POLICY_ADAPTIVE,
-                        .expects_changes = o->rebuild_steps > 1};
+                        .expects_changes = collapses && o->rebuild_steps > 1};
 }
 
 static bool begin_iteration(inverse *inv, policy *p, const inverse_moment *now, bool *changed) {
@@ -133,11 +134,13 @@ static bool begin_iteration(inverse *inv, policy *p, const inverse_moment *now, 
     if (renews_blocks || doubled || b->m->mostly_guided) {
         basis_follow(b, now->it->x);
     }
+    const unsigned builds = b->builds;
     if (!policy_adapt(p, now->it->x, now->progress, now->step, changed)) {
         return false;
     }
-    return !renews_blocks || blocks == SOLVER_BLOCKS_WITH_BASIS ||
-           subspace_refresh_blocks(b, now->it->x);
+    // A basis that was just built has its blocks.
+    return !renews_blocks || !b->plan.refreshes_blocks || b->builds != builds ||
+           b->plan.loop->refresh(b, now->it->x);
 }
 
 static bool refresh(inverse *inv, inverse_reason reason, const inverse_moment *now, bool *changed) {
