@@ -22,7 +22,7 @@ condense_library(solver
     basis/refactor.c basis/repair.c basis/snapshot.c
     model/balance.c model/colouring.c model/contact.c model/contact_law.c model/contact_plane.c model/contact_stiffness.c
     model/energy.c model/hessian.c model/layout.c model/model.c
-    model/numbering.c model/pattern.c model/strain.c model/stress.c model/subdomain.c model/support.c
+    model/numbering.c model/pattern.c model/pieces.c model/strain.c model/stress.c model/subdomain.c model/support.c
     model/sweep.c model/term.c model/transfer.c
     input/call.c input/check.c input/contacts.c input/input.c input/term.c
     linalg/blas.c linalg/blas_memory.c linalg/openmp.c

@@ -1,4 +1,5 @@
 #include "basis/basis.h"
+#include "model/pieces.h"
 #include "model/vertex_lanes.h"
 #include "simd/rotation.h"
 
@@ -23,6 +24,12 @@ KERNEL void sum_edges(const basis *b, const vec4 *x, const int vertex[LANE_COUNT
         int other[LANE_COUNT];
         UNROLLED for (int lane = 0; lane < LANE_COUNT; lane++) {
             other[lane] = *(k < degree[lane] ? &neighbours[lane][k] : &vertex[lane]);
+        }
+        // A stiff piece's rotation must be exact, right up to its soft neighbours.
+        for (int lane = 0; b->m->piece_count > 0 && lane < LANE_COUNT; lane++) {
+            if (is_far_softer(b->held.stiffness, other[lane], vertex[lane])) {
+                other[lane] = vertex[lane];
+            }
         }
         lanes now[3], before[3], square = lanes_of(1e-200);
         gather_group(x, other, now);

@@ -50,6 +50,7 @@ typedef struct {
     double flexing; // the mean square of the rest of the move, in extents
     double mass, extent;
     double stiffness_ratio; // over its inertia
+    bool rigid;             // it takes the rigid part alone
     bool pivots;            // about `centre`, which is pinned
     // Scratch.
     moments sums;

@@ -57,14 +57,17 @@ static bool aim_at_rigid_part(engine *e) {
     turn_fit(e, e->direction);
     EACH_TURNING_BODY(e, body) {
         const double sine = vec4_length(body->spin), angle = asin(fmin(sine, 1));
-        stretches |= turn_stretch(body, angle) > RIGID_STRETCH;
-        body->spin *= sine > 0 ? angle / sine : 0;
+        const bool stiff = turn_stretch(body, angle) > RIGID_STRETCH;
+        stretches |= stiff;
+        body->rigid =
+            stiff || e->m->piece_count == 0; // a soft piece must bend to follow a stiff one
+        body->spin *= body->rigid && sine > 0 ? angle / sine : 0;
     }
     if (!stretches) {
         return false;
     }
     vector_add(e->ctx, e->now.x, 1, e->direction, e->straight);
-    turn_bend(e, NULL, 1, e->direction);
+    turn_bend(e, e->direction, 1, e->direction);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/tasks.h"
 #include "model/pattern.h"
+#include "model/pieces.h"
 
 // In the fit, the pins together weigh this many times as much as the body.
 static const double PIN_WEIGHT = 1e9;
@@ -14,7 +15,8 @@ enum { SAMPLED_PINS = 8 };          // usually enough to show that a body cannot
 enum { WIDTH = RIGID_MOTIONS + 1 }; // of the normal equations, with their right side
 
 static turning_body *body_at(const engine *e, int v) {
-    return e->bodies.at + (e->bodies.count > 1 ? e->m->body_of.at[v] : 0);
+    const int *labels = e->m->piece_count > 0 ? e->m->piece_of.at : e->m->body_of.at;
+    return e->bodies.at + (e->bodies.count > 1 ? labels[v] : 0);
 }
 
 // Offsets are in extents, so that translations and spins weigh alike.
@@ -70,10 +72,10 @@ bool turn_prepare(engine *e) {
         return true;
     }
     const bool apart = m->contacts.all.count > 0 || e->bodies.count > 1;
-    if (apart && !pattern_find_bodies(e->m)) {
+    if (!pieces_find(e->m) || (apart && !pattern_find_bodies(e->m))) {
         return false;
     }
-    const int count = apart ? m->body_count : 1;
+    const int count = m->piece_count > 0 ? m->piece_count : apart ? m->body_count : 1;
     if (!LIST_RESERVE(e->ctx, e->bodies, count)) {
         return false;
     }
@@ -143,7 +145,7 @@ static void find_moments(const engine *e, const vec4 *move) {
         return;
     }
     for (int begin = 0, end = 0; begin < e->ctx->vertex_count; begin = end) {
-        while (end < e->ctx->vertex_count && e->m->body_of.at[end] == e->m->body_of.at[begin]) {
+        while (end < e->ctx->vertex_count && body_at(e, end) == body_at(e, begin)) {
             end++;
         }
         const moments run = moments_of(e, move, begin, end);
@@ -216,6 +218,7 @@ void turn_fit(engine *e, const vec4 *move) {
     EACH_TURNING_BODY(e, body) {
         body->translation = body->spin = (vec4){0};
         body->flexing = 0;
+        body->rigid = false;
         if (body->extent > 0) {
             fit_body(body);
         }
@@ -239,7 +242,7 @@ static void bend_part(void *data, int part, int begin, int end) {
         const turning_body *body = body_at(job.e, v);
         const vec4 r = x[v] - body->centre, w = job.s * body->spin,
                    shift = job.s * body->translation;
-        const vec4 rest = job.move ? job.s * job.move[v] - shift - vec4_cross(w, r) : (vec4){0};
+        const vec4 rest = !body->rigid ? job.s * job.move[v] - shift - vec4_cross(w, r) : (vec4){0};
         const vec4 across = vec4_cross(w, r + rest);
         const vec4 chord =
             shift + rest + body->sine * across + body->versine * vec4_cross(w, across);

@@ -9,7 +9,7 @@
 #include "driver/engine.h"
 
 // Finds whether the model has inertia and its pins leave it a way to turn, which sets `may_turn`.
-// Where there are contacts, each body turns by itself.
+// Where there are contacts, each body turns by itself, and so does each of model/pieces.h's pieces.
 bool turn_prepare(engine *e);
 
 // Finds each body's rigid part of a move from `now`, within what the pins allow.
@@ -20,8 +20,8 @@ static inline double turn_stretch(const turning_body *body, double angle) {
     return angle * angle * body->stiffness_ratio;
 }
 
-// Sets `chord` to where the share `s` of `move` ends up, less `now`. With no `move`, it is the
-// rigid part alone. A body with no spin goes straight.
+// Sets `chord` to where the share `s` of `move` ends up, less `now`. A body that is marked
+// `rigid` takes the rigid part alone. One with no spin goes straight.
 void turn_bend(const engine *e, const vec4 *move, double s, vec4 *chord);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the name is declared here

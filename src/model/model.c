@@ -25,6 +25,7 @@ void model_release(model *m) {
     EACH_TERM(m, t) { arena_clear(m->ctx, &t->memory); }
     arena_clear(m->ctx, &m->terms.memory);
     arena_clear(m->ctx, &m->body_of.memory);
+    arena_clear(m->ctx, &m->piece_of.memory);
     arena_clear(m->ctx, &m->contacts.all.memory);
     arena_clear(m->ctx, &m->material.memory);
     arena_clear(m->ctx, &m->pattern.memory);

@@ -75,6 +75,9 @@ typedef struct {
     LIST(int) body_of; // each vertex, once pattern_find_bodies has run
     int body_count;
     unsigned bodies_seen;
+    LIST(int) piece_of; // as pieces.h has them
+    int piece_count;
+    unsigned pieces_seen;
     unsigned material_seen, pattern_version;
     int pattern_vertices;
     double *hessian;        // from the latest assembly
