@@ -156,6 +156,8 @@ contact_sums contacts_evaluate(const model *m, const vec4 *x, vec4 *g);
 // ---- contact_plane.c: those that follow their vertices ----
 
 contact_plane contact_plane_at(const contact *c, const vec4 *x);
+// Its `bend` alone, which is not finite if the plane has collapsed.
+double contact_bend_at(const contact *c, const vec4 *x);
 // The gradients of its weights along its plane. Returns whether it follows one.
 bool contact_find_slopes(const contact *c, const vec4 *x, vec4 slopes[SOLVER_CONTACT_ARITY]);
 // At each iterate. Returns whether that has changed the energy.

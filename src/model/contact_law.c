@@ -69,6 +69,15 @@ static void add_multiplier(const contact *c, const vec4 *x, vec4 *g) {
     }
 }
 
+// Most are, and need no plane.
+static bool is_idle(const model *m, const contact *c, const vec4 *x) {
+    if (c->split == 0 || c->limit > 0 || contact_load(c) > 0 || m->contacts.presumed) {
+        return false;
+    }
+    const contact_plane plane = {.bend = contact_bend_at(c, x)};
+    return contact_opening(m, c, contact_move(m, c, &plane, x)) >= 0;
+}
+
 contact_sums contacts_evaluate(const model *m, const vec4 *x, vec4 *g) {
     contact_sums sums = {0};
     EACH_CONTACT(m, c) {
@@ -77,6 +86,9 @@ contact_sums contacts_evaluate(const model *m, const vec4 *x, vec4 *g) {
         }
         if (m->contacts.probing) {
             add_multiplier(c, x, g);
+            continue;
+        }
+        if (is_idle(m, c, x)) {
             continue;
         }
         const contact_state s = contact_state_at(m, c, x);

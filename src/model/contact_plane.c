@@ -16,15 +16,37 @@ typedef struct {
     vec4 duals[2]; // of the tangents
 } plane_basis;
 
+static inline vec4 find_area(const contact *c, const vec4 *x, vec4 *first, vec4 *second) {
+    const int *v = c->vertices;
+    *first = x[v[3 - c->split]] - x[v[2 - c->split]];
+    *second = c->count == 4 ? x[v[3]] - x[v[c->split]] : (vec4){0, 0, 1};
+    return vec4_cross(*first, *second);
+}
+
+static inline vec4 find_offset(const contact *c, const vec4 *x) {
+    vec4 offset = {0};
+    for (int a = 1; a < c->count; a++) {
+        offset += c->weights[a] * (x[c->vertices[a]] - x[c->vertices[0]]);
+    }
+    return offset;
+}
+
+double contact_bend_at(const contact *c, const vec4 *x) {
+    if (c->split == 0 || c->strayed) {
+        return 0;
+    }
+    vec4 first, second;
+    const vec4 area = find_area(c, x, &first, &second), offset = find_offset(c, x);
+    return vec4_dot(area, offset) / vec4_length(area) - vec4_dot(c->normal, offset);
+}
+
 // Returns whether the contact follows a plane there.
 static inline bool find_basis(const contact *c, const vec4 *x, plane_basis *basis) {
     if (c->split == 0 || c->strayed) {
         return false;
     }
-    const int *v = c->vertices;
-    const vec4 first = x[v[3 - c->split]] - x[v[2 - c->split]];
-    const vec4 second = c->count == 4 ? x[v[3]] - x[v[c->split]] : (vec4){0, 0, 1};
-    const vec4 area = vec4_cross(first, second);
+    vec4 first, second;
+    const vec4 area = find_area(c, x, &first, &second);
     const double scale = 1 / vec4_length(area);
     basis->normal = scale * area;
     basis->duals[0] = scale * vec4_cross(second, basis->normal);
@@ -43,10 +65,7 @@ contact_plane contact_plane_at(const contact *c, const vec4 *x) {
     if (!find_basis(c, x, &basis)) {
         return plane;
     }
-    vec4 offset = {0};
-    for (int a = 1; a < c->count; a++) {
-        offset += c->weights[a] * (x[c->vertices[a]] - x[c->vertices[0]]);
-    }
+    const vec4 offset = find_offset(c, x);
     const double slides[2] = {vec4_dot(basis.duals[0], offset), vec4_dot(basis.duals[1], offset)};
     plane.normal = basis.normal;
     plane.bend = vec4_dot(basis.normal - c->normal, offset);
