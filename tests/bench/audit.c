@@ -46,6 +46,9 @@ static double free_norm(const scene_description *scene, const condense_mesh_boun
 }
 
 void audit_trial(const bench_case *c, const double *poses, trial *t) {
+    if (c->scene->collisions && c->scene->shells.count > 0) {
+        return;
+    }
     scene_description bare = *c->scene;
     bench_case without_contact = *c;
     bare.obstacle_count = 0;

@@ -2,7 +2,8 @@
 //
 // Contact forces are the solver's own unknowns, so a vertex that touches a plane is left out of the
 // residual, and only has to be outside the plane. With collisions, which can press on any part
-// of the surface, the residual is that of the inner vertices.
+// of the surface, the residual is that of the inner vertices. Sheets have none, and are not
+// audited.
 #ifndef BENCH_AUDIT_H
 #define BENCH_AUDIT_H
 

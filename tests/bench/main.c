@@ -28,6 +28,7 @@ static const suite SUITES[] = {
      {"collisions", "Bodies that meet themselves and each other", "newton", .budget = 120}},
     {suite_compare,
      {"untouched", "Collisions where nothing touches", "no-collisions", .runs = 5, .budget = 10}},
+    {suite_compare, {"cloth", "Sheets that are wrung", "newton default-tolerance", .budget = 30}},
     {suite_compare, {"materials", "Each material model", "newton", .budget = 2}},
     {suite_compare, {"turning", "Blocks that swing on a hinge", "newton", .budget = 10}},
     {suite_compare, {"torture", "Hard cases", "newton", .budget = 10}},

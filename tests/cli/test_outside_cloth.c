@@ -19,7 +19,7 @@ static void twist(void **state) {
 static void fine_twist(void **state) {
     (void)state;
     uncrossed_write(harness_outside_scene("cloth/fine_twist.json"));
-    run(40);
+    run(30);
 }
 
 static void drape(void **state) {
