@@ -11,7 +11,7 @@ endif()
 # The solver's internal library comes after the scenes, so that it also serves their calls.
 condense_program(condense_bench
   SOURCES main.c audit.c bandwidth.c bench.c calculix.c cases.c command.c compare.c contest.c deck.c
-          errors.c peers.c
+          errors.c iterations.c peers.c
           hessian.c islands.c pairs.c petsc_matrix.c petsc_threads.c scalar_term.c snes.c trial.c
           cloth_terms.c
           live.c ${PROJECT_SOURCE_DIR}/examples/surgery/operation.c
