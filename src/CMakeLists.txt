@@ -37,7 +37,7 @@ condense_library(solver
   KERNELS
     basis/rotation_kernels.c basis/star_kernels.c model/block_kernels.c model/energy_kernels.c
     linalg/cholesky_load_kernels.c linalg/dense_kernels.c linalg/packed_load_kernels.c
-    linalg/frontal_inverse_kernels.c
+    linalg/frontal_inverse_kernels.c linalg/substitution_kernels.c
     linalg/frontal_kernels.c linalg/packed_kernels.c linalg/vector_kernels.c
   LINK ${CHOLMOD_LIBRARY} ${OPENBLAS_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 target_include_directories(condense_solver SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR}

@@ -23,10 +23,6 @@ static const double PRESSED = 2, PRESSED_REPAIRED = 4;
 // The contraction is trusted once this share of a rebuild has been spent, and this many iterations,
 // which bounds the loss where a rebuild does not help.
 static const double TRIAL_SHARE = 0.3, LEAST_TRIAL = 2;
-// A static solve goes far, and its straight steps stress a body that should bend. A basis built
-// while this many digits remain holds that false stress and gains little, so the old one gets
-// longer.
-static const double FAR_DIGITS = 3.5, STATIC_TRIAL_SHARE = 1.5;
 // A rebuild also serves later solves, so this solve is charged only a share of it. A host that
 // spreads rebuilds cares for each solve's own time.
 static const double CHARGED_SHARE = 0.7;
@@ -246,9 +242,7 @@ static bool is_too_slow(const policy *p) {
     const double cost = policy_rebuild_cost(p), digits = c->log_residuals[0];
     const double remaining = digits / fmax(-log10(b->stats->contraction), SLOWEST);
     const double charged = spreads_rebuilds(p) ? cost : CHARGED_SHARE * cost;
-    const bool on_its_way = b->m->weight == 0 && digits > FAR_DIGITS;
-    const double trial = on_its_way ? STATIC_TRIAL_SHARE : TRIAL_SHARE;
-    return c->spent >= fmax(trial * cost, LEAST_TRIAL) &&
+    return c->spent >= fmax(TRIAL_SHARE * cost, LEAST_TRIAL) &&
            remaining > charged + FRESH_WORK_PER_DIGIT * digits;
 }
 

@@ -10,7 +10,7 @@ static const double COARSE_FIT = 1e-2, FINE_FIT = 1e-6;
 // long spring counts for no more than a short edge.
 KERNEL void sum_edges(const basis *b, const vec4 *x, const int vertex[LANE_COUNT], lanes A[3][3]) {
     const graph *g = &b->m->material;
-    const int *neighbours[LANE_COUNT];
+    const int *neighbours[LANE_COUNT], *piece = has_pieces(b->m) ? b->m->piece_of.at : NULL;
     int degree[LANE_COUNT], most = 0;
     UNROLLED for (int lane = 0; lane < LANE_COUNT; lane++) {
         neighbours[lane] = g->neighbour + g->start[vertex[lane]];
@@ -26,8 +26,9 @@ KERNEL void sum_edges(const basis *b, const vec4 *x, const int vertex[LANE_COUNT
             other[lane] = *(k < degree[lane] ? &neighbours[lane][k] : &vertex[lane]);
         }
         // A stiff piece's rotation must be exact, right up to its soft neighbours.
-        for (int lane = 0; b->m->piece_count > 0 && lane < LANE_COUNT; lane++) {
-            if (is_far_softer(b->held.stiffness, other[lane], vertex[lane])) {
+        for (int lane = 0; piece && lane < LANE_COUNT; lane++) {
+            if (piece[other[lane]] != piece[vertex[lane]] &&
+                is_far_softer(b->held.stiffness, other[lane], vertex[lane])) {
                 other[lane] = vertex[lane];
             }
         }

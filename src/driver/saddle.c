@@ -1,5 +1,5 @@
 // A static solve can come to rest on a saddle, such as a column that stays straight past its
-// buckling load. The factorisation tells: the Hessian there is not positive definite.
+// buckling load. The Hessian there is not positive definite.
 #include "driver/krylov.h"
 #include "driver/line_search.h"
 #include "driver/stages.h"
@@ -11,16 +11,25 @@ enum { MOST_STEPS = 60, ESCAPE_TRIALS = 20 };
 // makes negative curvature certain, so then it goes on longer.
 static const double ENOUGH = 1e-8, ENOUGH_IF_REPAIRED = 1e-20;
 static const double LONGEST_ESCAPE = 0.1; // of the extent
+// The squared residual that shows stability, beside the 0.01 or more that any one mode expects.
+static const double NO_MODE_LEFT = 1e-8;
+// It takes at least this many steps to get there, and their pace is believed after the second.
+enum { LEAST_STEPS = 4, TRIAL_STEPS = 2 };
 
-// Irregular, with a mean that is not zero, and the same for a vertex wherever the model has it.
+// Between 0 and 1, and the same for a vertex wherever the model has it.
+static double irregular(const model *m, int v, int axis) {
+    uint64_t bits = (3 * (uint64_t)m->host_of[v] + axis + 1) * 0x9E3779B97F4A7C15U;
+    bits = (bits ^ bits >> 31) * 0xBF58476D1CE4E5B9U;
+    return 0x1p-53 * (double)(bits >> 11);
+}
+
+// Its mean is not zero, for the softest modes' sake.
 static void set_test_load(const engine *e, vec4 *load) {
     const model *m = e->m;
     for (int v = 0; v < e->ctx->vertex_count; v++) {
         load[v] = (vec4){0};
         for (int axis = 0; axis < e->ctx->dimension; axis++) {
-            uint64_t bits = (3 * (uint64_t)m->host_of[v] + axis + 1) * 0x9E3779B97F4A7C15U;
-            bits = (bits ^ bits >> 31) * 0xBF58476D1CE4E5B9U;
-            load[v][axis] = m->stiffness[v] * (0x1p-53 * (double)(bits >> 11) - 0.4);
+            load[v][axis] = m->stiffness[v] * (irregular(m, v, axis) - 0.4);
         }
         load[v] = vec4_without(load[v], m->fixed[v]);
     }
@@ -44,10 +53,63 @@ static bool find_negative_curvature(engine *e, double enough, bool *found) {
     return true;
 }
 
+// Every mode of the factor gets about a unit share of this, and a softer one more.
+static void set_even_load(const engine *e, const double *factored, vec4 *load) {
+    const model *m = e->m;
+    for (int v = 0; v < e->ctx->vertex_count; v++) {
+        const double size = sqrt(MAX(m->stiffness[v], factored[v]));
+        load[v] = (vec4){0};
+        for (int axis = 0; axis < e->ctx->dimension; axis++) {
+            load[v][axis] = size * (irregular(m, v, axis) - 0.5);
+        }
+        load[v] = vec4_without(load[v], m->fixed[v]);
+    }
+}
+
+// Until they meet negative curvature, conjugate gradients cannot lessen an unstable mode's share of
+// the residual. So if an older factor steers that far below any mode's share, there is none.
+static bool show_stable(engine *e, bool *stable) {
+    const double most = inverse_steps_worth_a_factor(e->inverse);
+    inverse_factor held;
+    *stable = false;
+    if (most < LEAST_STEPS || e->m->contacts.all.count > 0) {
+        return true;
+    }
+    if (!inverse_find_factor(e->inverse, INVERSE_IF_HELD, e->now.x, &held)) {
+        return false;
+    }
+    if (!held.available || held.repaired) {
+        return true;
+    }
+    if (!inverse_find_factor(e->inverse, INVERSE_NEARBY, e->now.x, &held) ||
+        !hessian_assemble(e->m, e->now.x)) {
+        return false;
+    }
+    krylov k = krylov_start(e);
+    double first = 0;
+    set_even_load(e, held.stiffness, k.residual);
+    for (int step = 0; !*stable; step++) {
+        if (!krylov_advance(e, &k)) {
+            return false;
+        }
+        first = step == 0 ? k.size : first;
+        const bool on_course = k.size <= first * pow(NO_MODE_LEFT / first, step / most);
+        if (!(k.step > 0) || (step >= TRIAL_STEPS && !on_course)) {
+            break;
+        }
+        *stable = k.size < NO_MODE_LEFT;
+    }
+    return true;
+}
+
 bool saddle_find(engine *e, bool *found) {
     inverse_factor here;
+    bool stable = e->settings->accepts_saddles;
     *found = false;
-    if (e->settings->accepts_saddles) {
+    if (!stable && !show_stable(e, &stable)) {
+        return false;
+    }
+    if (stable) {
         return true;
     }
     if (!inverse_find_factor(e->inverse, INVERSE_HERE, e->now.x, &here) ||

@@ -18,6 +18,7 @@ struct cholesky {
     const symbolic *s;
     workshop *shop;
     cholmod_factor *L;
+    substitution plan;
     bool succeeded; // CHOLMOD's latest call
     double y[];     // the vector of a solve, and then room for the tallest column
 };
@@ -133,7 +134,8 @@ cholesky *cholesky_create(context *ctx, const symbolic *s) {
     }
     c->memory = memory;
     c->s = s;
-    if (!open_shop(ctx, c) || !(expand_supernodes(c) || foreign_failure(ctx, &c->shop->common))) {
+    if (!open_shop(ctx, c) || !substitution_lay_out(ctx, s, &c->plan) ||
+        !(expand_supernodes(c) || foreign_failure(ctx, &c->shop->common))) {
         cholesky_destroy(ctx, c);
         return NULL;
     }
@@ -146,6 +148,7 @@ void cholesky_destroy(context *ctx, cholesky *c) {
         foreign_start(&common);
         cholmod_l_free_factor(&c->L, &common);
         close_shop(ctx, c);
+        substitution_clear(ctx, &c->plan);
         arena_clear(ctx, &c->memory);
     }
 }
@@ -246,9 +249,9 @@ static bool solve(context *ctx, right_sides job, const vec4 *scale, const vec4 *
                        job.y + k * n + d * column);
         }
     }
-    if (symbolic_is_small(s)) {
+    if (job.count == 1 || symbolic_is_small(s)) {
         for (int k = 0; k < job.count; k++) {
-            substitution_solve(s, c->L->x, job.y + k * n, job.y + job.count * n);
+            substitution_solve(ctx, s, &c->plan, c->L->x, job.y + k * n, job.y + job.count * n);
         }
     } else if (!blas_run(ctx, (blas_work){substitute, &job, .threads = 1})) {
         return false;

@@ -101,6 +101,6 @@ const form_table form_doubles = {.create = create,
                                  .selected_inverse = selected_inverse,
                                  .least_pivot = least_pivot,
                                  .exact = true,
-                                 .solve_cost_per_entry = 1.5,
+                                 .solve_cost_per_entry = 0.6,
                                  .compute_cost_per_entry = 6,
                                  .compute_cost_per_flop = 0.02};

@@ -59,6 +59,7 @@ bool inverse_only_steers(const solver_options *o) {
 inverse_traits inverse_traits_of(const inverse *inv) {
     inverse_traits traits = inv->kind->traits;
     traits.faithful = traits.global && !inv->basis.plan.loop;
+    traits.corotates = inv->basis.plan.corotates && inv->given.m->ctx->dimension > 1;
     return traits;
 }
 
@@ -84,6 +85,14 @@ bool inverse_apply(inverse *inv, const inverse_moment *now, const vec4 *q, vec4 
 
 double inverse_rebuild_cost(const inverse *inv) {
     return inv->kind->rebuild_cost ? inv->kind->rebuild_cost(inv) : 0;
+}
+
+// A new basis would also serve the next solve, which the old one serves no better than this.
+double inverse_steps_worth_a_factor(const inverse *inv) {
+    const factor_facts *facts = &inv->basis.facts;
+    const double cost = inverse_rebuild_cost(inv);
+    return cost > 0 ? cost - inv->given.stats->iterations
+                    : facts->compute_cost / (facts->solve_cost + 1);
 }
 
 double inverse_factor_cost(const inverse *inv) { return inv->basis.facts.compute_cost; }
@@ -183,7 +192,8 @@ bool inverse_find_factor(inverse *inv, inverse_grade grade, const vec4 *x, inver
         ok = basis_build(b, x, SOLVER_REBUILD_SLOW);
     }
     b = inv->chosen;
-    *found = (inverse_factor){ok, built, b->facts.exact, b->repair > 0, b->singular};
+    *found =
+        (inverse_factor){ok, built, b->facts.exact, b->repair > 0, b->singular, b->held.stiffness};
     return ok;
 }
 

@@ -35,6 +35,7 @@ typedef struct {
     bool smooths;      // it moves each vertex a little, so kinks and walls do not trouble it
     bool global;       // it moves a body as a whole, so a step can turn one
     bool faithful;     // its direction is near Newton's at every vertex
+    bool corotates;    // it turns with the body, afresh whenever its age is zero
 } inverse_traits;
 
 inverse_traits inverse_traits_of(const inverse *inv);
@@ -65,6 +66,10 @@ bool inverse_apply(inverse *inv, const inverse_moment *now, const vec4 *q, vec4 
 // Of a rebuild, in iterations, where something may be done in its place. Otherwise zero.
 double inverse_rebuild_cost(const inverse *inv);
 
+// How many steps of conjugate gradients on the factor that it holds are a better buy, at the end of
+// a solve, than a new one.
+double inverse_steps_worth_a_factor(const inverse *inv);
+
 // Of computing its factor, in nanoseconds on one core, as counted from its size.
 double inverse_factor_cost(const inverse *inv);
 
@@ -92,6 +97,7 @@ typedef enum {
 typedef struct {
     bool available, built_now;
     bool exact, repaired, singular;
+    const double *stiffness; // of each vertex, as it was factored
 } inverse_factor;
 
 // Chooses the factor that the next function uses.

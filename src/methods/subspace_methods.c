@@ -20,6 +20,10 @@ static const double DESCENT_SHARE = 0.5;
 // solve: at this age, and each time that it has doubled. Contacts make that dearer, so they skip
 // one. A sheet, which is what has guides, is stiff only in its own plane, and is fitted every time.
 enum { FIRST_REFIT = 8 };
+// While a static solve strides on, its residual is the false stress of straight steps, which a new
+// basis would only take in. So the basis is not judged, unless less than this share of a direction
+// could be taken.
+static const double LEAST_STRIDE = 0.04;
 
 typedef struct {
     inverse base;
@@ -133,6 +137,9 @@ static bool begin_iteration(inverse *inv, policy *p, const inverse_moment *now, 
     const bool doubled = now->age >= first && (now->age & (now->age - 1)) == 0;
     if (renews_blocks || doubled || b->m->mostly_guided) {
         basis_follow(b, now->it->x);
+    }
+    if (b->m->weight == 0 && now->age == 0 && now->step >= LEAST_STRIDE) {
+        policy_restart_measure(p);
     }
     const unsigned builds = b->builds;
     if (!policy_adapt(p, now->it->x, now->progress, now->step, changed)) {

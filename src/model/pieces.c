@@ -1,15 +1,37 @@
-#include "model/pieces.h"
+#include "model/piece// Fewer vertices are only a sliver, or the end of a stiff spring.
+enum { LEAST_PIECE = 12 };
+
+s.h "
 
 #include "model/pattern.h"
 #include "sets/disjoint.h"
 
-static bool has_contrast(const model *m) {
+    static bool
+    has_contrast(const model *m) {
     double least = INFINITY, most = 0;
     for (int v = 0; v < m->ctx->vertex_count; v++) {
         least = MIN(least, m->stiffness[v]);
         most = MAX(most, m->stiffness[v]);
     }
     return most > STIFFNESS_JUMP * least;
+}
+
+static void absorb_small_sets(const model *m, int *parents, int *sizes) {
+    const graph *g = &m->material;
+    const int n = m->ctx->vertex_count;
+    memset(sizes, 0, n * sizeof *sizes);
+    for (int v = 0; v < n; v++) {
+        sizes[set_find(parents, v)]++;
+    }
+    for (int v = 0; v < n; v++) {
+        for (int edge = g->start[v]; g->neighbour[edge] < v; edge++) {
+            const int a = set_find(parents, v), b = set_find(parents, g->neighbour[edge]);
+            if (a != b && MIN(sizes[a], sizes[b]) < LEAST_PIECE) {
+                set_join(parents, a, b);
+                sizes[set_find(parents, a)] = sizes[a] + sizes[b];
+            }
+        }
+    }
 }
 
 // Returns how many there are. A root is its set's lowest vertex, so it is numbered before the rest.
@@ -26,6 +48,7 @@ static int label(const model *m, int *labels) {
             }
         }
     }
+    absorb_small_sets(m, parents, labels);
     for (int v = 0; v < n; v++) {
         const int root = set_find(parents, v);
         labels[v] = root == v ? count++ : labels[root];
@@ -38,10 +61,10 @@ bool pieces_find(model *m) {
         return false;
     }
     const unsigned version = m->material_version + m->material_edits;
-    if (m->pieces_seen == version && m->stiffness_total > 0) {
+    if (m->pieces_seen == version && m->piece_of.count == m->ctx->vertex_count) {
         return true;
     }
-    m->piece_count = 0;
+    m->piece_count = m->piece_of.count = 0;
     if (m->stiffness_total > 0 && has_contrast(m)) {
         if (!pattern_find_bodies(m) || !LIST_RESERVE(m->ctx, m->piece_of, m->ctx->vertex_count)) {
             return false;
@@ -49,6 +72,7 @@ bool pieces_find(model *m) {
         const int count = label(m, m->piece_of.at);
         m->piece_count = count > m->body_count ? count : 0;
     }
-    m->pieces_seen = m->stiffness_total > 0 ? version : 0;
+    m->pieces_seen = version;
+    m->piece_of.count = m->stiffness_total > 0 ? m->ctx->vertex_count : 0;
     return true;
 }

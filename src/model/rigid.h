@@ -11,7 +11,7 @@ enum { RIGID_MOTIONS = 6 };
 static inline vec4 rigid_motion(int dimension, int motion, vec4 offset) {
     const int next = (motion + 1) % 3, last = (motion + 2) % 3;
     vec4 move = {0};
-    if (motion < dimension) {
+    if (motion < 3 && motion < dimension) {
         move[motion] = 1;
     } else if (motion >= 3 && next < dimension && last < dimension) {
         move[next] = -offset[last];

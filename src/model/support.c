@@ -55,6 +55,25 @@ static vec4 motion_at(const body *b, int motion, int v) {
     return rigid_motion(b->m->ctx->dimension, motion, offset);
 }
 
+// This is the usual case, and needs no product with the Hessian.
+static bool pins_alone_hold(const body *b) {
+    const model *m = b->m;
+    const int d = m->ctx->dimension;
+    double Q[RIGID_MOTIONS][RIGID_MOTIONS] = {0}, size = 0;
+    for (int k = 0; k < b->count; k++) {
+        const int v = b->members[k];
+        size += m->stiffness[v];
+        for (int i = 0; m->fixed[v] && i < RIGID_MOTIONS; i++) {
+            const vec4 force = m->stiffness[v] * vec4_only(motion_at(b, i, v), m->fixed[v]);
+            for (int j = 0; j < RIGID_MOTIONS; j++) {
+                Q[i][j] += vec4_dot(force, motion_at(b, j, v));
+            }
+        }
+    }
+    return dense_eliminate(RIGID_MOTIONS, RIGID_MOTIONS, &Q[0][0], NO_STIFFNESS * size) ==
+           d * (d + 1) / 2;
+}
+
 static bool check_body(body *b) {
     const model *m = b->m;
     double Q[RIGID_MOTIONS][RIGID_MOTIONS] = {0}, N[RIGID_MOTIONS][RIGID_MOTIONS] = {0}, size = 0;
@@ -105,7 +124,7 @@ bool hessian_check_support(model *m, const vec4 *x) {
     for (int v = 0; ok && v < ctx->vertex_count; v++) {
         if (!b.seen[v]) {
             collect(&b, v);
-            ok = check_body(&b);
+            ok = pins_alone_hold(&b) || check_body(&b);
         }
     }
     arena_clear(ctx, &scratch);

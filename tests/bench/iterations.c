@@ -53,7 +53,8 @@ static void time_back_ends(const bench_case *c, void *data) {
 }
 
 void suite_iterations(const bench_plan *plan) {
-    puts("| Case | Elements | Solver | Iterations | Time an iteration (ms) |\n|---|--:|---|--:|--:|");
+    puts("| Case | Elements | Solver | Iterations | Time an iteration (ms) "
+         "|\n|---|--:|---|--:|--:|");
     cases_visit(plan, time_back_ends, (void *)plan);
     printf("\nThe whole time of steps of up to %d iterations, over their number.\n"
            "`cd-plain` has no Chebyshev acceleration, and new blocks at each iteration.\n",
