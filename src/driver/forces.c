@@ -12,7 +12,7 @@ static const double SHALLOW = 0.1;
 enum { MOST_BLOCK_ROWS = 1500 };
 // Each entry of a block is worth so many nanoseconds of factoring. A small one is never too dear.
 static const double ENTRY_COST = 50;
-static const double LEAST_DEAR_ROWS = 100;
+static const double LEAST_DEAR_ROWS = 150;
 _Static_assert(COULOMB_RANK == 2 * (int)LBFGS_PAIRS, "each pair gives two columns");
 static const double EXCUSED_SLACK = 0.5;
 

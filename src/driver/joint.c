@@ -84,7 +84,7 @@ static bool find_direction(engine *e, joint_solution *solution) {
 static double share_to_take(engine *e) {
     joint_course *course = &e->s.joint;
     const double size = vector_largest(e->ctx, e->direction), before = course->size * e->s.step;
-    const double shortest = JOINT_SHORT_MOVE * e->m->extent;
+    const double shortest = joint_short_move(e->m);
     if (course->moves == 1) {
         vector_add(e->ctx, e->now.x, -1, e->m->start, e->spare);
         course->reach =

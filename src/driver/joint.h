@@ -49,7 +49,9 @@ typedef struct {
 // Finds the engine's direction, with its history and `trial`, `best` and `spare` for scratch.
 bool joint_solve(engine *e, double enough, joint_solution *solution);
 
-// Of the extent: a move so short that no guard holds it back.
-#define JOINT_SHORT_MOVE 3e-4
+// A move so short that no guard holds it back. Vertices that are all in one place need none.
+static inline double joint_short_move(const model *m) {
+    return m->extent > 0 ? 3e-4 * m->extent : INFINITY;
+}
 
 #endif

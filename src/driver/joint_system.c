@@ -25,7 +25,7 @@ static bool evaluate_loaded(engine *e, double alpha, const vec4 *p, iterate *it)
 static bool multiply_by_difference(engine *e, const vec4 *p, vec4 *product) {
     const model *m = e->m;
     const double reach = model_seen_reach(m, fmax(m->extent, vector_largest(e->ctx, e->now.x)));
-    const double nudge = NUDGE * reach / vector_largest(e->ctx, p);
+    const double nudge = reach > 0 ? NUDGE * reach / vector_largest(e->ctx, p) : NUDGE;
     if (!evaluate_loaded(e, nudge, p, &e->trial)) {
         return false;
     }
@@ -97,7 +97,7 @@ static double longest_share(const engine *e, int k, bool flat) {
         return INFINITY;
     }
     const double size = vector_largest(e->ctx, e->history.s[k]);
-    const double near = repaired ? fmax(k == 0, JOINT_SHORT_MOVE * e->m->extent / size) : INFINITY;
+    const double near = repaired ? fmax(k == 0, joint_short_move(e->m) / size) : INFINITY;
     return !flat ? near : fmin(near, k == 0 ? 1 : vector_largest(e->ctx, e->direction) / size);
 }
 
