@@ -7,8 +7,24 @@
 #include "basis/basis.h"
 #include "model/pattern.h"
 
-static mat3 from_triangle(const double t[6]) {
+static mat3 from_triangle(const float t[6]) {
     return (mat3){{{t[0], t[1], t[3]}, {t[1], t[2], t[4]}, {t[3], t[4], t[5]}}};
+}
+
+static near_block narrowed(mat3 A) {
+    near_block narrow;
+    for (int k = 0; k < 9; k++) {
+        narrow.entries[k] = (float)A.m[k / 3][k % 3];
+    }
+    return narrow;
+}
+
+static void narrow_rotations(void *data, int part, int begin, int end) {
+    (void)part;
+    const basis *b = data;
+    for (int i = begin; i < end; i++) {
+        b->subspace.rotations[i] = narrowed(basis_rotation(b, i));
+    }
 }
 
 // Leaves the sums and the springs at zero, for the next time.
@@ -17,18 +33,21 @@ static void collect_stars(void *data, int part, int begin, int end) {
     const basis *b = data;
     const subspace *s = &b->subspace;
     for (int i = begin; i < end; i++) {
-        const mat3 R = basis_rotation(b, i);
-        const local_blocks *outside = &s->outside[i];
-        mat3 H =
-            mat3_add(from_triangle(s->stars[i].H), b->m->weight * b->m->mass[i], mat3_diagonal(1));
+        const mat3 R = basis_rotation(b, i), H = mat3_between(R, from_triangle(s->stars[i].H), R);
+        const float *f = s->stars[i].force;
+        const mat3 turned_force = {{{f[0], f[1], f[2]}, {f[3], f[4], f[5]}, {f[6], f[7], f[8]}}};
+        const mat3 force = mat3_product(mat3_transposed(R), turned_force);
+        const mat3 B = mat3_add(force, -1, H);
+        const mat3 K = mat3_add(mat3_add(from_triangle(s->stars[i].energy), -1, force), -1,
+                                mat3_transposed(B));
+        mat3 own = mat3_add(s->outside[i].H, b->m->weight * b->m->mass[i], mat3_diagonal(1));
         if (b->m->contacts.spring > 0) {
-            H = mat3_add(H, 1, s->springs[i]);
+            own = mat3_add(own, 1, mat3_between(R, s->springs[i], R));
             s->springs[i] = (mat3){0};
         }
-        const mat3 B = mat3_load(3, s->stars[i].B);
-        s->blocks[i] = (local_blocks){mat3_add(outside->H, 1, mat3_between(R, H, R)),
-                                      mat3_add(outside->B, 1, mat3_product(mat3_transposed(R), B)),
-                                      mat3_add(outside->K, 1, from_triangle(s->stars[i].K))};
+        s->blocks[i] =
+            (local_blocks){mat3_add(own, s->unit, H), mat3_add(s->outside[i].B, s->unit, B),
+                           mat3_add(s->outside[i].K, s->unit, K)};
         s->stars[i] = (star_sums){0};
     }
 }
@@ -36,7 +55,8 @@ static void collect_stars(void *data, int part, int begin, int end) {
 static bool add_stars(basis *b, const vec4 *x) {
     model *m = b->m;
     const subspace *s = &b->subspace;
-    star_pass pass = {m->ctx, s->near, b->rotated ? b->rotations : NULL, s->stars};
+    star_pass pass = {m->ctx, s->near, s->rotations, 1 / s->unit, s->stars};
+    tasks_over_vertices(m->ctx, narrow_rotations, b);
     block_visitor *add = ISA_SELECT(star_kernels, m->ctx->isa)->add;
     if (!sweep_run(m, &(sweep){.x = x, .hessian = true, .visit = add, .data = &pass})) {
         memset(s->stars, 0, m->ctx->vertex_count * sizeof *s->stars);
@@ -67,10 +87,7 @@ static void read_inverse(void *data, int part, int begin, int end) {
         for (int edge = g->start[i]; b->plan.refreshes_blocks && edge < g->start[i + 1]; edge++) {
             const mat3 U =
                 mat3_product(mat3_transposed(graph_block(g, s->G, i, edge)), s->condensed[i]);
-            near_block *to = &s->near[star_near_index(g->block[edge], i, g->neighbour[edge])];
-            for (int k = 0; k < 9; k++) {
-                to->entries[k] = (float)U.m[k / 3][k % 3];
-            }
+            s->near[STAR_NEAR_INDEX(g->block[edge], i, g->neighbour[edge])] = narrowed(U);
         }
     }
 }
@@ -102,10 +119,12 @@ static bool build(basis *b) {
     const size_t pairs = refreshes ? g->block_count + 2 * ctx->parts : 0; // with the idle ones
     if (!BUFFER_ZEROED(ctx, &s->memory, PART(s->blocks, n), PART(s->condensed, n),
                        PART(s->G, graph_offset(g, g->block_count)), PART(s->near, 2 * pairs),
-                       PART(s->outside, stars), PART(s->stars, stars), PART(s->springs, stars)) ||
+                       PART(s->outside, stars), PART(s->rotations, stars), PART(s->stars, stars),
+                       PART(s->springs, stars)) ||
         !factor_selected_inverse(b->factor, s->G)) {
         return false;
     }
+    s->unit = b->m->stiffness_total > 0 ? b->m->stiffness_total : 1;
     tasks_over_vertices(ctx, read_inverse, b);
     if (refreshes && !add_stars(b, b->held.pose)) { // alone, as `outside` is still zero
         return false;

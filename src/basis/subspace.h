@@ -26,7 +26,9 @@ typedef struct {
     double *G;             // where H has blocks
     near_block *near;      // U_i[j], as a star_pass has it
     local_blocks *outside; // the part of each from beyond the elements round i
+    near_block *rotations; // the basis's
     star_sums *stars;
+    double unit;   // of their stiffness
     mat3 *springs; // the contacts' part of H_ii
 } subspace;
 

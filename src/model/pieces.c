@@ -1,13 +1,12 @@
-#include "model/piece// Fewer vertices are only a sliver, or the end of a stiff spring.
-enum { LEAST_PIECE = 12 };
-
-s.h "
+#include "model/pieces.h"
 
 #include "model/pattern.h"
 #include "sets/disjoint.h"
 
-    static bool
-    has_contrast(const model *m) {
+// Fewer vertices are only a sliver, or the end of a stiff spring.
+enum { LEAST_PIECE = 12 };
+
+static bool has_contrast(const model *m) {
     double least = INFINITY, most = 0;
     for (int v = 0; v < m->ctx->vertex_count; v++) {
         least = MIN(least, m->stiffness[v]);
