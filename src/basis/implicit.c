@@ -143,11 +143,13 @@ static void project_part(void *data, int part, int begin, int end) {
     }
 }
 
-// p_i = G_ii^-1 (G q)_i - q_i
+// p_i = G_ii^-1 (G q)_i - q_i, with the factor's better way to turn where it has one.
 static bool project(basis *b, const vec4 *q, vec4 *p) {
-    if (!factor_solve(b->factor, q, p)) {
+    basis_from_frame(b, q, p);
+    if (!basis_respond(b, p, p)) {
         return false;
     }
+    basis_to_frame(b, p, p);
     tasks_over_vertices(b->m->ctx, project_part, &(rotation_pass){b, q, p});
     return true;
 }

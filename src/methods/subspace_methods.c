@@ -190,7 +190,9 @@ static bool basis_serves(const inverse *inv, inverse_grade grade) {
 }
 
 static double rebuild_cost(const inverse *inv) {
-    const bool replaceable = !inv->basis.plan.loop && !keeps_basis(inv);
+    const solver_options *o = inv->given.options;
+    const bool replaceable =
+        o->method == SOLVER_CC && o->basis_form != SOLVER_BASIS_EXPLICIT && !keeps_basis(inv);
     return replaceable ? policy_rebuild_cost(&((const subspace_method *)inv)->policy) : 0;
 }
 
