@@ -28,7 +28,7 @@ condense_library(solver
     linalg/blas.c linalg/blas_memory.c linalg/openmp.c
     linalg/block.c linalg/branches.c linalg/buffer.c linalg/cholesky.c linalg/factor.c
     linalg/foreign.c linalg/form_doubles.c linalg/form_packed.c linalg/frontal.c
-    linalg/frontal_layout.c linalg/graph.c linalg/ordering.c linalg/packed.c linalg/reach.c
+    linalg/frontal_layout.c linalg/graph.c linalg/ordering.c linalg/dissection.c linalg/separator.c linalg/packed.c linalg/reach.c
     linalg/selected_inverse.c linalg/substitution.c linalg/symbolic.c linalg/turning.c
     linalg/bundles.c linalg/condensed.c linalg/dense.c linalg/eigen.c linalg/vector.c
     linalg/gmres.c linalg/lu.c

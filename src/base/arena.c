@@ -37,7 +37,7 @@ static void *allocate(const context *ctx, size_t bytes) {
     return memory;
 }
 
-void *arena_take(context *ctx, arena *from, size_t count, size_t size) {
+void *arena_take_dirty(context *ctx, arena *from, size_t count, size_t size) {
     if (from->failed) {
         return NULL;
     }
@@ -49,10 +49,16 @@ void *arena_take(context *ctx, arena *from, size_t count, size_t size) {
                        1e-6 * (double)count * (double)size);
         return NULL;
     }
-    memset(memory, 0, bytes);
+    memset(memory, 0, MARGIN);
+    memset(memory + MARGIN + count * size, 0, bytes - MARGIN - count * size);
     *(void **)memory = from->newest;
     from->newest = memory;
     return memory + MARGIN;
+}
+
+void *arena_take(context *ctx, arena *from, size_t count, size_t size) {
+    void *memory = arena_take_dirty(ctx, from, count, size);
+    return memory ? memset(memory, 0, count * size) : NULL;
 }
 
 void arena_clear(context *ctx, arena *from) {

@@ -12,6 +12,8 @@ typedef struct {
 
 // Zeroed and aligned to 64 bytes. Vector code may read up to 64 bytes beyond either end.
 void *arena_take(context *ctx, arena *from, size_t count, size_t size);
+// The same, but not zeroed. Fresh pages are then paid for by the threads that use them, if any do.
+void *arena_take_dirty(context *ctx, arena *from, size_t count, size_t size);
 void arena_clear(context *ctx, arena *from);
 
 // NOLINTNEXTLINE(bugprone-sizeof-expression): arrays of pointers are meant

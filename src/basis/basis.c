@@ -37,7 +37,6 @@ factor_request basis_request(const basis *b, const vec4 *pose) {
                             .form = b->plan.packs && !b->too_coarse && !m->contacts.tethered
                                         ? FACTOR_PACKED
                                         : FACTOR_DOUBLES,
-                            .skips_seed = b->plan.skips_seed || m->mostly_guided,
                             .expects_changes = b->plan.expects_changes,
                             .blas_threads = MAX(b->plan.blas_threads, 1)};
 }

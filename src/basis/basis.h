@@ -15,10 +15,10 @@ typedef struct {
     double noise;              // added to every entry of an explicit U_i
     bool packs;                // the factor has 16 bits an entry, where that will do
     bool corotates;
-    bool tracks_edits;                // element by element
-    bool patches;                     // takes low-rank updates
-    bool frugal;                      // one of many, so it takes memory for those only when it must
-    bool skips_seed, expects_changes; // as in factor_request
+    bool tracks_edits;    // element by element
+    bool patches;         // takes low-rank updates
+    bool frugal;          // one of many, so it takes memory for those only when it must
+    bool expects_changes; // as in factor_request
     int blas_threads;
 } basis_plan;
 

@@ -5,6 +5,8 @@
 
 // Deformation seldom changes what precision is needed, so most rebuilds skip the test.
 enum { BUILDS_BETWEEN_TESTS = 8 };
+// Squared. It must be well under 1, which a factor that is far too stiff only approaches.
+static const double MOST_ERROR = 0.5;
 // In a checked factor, one step of refinement leaves at most this share of any vertex's move,
 // squared.
 static const double MOST_LOCAL_ERROR = 0.8;
@@ -55,7 +57,7 @@ static bool test_precision(basis *b, bool *good) {
     if (!factor_solve(b->factor, r, correction)) {
         return false;
     }
-    *good = vector_dot(ctx, r, correction) <= size;
+    *good = vector_dot(ctx, r, correction) <= MOST_ERROR * size;
     for (int v = 0; b->checked && v < ctx->vertex_count; v++) {
         *good &= vec4_dot(correction[v], correction[v]) <= MOST_LOCAL_ERROR * vec4_dot(z[v], z[v]);
     }

@@ -5,7 +5,7 @@
 #include "model/subdomain.h"
 
 // A small or slender body's own basis is cheap enough to rebuild. The cost is in iterations.
-enum { LEAST_VERTICES = 1000, LEAST_REBUILD_COST = 15 };
+enum { LEAST_VERTICES = 1000, LEAST_REBUILD_COST = 12 };
 enum { SIZE_RATIO = 10 };      // of the body to a hot spot
 enum { MOST_ITERATIONS = 20 }; // of one inner solve
 static const double MOST_GAIN =

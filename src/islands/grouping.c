@@ -86,7 +86,6 @@ static bool make_islands(world *w, regrouping *r) {
             return false;
         }
         isle->index = -1;
-        isle->e.setup.short_lived = w->grouping_version > 0;
         isle->e.setup.one_of_many = r->count > 1 && count < LEAST_SHARED_VERTICES;
         share_threads(w, isle, r->count);
         adopt_history(w, isle);

@@ -23,7 +23,8 @@ static bool grow(context *ctx, buffer *b, size_t bytes) {
         capacity += bytes / HEADROOM_DIVISOR;
     }
     buffer_clear(ctx, b);
-    if (!TAKE(ctx, &b->memory, b->bytes, capacity)) {
+    b->bytes = arena_take_dirty(ctx, &b->memory, capacity, 1);
+    if (!b->bytes) {
         buffer_clear(ctx, b);
         return false;
     }
@@ -36,11 +37,10 @@ bool buffer_divide(context *ctx, buffer *b, bool zeroed, const buffer_part *part
     for (size_t k = 0; k < count; k++) {
         bytes += part_bytes(&parts[k]);
     }
-    if (!b->bytes || bytes > b->capacity) {
-        if (!grow(ctx, b, bytes)) {
-            return false;
-        }
-    } else if (zeroed) {
+    if ((!b->bytes || bytes > b->capacity) && !grow(ctx, b, bytes)) {
+        return false;
+    }
+    if (zeroed) {
         memset(b->bytes, 0, bytes);
     }
     char *next = b->bytes;

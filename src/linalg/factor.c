@@ -3,8 +3,6 @@
 #include "linalg/condensed.h"
 #include "linalg/form.h"
 
-// Past a gigabyte of doubles, even the first factor is computed in single precision.
-static const double seed_entry_limit = 1 << 27;
 // Ten tenths must make a whole.
 static const double share_round_off = 1e-9;
 
@@ -28,7 +26,6 @@ struct factor {
     const form_table *form;
     void *numbers; // the form's
     bool held;     // there is a factor to solve with
-    bool seeded;   // there has been one
     bool expects_changes;
     factor_facts facts;
     condensed *paths; // NULL until factor_condense needs them
@@ -100,8 +97,8 @@ static bool analyse(factor *f, const factor_request *request) {
     }
     f->s = other_shape(f);
     f->pattern_version = request->pattern_version;
-    return symbolic_analyse(f->ctx, request->pattern, request->material, request->fixed, &f->order,
-                            f->s);
+    return symbolic_analyse(f->ctx, request->pattern, request->material, request->fixed,
+                            request->pose, &f->order, f->s);
 }
 
 // The held factor's scale for v, unless its row or its fixed axes have changed.
@@ -174,8 +171,6 @@ static bool compute_numbers(factor *f, const factor_request *request, const symb
                               .changed = before ? f->scaled.changed : NULL,
                               .before = before,
                               .expects_changes = f->expects_changes,
-                              .seeds = !f->seeded && !request->skips_seed &&
-                                       f->s->nonzeros <= seed_entry_limit,
                               .blas_threads = request->blas_threads};
     if (!f->numbers) {
         f->numbers = f->form->create(f->ctx);
@@ -195,7 +190,6 @@ static void finish_factorisation(factor *f) {
                               .solve_cost = entries * form->solve_cost_per_entry,
                               .compute_cost = entries * form->compute_cost_per_entry +
                                               f->s->flops * form->compute_cost_per_flop};
-    f->seeded |= has_numbers(f);
     condensed_forget(f->paths);
     if (symbolic_is_small(f->s)) {
         drop_spares(f);

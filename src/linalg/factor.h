@@ -25,8 +25,6 @@ typedef struct {
     // changes to `fixed` need no marks.
     const unsigned char *changed;
     factor_form form;
-    bool
-        skips_seed; // the first packed factor is otherwise CHOLMOD's, and no change can build on it
     bool expects_changes; // later requests may have `changed`, so it keeps what those need
     int blas_threads;
 } factor_request;

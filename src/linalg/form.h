@@ -14,7 +14,6 @@ typedef struct {
     const unsigned char *changed;
     const symbolic *before; // the shape of that factor
     bool expects_changes;
-    bool seeds; // a form in low precision takes this factor from one in doubles
     int blas_threads;
 } form_request;
 

@@ -1,6 +1,5 @@
-// The packed factor, as a form. It is computed in single precision, or else seeded from CHOLMOD's.
+// The packed factor, as a form. It is computed in single precision, on CHOLMOD's supernodes.
 #include "base/tasks.h"
-#include "linalg/cholesky.h"
 #include "linalg/form.h"
 #include "linalg/reach.h"
 
@@ -22,7 +21,6 @@ typedef struct {
     bool fronts_laid_out;
     bool takes_instalments; // or ever has
     scaled_matrix A;        // of the instalments under way
-    cholesky *seed;         // kept while the matrix is being repaired
 } packed_form;
 
 static void *create(context *ctx) {
@@ -35,21 +33,14 @@ static void *create(context *ctx) {
     return f;
 }
 
-static void drop_seed(packed_form *f) {
-    cholesky_destroy(f->ctx, f->seed);
-    f->seed = NULL;
-}
-
 static void forget_shape(void *self) {
     packed_form *f = self;
-    drop_seed(f);
     f->held.laid_out = f->spare.laid_out = f->fronts_laid_out = false;
 }
 
 static void destroy(void *self) {
     packed_form *f = self;
     context *ctx = f->ctx;
-    drop_seed(f);
     frontal_clear(ctx, &f->fronts);
     frontal_clear_kept(ctx, &f->kept);
     frontal_clear_kept(ctx, &f->spare_kept);
@@ -95,47 +86,6 @@ static void shed_work_space(packed_form *f) {
 
 // ---- Computing ----
 
-static void read_doubles(const void *source, int column, int row, int height, float *to) {
-    const double *from = (const double *)source + (size_t)column * height;
-    for (int r = row; r < height; r++) {
-        *to++ = (float)from[r];
-    }
-}
-
-static void pack_seed(void *data, int k, int worker) {
-    packed_form *f = data;
-    for (int j = 0; j < f->held.numbers.nodes[k].panel_count; j++) {
-        packed_store_panel(&f->held.numbers, k, j, read_doubles, cholesky_columns(f->seed, k),
-                           frontal_panel_scratch(&f->fronts, worker));
-    }
-}
-
-// Memory for the kept fronts is taken now, so that the first change need not wait for it.
-static bool compute_from_seed(packed_form *f, const form_request *request, bool *definite) {
-    const int count = request->s->supernode_count;
-    if (!f->seed) {
-        f->seed = cholesky_create(f->ctx, request->s);
-    }
-    if (!f->seed ||
-        !cholesky_factor(f->ctx, f->seed, &request->A, request->blas_threads, definite)) {
-        return false;
-    }
-    if (*definite) {
-        tasks_run(f->ctx, count, pack_seed, f);
-        drop_seed(f);
-    }
-    return frontal_place_kept(f->ctx, &f->fronts, &f->kept, 0, count);
-}
-
-static bool compute_from_fronts(packed_form *f, const scaled_matrix *A, bool partial,
-                                bool *definite) {
-    drop_seed(f);
-    frontal_start(&f->fronts, (frontal_job){A, &f->held.numbers, &f->kept, partial});
-    const bool ok = frontal_advance(f->ctx, &f->fronts, 1);
-    *definite = !atomic_load(&f->fronts.indefinite);
-    return ok;
-}
-
 typedef struct {
     packed_form *f;
     const symbolic *before;
@@ -180,9 +130,10 @@ static bool compute(void *self, const form_request *request, bool *definite) {
         return false;
     }
     turning_reset(&f->turned, request->A.scale);
-    const bool ok = request->seeds ? compute_from_seed(f, request, definite)
-                                   : compute_from_fronts(f, &request->A, partial, definite);
-    f->has_kept = f->fronts.style.keeps && !request->seeds;
+    frontal_start(&f->fronts, (frontal_job){&request->A, &f->held.numbers, &f->kept, partial});
+    const bool ok = frontal_advance(f->ctx, &f->fronts, 1);
+    *definite = !atomic_load(&f->fronts.indefinite);
+    f->has_kept = f->fronts.style.keeps;
     shed_work_space(f);
     return ok;
 }

@@ -1,9 +1,10 @@
 #include "linalg/ordering.h"
 
+#include "linalg/dissection.h"
 #include "linalg/foreign.h"
 
-// Nested dissection takes longer than a factorisation, and wins only on bulky bodies. Those have
-// long columns: this is their mean length in scalars, weighted by entries.
+// Nested dissection takes twice as long as minimum degree, and wins only on bulky bodies. Those
+// have long columns: this is their mean length in scalars, weighted by entries.
 static const double bulky_column_length = 400;
 
 // CHOLMOD merges supernodes up to these widths in scalars, if at most these shares are then zeros.
@@ -82,17 +83,14 @@ static bool build_pattern(choice *c, const graph *g, const unsigned char *fixed,
     return true;
 }
 
-// Keeps the cheaper of c->L and the analysis by one more method.
-static bool try_method(choice *c, int method) {
+// Keeps the cheaper of c->L and the analysis of this order or, if it is NULL, of minimum degree.
+static bool try_order(choice *c, cholmod_index *order) {
     c->common.nmethods = 1;
-    c->common.method[0].ordering = method;
-    // AMD needs no turn at METIS, so small bodies do not wait for each other.
-    cholmod_factor *L = method == CHOLMOD_AMD ? cholmod_l_analyze(&c->pattern, &c->common)
-                                              : foreign_analyze(&c->pattern, NULL, &c->common);
+    c->common.method[0].ordering = order ? CHOLMOD_GIVEN : CHOLMOD_AMD;
+    cholmod_factor *L = cholmod_l_analyze_p(&c->pattern, order, NULL, 0, &c->common);
     if (!L || c->common.status < CHOLMOD_OK) {
         cholmod_l_free_factor(&L, &c->common);
-        return (c->L && c->common.status == CHOLMOD_NOT_INSTALLED) ||
-               foreign_failure(c->ctx, &c->common);
+        return foreign_failure(c->ctx, &c->common);
     }
     if (!c->L || c->common.fl < c->flops) {
         cholmod_factor *worse = c->L;
@@ -104,17 +102,37 @@ static bool try_method(choice *c, int method) {
     return true;
 }
 
-static bool try_methods(choice *c) {
+// Minimum degree orders each stage.
+static bool try_dissection(choice *c, const graph *g, const vec4 *x) {
+    const int count = (int)c->pattern.ncol;
+    buffer scratch = {0};
+    int *stage;
+    cholmod_index *column_stage, *order;
+    bool ok = BUFFER_DIRTY(c->ctx, &scratch, PART(stage, c->ctx->vertex_count),
+                           PART(column_stage, count), PART(order, count)) &&
+              dissection_run(c->ctx, g, x, count, c->vertex, stage);
+    for (int k = 0; ok && k < count; k++) {
+        column_stage[k] = stage[c->vertex[k]];
+    }
+    if (ok && !cholmod_l_camd(&c->pattern, NULL, 0, column_stage, order, &c->common)) {
+        ok = foreign_failure(c->ctx, &c->common);
+    }
+    ok = ok && try_order(c, order);
+    buffer_clear(c->ctx, &scratch);
+    return ok;
+}
+
+static bool try_methods(choice *c, const graph *g, const vec4 *x) {
     const int d = c->ctx->dimension;
     for (int k = 0; k < 3; k++) {
         c->common.nrelax[k] = merged_widths[k] / d;
         c->common.zrelax[k] = merged_zeros[k];
     }
-    if (!try_method(c, CHOLMOD_AMD)) {
+    if (!try_order(c, NULL)) {
         return false;
     }
     const bool bulky = d * c->common.fl > bulky_column_length * c->common.lnz;
-    return !bulky || try_method(c, CHOLMOD_NESDIS);
+    return !bulky || try_dissection(c, g, x);
 }
 
 static bool take_groups(const choice *c, ordering *o) {
@@ -141,12 +159,13 @@ static bool take_groups(const choice *c, ordering *o) {
     return true;
 }
 
-bool ordering_choose(context *ctx, const graph *g, const unsigned char *fixed, ordering *o) {
+bool ordering_choose(context *ctx, const graph *g, const unsigned char *fixed, const vec4 *x,
+                     ordering *o) {
     choice c = {.ctx = ctx};
     foreign_start(&c.common);
     bool ok = add_new_vertices(ctx, o) && build_pattern(&c, g, fixed, o->home);
     if (ok && c.pattern.ncol > 0) {
-        ok = try_methods(&c) && take_groups(&c, o);
+        ok = try_methods(&c, g, x) && take_groups(&c, o);
     }
     cholmod_l_free_factor(&c.L, &c.common);
     cholmod_l_finish(&c.common);

@@ -26,7 +26,9 @@ typedef struct {
 } ordering;
 
 // Starts afresh from CHOLMOD's supernodes, for the vertices that are free or have a home.
-bool ordering_choose(context *ctx, const graph *g, const unsigned char *fixed, ordering *o);
+// Their positions x only guide the cuts of a nested dissection.
+bool ordering_choose(context *ctx, const graph *g, const unsigned char *fixed, const vec4 *x,
+                     ordering *o);
 
 // Gives each free vertex that lacks a home one among its neighbours'. There must be groups.
 bool ordering_admit(context *ctx, const graph *g, const unsigned char *fixed, ordering *o);

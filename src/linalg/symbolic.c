@@ -3,7 +3,7 @@
 // one counts, and one fills in.
 #include "linalg/symbolic.h"
 
-// A new order costs about four factorisations, so the old one serves until its work for each vertex
+// A new order costs about two factorisations, so the old one serves until its work for each vertex
 // has grown this much.
 static const double tolerated_growth = 1.5;
 // Pairs that pass have a say in the order only beyond this, as where a sheet lies on another.
@@ -24,6 +24,7 @@ typedef struct {
     context *ctx;
     ordering *o;
     const unsigned char *fixed;
+    const vec4 *x;
     bool reordered;
     // The census of one graph.
     int *place;   // each vertex's group
@@ -96,7 +97,7 @@ static bool is_within(analysis *a, const graph *g, double growth) {
 }
 
 static bool reorder(analysis *a, const graph *g) {
-    if (!ordering_choose(a->ctx, g, a->fixed, a->o)) {
+    if (!ordering_choose(a->ctx, g, a->fixed, a->x, a->o)) {
         return false;
     }
     take_census(a, g);
@@ -229,10 +230,10 @@ static bool build_shape(const analysis *a, const graph *g, symbolic *s) {
 }
 
 bool symbolic_analyse(context *ctx, const graph *g, const graph *material,
-                      const unsigned char *fixed, ordering *o, symbolic *s) {
+                      const unsigned char *fixed, const vec4 *x, ordering *o, symbolic *s) {
     const int n = ctx->vertex_count;
     const bool all_material = !material || material->block_count == g->block_count;
-    analysis a = {.ctx = ctx, .o = o, .fixed = fixed};
+    analysis a = {.ctx = ctx, .o = o, .fixed = fixed, .x = x};
     buffer scratch = {0};
     const bool ok =
         BUFFER_DIRTY(ctx, &scratch, PART(a.place, n), PART(a.members, n),

@@ -43,7 +43,7 @@ typedef struct {
 // Replaces `s`. The order `o`, which may be empty, is kept while it costs little more than it did.
 // The `material` pairs choose it, which are all of g's if that is NULL.
 bool symbolic_analyse(context *ctx, const graph *g, const graph *material,
-                      const unsigned char *fixed, ordering *o, symbolic *s);
+                      const unsigned char *fixed, const vec4 *x, ordering *o, symbolic *s);
 
 // A body of a few hundred vertices, of which there may be thousands. Its factor holds no work space
 // between factorisations, and is computed whole in less time than it takes to plan a part.

@@ -25,7 +25,6 @@ inverse *inverse_create(const inverse_setup *setup) {
     inv->given = *setup;
     inv->memory = memory;
     basis_plan plan = kind->set_up(inv);
-    plan.skips_seed = setup->short_lived || plan.expects_changes;
     plan.frugal = setup->one_of_many;
     basis_init(&inv->basis, setup->m, &plan, setup->stats);
     return inv;

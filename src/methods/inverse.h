@@ -13,7 +13,6 @@ typedef struct {
     const solver_options *options;
     solver_stats *stats; // of the solve under way
     double basis_noise;
-    bool short_lived; // so its first factor is made the quickest way
     bool one_of_many; // so it takes memory only when it must
     // Optional. Offered each rebuild that deformation since `pose` calls for, and sets `done` if it
     // has found something better to do.

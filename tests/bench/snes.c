@@ -191,9 +191,9 @@ static void choose_order(snes_peer *p) {
     const int n = m->ctx->vertex_count;
     ordering groups = {0};
     symbolic analysis = {0};
-    require_library(p,
-                    !(p->request->solver.traits & PEER_CHOLMOD) ||
-                        symbolic_analyse(m->ctx, &m->pattern, NULL, m->fixed, &groups, &analysis));
+    require_library(p, !(p->request->solver.traits & PEER_CHOLMOD) ||
+                           symbolic_analyse(m->ctx, &m->pattern, NULL, m->fixed, p->e->now.x,
+                                            &groups, &analysis));
     p->order = (petsc_order){0, bench_allocate(n, sizeof(int)), bench_allocate(n, sizeof(int))};
     memset(p->order.place, -1, n * sizeof(int));
     for (int k = 0; k < (analysis.order ? analysis.size : n); k++) {

@@ -36,6 +36,8 @@ condense_test(solver_factor_condense SOURCES test_factor_condense.c edits.c matr
               LINK core_fixtures condense_solver_internal)
 set_tests_properties(solver_factor_condense PROPERTIES LABELS threads)
 condense_test(solver_dense SOURCES test_dense.c LINK core_fixtures condense_solver_internal)
+condense_test(solver_dissection SOURCES test_dissection.c
+              LINK core_fixtures condense_solver_internal)
 set_tests_properties(solver_islands solver_threads solver_factor solver_factor_changes
-                     PROPERTIES LABELS threads)
+                     solver_dissection PROPERTIES LABELS threads)
 add_subdirectory(../process process)

@@ -218,8 +218,9 @@ static void each_policy_rebuilds_as_it_says(void) {
     expect(adaptive < corotated && corotated < fixed && periodic < fixed);
 }
 
-static void sixteen_bits_give_way_where_they_are_too_coarse(void) {
-    problem *p = problem_grid(2, (int[]){600, 1}, (double[]){1, 1. / 600});
+static void expect_strip_to_sag_soon(int cells) {
+    describe("%d cells", cells);
+    problem *p = problem_grid(2, (int[]){cells, 1}, (double[]){1, 1. / cells});
     problem_fill(p, 1, (condense_fem_material[]){material(CONDENSE_FEM_LINEAR, 1e13)}, NULL);
     problem_pin_side(p, 0, 0, ALL_AXES);
     p->gravity[1] = -9.81;
@@ -230,6 +231,12 @@ static void sixteen_bits_give_way_where_they_are_too_coarse(void) {
     expect_equal(problem_solve(p, 1), SOLVER_CONVERGED);
     expect_at_most(p->stats.iterations, 8);
     expect_between((p->x[p->size - 1] - p->rest[p->size - 1]) / sag, 0.999, 1.001);
+}
+
+static void sixteen_bits_give_way_where_they_are_too_coarse(void) {
+    for (int cells = 40; cells <= 800; cells += 40) {
+        expect_strip_to_sag_soon(cells);
+    }
 }
 
 static void explicit_basis_that_would_not_fit_is_refused(void) {

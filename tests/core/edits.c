@@ -83,7 +83,7 @@ edited *edits_start(matrix *m) {
     m->request.fixed = m->fixed;
     m->request.material = &e->material;
     m->request.form = FACTOR_PACKED;
-    m->request.skips_seed = m->request.expects_changes = true;
+    m->request.expects_changes = true;
     m->request.changed = e->marks;
     update_request(e);
     return e;

@@ -39,9 +39,7 @@ static const solver_host counting_host = {sizeof counting_host, &ledger, .alloca
                                           .release = host_release};
 
 static void *counted_calloc(size_t count, size_t size) {
-    // From SuiteSparse 6 on, METIS allocates here too, and it prints and leaks when refused.
-    const bool granted = grant() || SUITESPARSE_MAIN_VERSION >= 6;
-    void *memory = granted ? calloc(count, size) : NULL;
+    void *memory = grant() ? calloc(count, size) : NULL;
     ledger.live += memory != NULL;
     return memory;
 }

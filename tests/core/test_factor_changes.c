@@ -129,11 +129,13 @@ static void change_is_whole_unless_the_held_factor_serves(void) {
     matrix *m = e->m;
     factor *whole = another_factor(m);
     memset(m->fixed, 0, m->ctx.vertex_count);
-    m->request.skips_seed = false;
+    const unsigned char *marks = m->request.changed;
+    m->request.changed = NULL;
+    m->request.expects_changes = false;
     expect(compute(m));
-    m->request.skips_seed = true;
+    m->request.changed = marks;
 
-    describe("after a seed, which keeps no fronts");
+    describe("after one that expected none, and so kept no fronts");
     edits_make(e, EDIT_STIFFEN);
     expect_equal(factor_share_reached(m->f, e->marks), 1);
     compute_whole(m, whole);
@@ -236,7 +238,6 @@ static void instalments_give_the_bits_of_a_whole_factorisation(void) {
         matrix *m = random_matrix(LATTICE, 3, n, k / 4, k % 4 % 3 + 1);
         factor *before = another_factor(m), *after = another_factor(m);
         m->request.form = FACTOR_PACKED;
-        m->request.skips_seed = true;
         m->request.expects_changes = k % 2;
         expect(compute(m));
         for (int round = 0; round < COUNT(call_counts); round++) {

@@ -53,7 +53,7 @@ static void sweep_of_limits_ends_in_results_or_no_memory(void) {
 // Some builds of OpenBLAS want the buffer as they load.
 static void limit_below_one_buffer_ends_in_no_memory(void) {
     enter_folder_with_scene();
-    const launch how = {COMMAND_PATH, "run scene.json", .resource = RLIMIT_DATA};
+    const launch how = {COMMAND_PATH, "run scene.json --method newton", .resource = RLIMIT_DATA};
     expect(!sweep_try(how, BLAS_BUFFER, NULL));
 }
 
