@@ -59,7 +59,6 @@ static bool make(hot_spot *spot, const float *strain, float least) {
         !engine_init(&region->inner, &region->part.m, &region->settings)) {
         return give_up(spot);
     }
-    region->inner.setup.short_lived = true;
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "cases.h"
 
 #include "cloth_terms.h"
+#include "draws.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -47,20 +48,20 @@ static condense_mesh *make_grid(const json_t *entry, int dimension) {
 }
 
 static void write_box(const json_t *entry, const char *path) {
-    condense_mesh *mesh = make_grid(entry, 3);
-    const double length = mesh->positions[3 * (mesh->vertex_count - 1)];
+    const int d = (int)json_array_size(json_object_get(entry, "cells")), corners = d + 1;
+    condense_mesh *mesh = make_grid(entry, d);
+    const double length = mesh->positions[d * (mesh->vertex_count - 1)];
     FILE *file = bench_create(path);
-    fprintf(file, "MeshVersionFormatted 2\nDimension 3\nVertices\n%d\n", mesh->vertex_count);
-    for (int v = 0; v < mesh->vertex_count; v++) {
-        const double *x = mesh->positions + 3 * v;
-        fprintf(file, "%.17g %.17g %.17g 0\n", x[0], x[1], x[2]);
+    fprintf(file, "MeshVersionFormatted 2\nDimension %d\nVertices\n%d\n", d, mesh->vertex_count);
+    for (int k = 0; k < d * mesh->vertex_count; k++) {
+        fprintf(file, k % d < d - 1 ? "%.17g " : "%.17g 0\n", mesh->positions[k]);
     }
-    fprintf(file, "Tetrahedra\n%d\n", mesh->element_count);
+    fprintf(file, "%s\n%d\n", d == 3 ? "Tetrahedra" : "Triangles", mesh->element_count);
     for (int e = 0; e < mesh->element_count; e++) {
         double centre = 0;
-        for (int k = 0; k < 4; k++) {
-            centre += mesh->positions[3 * mesh->elements[4 * e + k]] / 4;
-            fprintf(file, "%d ", mesh->elements[4 * e + k] + 1);
+        for (int k = 0; k < corners; k++) {
+            centre += mesh->positions[d * mesh->elements[corners * e + k]] / corners;
+            fprintf(file, "%d ", mesh->elements[corners * e + k] + 1);
         }
         fprintf(file, "%d\n", centre > length / 2 ? 2 : 1);
     }
@@ -170,6 +171,7 @@ void cases_visit(const bench_plan *plan, void (*visit)(const bench_case *c, void
                  void *data) {
     json_t *table = load(CASES_FILE), *own;
     const char *name;
+    draws_add(table);
     json_object_foreach(table, name, own) {
         if (plan->cases ? !bench_listed(plan->cases, name)
                         : !bench_listed(text_of(own, "suites"), plan->name)) {

@@ -3,7 +3,7 @@
 //   peers           the only ones that it has time for, unless others are asked for
 //   like            an entry to start from
 //   file, mesh      an outside scene to start from, or an outside mesh
-//   cells, lengths  a box of tets, whose far half along x is group 2
+//   cells, lengths  a box of tets or triangles, whose far half along x is group 2
 //   start           "flat" or "scattered": the pose that it is released from
 //   cloth           the box's bottom layer becomes a cloth of host terms, on a round table
 //   answer          the least and the most that is right for the figure in deck.h

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_POINTS = 64, LARGE_ELEMENTS = 20000 };
+enum { MAX_POINTS = 128, LARGE_ELEMENTS = 20000 };
 
 // One family's results over the suite.
 typedef struct {
@@ -57,6 +57,21 @@ static double time_ratio(const entrant *e, const trial *own, const trial *cc) {
     return theirs > 0 ? mine / theirs : NAN;
 }
 
+// The same with set-up, unless it has taken fewer steps.
+static bench_text job_ratio(const trial *own, const trial *cc) {
+    const double mine = own->setup_seconds + trial_total(own, own->count).seconds;
+    const double theirs = cc->setup_seconds + trial_total(cc, cc->count).seconds;
+    return own->count == cc->count ? bench_format("%.1f", mine / theirs) : (bench_text){""};
+}
+
+static double slowest_over_mean(const trial *t) {
+    double slowest = 0;
+    for (int k = 0; k < t->count; k++) {
+        slowest = fmax(slowest, t->steps[k].seconds);
+    }
+    return slowest / trial_mean(t);
+}
+
 static int decimals(double value) { return value >= 100 ? 0 : value >= 10 ? 1 : 2; }
 
 static void print_time(const entrant *e, const trial *typical) {
@@ -73,11 +88,11 @@ static void print_time(const entrant *e, const trial *typical) {
 }
 
 static void print_unfinished(const entrant *e, const trial *own, const trial *cc) {
-    printf(" | | | %d of %d | | ", trial_total(own, own->count).converged, e->request.steps);
+    printf(" | | | | %d of %d | | ", trial_total(own, own->count).converged, e->request.steps);
     if (own->outcome == TRIAL_FAILED) {
-        printf("failed |");
+        printf("failed | |");
     } else {
-        printf("stopped at %.0f |", e->request.cap / trial_total(cc, e->request.steps).seconds);
+        printf("stopped at %.0f | |", e->request.cap / trial_total(cc, e->request.steps).seconds);
     }
 }
 
@@ -94,9 +109,9 @@ static void print_row(table *t, const bench_case *c, const entrant *e) {
            1e3 * own->setup_seconds);
     if (done) {
         print_time(e, own);
-        printf(" | %.1f | %d | %d of %d | %.2f | %.*f |", (double)total.iterations / own->count,
-               total.factorizations, total.converged, own->count, own->worst_residual,
-               decimals(ratio), ratio);
+        printf(" | %.1f | %.1f | %d | %d of %d | %.2f | %.*f | %s |", slowest_over_mean(own),
+               (double)total.iterations / own->count, total.factorizations, total.converged,
+               own->count, own->worst_residual, decimals(ratio), ratio, job_ratio(own, cc).text);
     } else {
         print_unfinished(e, own, cc);
     }
@@ -170,9 +185,10 @@ void suite_compare(const bench_plan *plan) {
     t->sizes = strcmp(plan->name, "sizes") == 0;
     t->csv = bench_create(bench_format("%s/%s.csv", plan->folder, plan->name).text);
     contest_write_header(t->csv);
-    printf("| Case | Elements | Solver | Set-up (ms) | Step (ms) | Iterations a step | "
-           "Factorisations | Converged | Worst residual | Time over `cc` |%s\n"
-           "|---|--:|---|--:|--:|--:|--:|--:|--:|--:|%s\n",
+    printf("| Case | Elements | Solver | Set-up (ms) | Step (ms) | Slowest over mean | Iterations "
+           "a step | "
+           "Factorisations | Converged | Worst residual | Time over `cc` | With set-up |%s\n"
+           "|---|--:|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|%s\n",
            t->sizes ? " Peak memory (MB) | Factor entries (millions) |" : "",
            t->sizes ? "--:|--:|" : "");
     cases_visit(plan, compare_on, t);

@@ -23,6 +23,10 @@ static const suite SUITES[] = {
      {"tolerance", "The same at the default tolerance", "default-tolerance", .budget = 10}},
     {suite_compare, {"long", "The same for 300 steps", "", .steps = 300, .runs = 1, .budget = 900}},
     {suite_compare, {"variety", "Other bodies and loads", "newton petsc", .budget = 8}},
+    {suite_compare, {"plane", "Two dimensions", "newton petsc", .budget = 15}},
+    {suite_compare,
+     {"policies", "Seeded scenes, against the best fixed policy", "policy",
+      .pilot_steps = BENCH_MAX_STEPS, .budget = 8}},
     {suite_compare, {"contact", "Drops on a floor with friction", "newton", .budget = 45}},
     {suite_compare,
      {"collisions", "Bodies that meet themselves and each other", "newton", .budget = 120}},
@@ -119,7 +123,7 @@ static bench_plan read_options(int count, char **arguments) {
                                             {"pilot", 1, 0, 'i'}, {"budget", 1, 0, 'b'},
                                             {"out", 1, 0, 'o'},   {"list", 0, 0, 'l'},
                                             {"help", 0, 0, 'h'},  {0}};
-    bench_plan given = {.folder = OUT_DIR, .pilot_steps = 5};
+    bench_plan given = {.folder = OUT_DIR};
     for (int option; (option = getopt_long(count, arguments, "h", options, NULL)) != -1;) {
         switch (option) {
         case 'c':
@@ -160,6 +164,9 @@ static void run_suite(const suite *s, bench_plan plan) {
     plan.peers = plan.peers ? plan.peers : s->plan.peers;
     plan.steps = plan.steps ? plan.steps : s->plan.steps;
     plan.runs = plan.runs ? plan.runs : s->plan.runs ? s->plan.runs : 3;
+    plan.pilot_steps = plan.pilot_steps      ? plan.pilot_steps
+                       : s->plan.pilot_steps ? s->plan.pilot_steps
+                                             : 5;
     plan.budget = plan.budget > 0 ? plan.budget : s->plan.budget;
     const double start = scene_clock();
     printf("\n## %s\n\n", s->plan.title);

@@ -17,6 +17,14 @@
         }                                                                                          \
     }
 
+#define POLICY(name, kind, interval)                                                               \
+    {                                                                                              \
+        "policy", name, .options = {                                                               \
+            .basis_policy = SOLVER_POLICY_##kind,                                                  \
+            .rebuild_interval = (interval)                                                         \
+        }                                                                                          \
+    }
+
 // Likely winners come first in a family, so that the pilot can stop the others early.
 const peer PEERS[] = {
     {"cc", "cc", .options = {.method = SOLVER_CC}},
@@ -26,6 +34,11 @@ const peer PEERS[] = {
     {"no-collisions", "no-collisions", .traits = PEER_NO_COLLISIONS},
     {"no-acceleration", "no-acceleration", .options = {.no_acceleration = 1}},
     {"no-rebuilds", "no-rebuilds", .options = {.basis_policy = SOLVER_POLICY_COROTATED}},
+    POLICY("every-10", PERIODIC, 10),
+    POLICY("every-3", PERIODIC, 3),
+    POLICY("every-step", PERIODIC, 1),
+    POLICY("corotated", COROTATED, 0),
+    POLICY("fixed", FIXED, 0),
     {"doubles", "doubles", .options = {.precision = SOLVER_PRECISION_DOUBLE}},
     {"step-blocks", "step-blocks", .options = {.block_refresh = SOLVER_BLOCKS_EACH_STEP}},
     {"iteration-blocks", "iteration-blocks",

@@ -21,7 +21,7 @@ typedef struct {
     solver_options options;
 } peer;
 
-enum { PEER_LIMIT = 24 };
+enum { PEER_LIMIT = 40 };
 extern const peer PEERS[]; // cc comes first, and one without a name last
 
 #endif
