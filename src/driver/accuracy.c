@@ -98,7 +98,7 @@ static bool extrapolate_move(engine *e, balance_question *q, balance_answer *ans
 static bool judge_by_held_factor(engine *e, balance_question *q) {
     balance_answer answer;
     bool decided;
-    // Statics factors its answer anyway, to tell it from a saddle.
+    // In statics a new factor also tells the answer from a saddle.
     const bool is_static = e->m->weight == 0;
     q->stress = is_static ? NULL : e->stress;
     if (!extrapolate_move(e, q, &answer, &decided) || (!decided && !estimate_move(e, q, &answer))) {

@@ -78,7 +78,7 @@ static bool show_stable(engine *e, bool *stable) {
     if (!inverse_find_factor(e->inverse, INVERSE_IF_HELD, e->now.x, &held)) {
         return false;
     }
-    if (!held.available || held.repaired) {
+    if (!held.available || held.repaired || held.current) {
         return true;
     }
     if (!inverse_find_factor(e->inverse, INVERSE_NEARBY, e->now.x, &held) ||

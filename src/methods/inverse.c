@@ -176,13 +176,15 @@ static bool find_fresh_factor(inverse *inv, inverse_grade grade, const vec4 *x, 
 
 bool inverse_find_factor(inverse *inv, inverse_grade grade, const vec4 *x, inverse_factor *found) {
     basis *b = inv->chosen = &inv->basis;
-    bool built = false, ok = true;
+    bool built = false, current = false, ok = true;
     *found = (inverse_factor){0};
     if (grade >= INVERSE_HERE) {
         ok = find_fresh_factor(inv, grade, x, &built);
     } else if (basis_is_whole(b) && inv->kind->basis_serves(inv, grade)) {
         if (grade != INVERSE_IF_HELD) {
             basis_follow(b, x);
+        } else {
+            current = is_current(b, INVERSE_HERE, x);
         }
     } else if (grade == INVERSE_IF_HELD) {
         return true;
@@ -192,7 +194,7 @@ bool inverse_find_factor(inverse *inv, inverse_grade grade, const vec4 *x, inver
     }
     b = inv->chosen;
     *found =
-        (inverse_factor){ok, built, b->facts.exact, b->repair > 0, b->singular, b->held.stiffness};
+        (inverse_factor){ok, built, current, b->facts.exact, b->repair > 0, b->singular, b->held.stiffness};
     return ok;
 }
 

@@ -95,6 +95,7 @@ typedef enum {
 
 typedef struct {
     bool available, built_now;
+    bool current; // it would meet INVERSE_HERE, where the grade is INVERSE_IF_HELD
     bool exact, repaired, singular;
     const double *stiffness; // of each vertex, as it was factored
 } inverse_factor;

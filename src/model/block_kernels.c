@@ -154,6 +154,25 @@ static void assemble(const element_block *block, double *values) {
     BY_DIMENSION(block, assemble_in, block->shape.step, values);
 }
 
+KERNEL void add_diagonal_in(int d, const element_block *block, mat3 *diagonal) {
+    const batch_shape shape = block->shape;
+    const int row = shape.size * shape.step, count = block->batch.count;
+    for (int a = 0; a < block->t->host.arity; a++) {
+        const double *from = block->batch.hessian + d * a * (row + shape.step);
+        for (int lane = 0; lane < count; lane++, from += shape.hessian_lane_step) {
+            mat3 *restrict to = &diagonal[block->vertices[a * SOLVER_LANES + lane]];
+            UNROLLED for (int k = 0; k < d * d; k++) {
+                const int i = k / d, j = k % d;
+                to->m[i][j] += from[MAX(i, j) * row + MIN(i, j) * shape.step];
+            }
+        }
+    }
+}
+
+static void add_diagonal(const element_block *block, mat3 *diagonal) {
+    BY_DIMENSION(block, add_diagonal_in, diagonal);
+}
+
 static bool negative_part(const element_block *block, double allowed, element_block *out) {
     const int n = block->shape.size;
     double *result = block->spare;
@@ -179,4 +198,4 @@ static bool negative_part(const element_block *block, double allowed, element_bl
     return any;
 }
 
-const block_kernels ISA_NAME(block_kernels) = {gather, scatter, assemble, negative_part};
+const block_kernels ISA_NAME(block_kernels) = {gather, scatter, assemble, add_diagonal, negative_part};

@@ -46,11 +46,8 @@ static void add_block(void *data, const element_block *block, int range) {
     if (a->request->visit) {
         a->request->visit(a->request->data, block, range);
     }
-    for (int corner = 0; a->diagonal && corner < block->t->host.arity; corner++) {
-        for (int lane = 0; lane < block->batch.count; lane++) {
-            mat3 *H = &a->diagonal[block->vertices[corner * SOLVER_LANES + lane]];
-            *H = mat3_add(*H, 1, block_corner_hessian(block, lane, corner, corner));
-        }
+    if (a->diagonal) {
+        a->kernels->add_diagonal(block, a->diagonal);
     }
 }
 

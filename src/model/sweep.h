@@ -49,6 +49,8 @@ typedef struct {
     double (*scatter)(const element_block *block, vec4 *g);
     // Adds the Hessians to a matrix of the model's pattern.
     void (*assemble)(const element_block *block, double *values);
+    // Adds their diagonal blocks to each vertex's.
+    void (*add_diagonal)(const element_block *block, mat3 *diagonal);
     // Describes in `out` what must be added to each Hessian to leave no negative eigenvalue. That
     // is zero for an element whose eigenvalues all exceed -`allowed` times their mean. Returns
     // false if it is zero for all.

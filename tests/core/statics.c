@@ -39,6 +39,72 @@ static void symmetric_saddle_is_left_for_the_buckled_shape(void) {
     }
 }
 
+// The same links, with their joint tied to a large and very stiff lattice in place of the ground.
+static problem *two_links_on_a_lattice(int side) {
+    const int count = side * side;
+    problem *p = problem_empty(2, 3 + count);
+    const condense_fem_springs links = {sizeof links, 2, (int[]){0, 1, 1, 2}, (double[]){100, 100},
+                                        NULL};
+    int *pairs = scratch(4 * (size_t)count, sizeof *pairs), ends = 0;
+    p->rest[0] = -1;
+    p->rest[4] = 1;
+    for (int k = 0; k < count; k++) {
+        const int v = 3 + k, row = k / side, column = k % side;
+        p->rest[2 * v] = 0.05 * column;
+        p->rest[2 * v + 1] = 0.05 * (row + 1);
+        p->pins[v] = row == side - 1 ? ALL_AXES : 0;
+        for (int across = 0; across < 2; across++) {
+            if ((across ? column : row) > 0) {
+                pairs[ends++] = v;
+                pairs[ends++] = v - (across ? 1 : side);
+            }
+        }
+    }
+    memcpy(p->targets, p->rest, p->size * sizeof *p->rest);
+    p->pins[0] = p->pins[2] = ALL_AXES;
+    expect_ok(p, condense_fem_create(2, p->n, p->rest, &p->fem));
+    expect_ok(p, condense_fem_add_springs(p->fem, &links));
+    problem_add_term(p, *condense_fem_term(p->fem, 0));
+    problem_add_term(p, ties(p, 2, ends / 2, pairs, 1e9));
+    problem_add_term(p, ties(p, 2, 1, (int[]){1, 3}, 10));
+    return p;
+}
+
+// One mode in thousands turns unstable, at a push of 1 / 21, and the factor at hand knows nothing
+// of that.
+static void old_factor_shows_stability_and_never_hides_a_saddle(void) {
+    const double pushes[] = {0.0477, 0.05, 0.3}, length = 200. / 210;
+    for (int k = 0; k < 2 * COUNT(pushes); k++) {
+        problem *p = two_links_on_a_lattice(40);
+        describe("push %g, method %d", pushes[k / 2], k % 2);
+        problem_open(
+            p, (solver_options){.method = k % 2 ? SOLVER_NEWTON : SOLVER_CC, .force_tolerance = 1e-5});
+        problem_prepare(p, 0);
+        for (int step = 0; step < 2; step++) {
+            const double push = step == 0 ? 0.03 : pushes[k / 2];
+            const double expected = sqrt(fmax(0, length * length - (1 - push) * (1 - push)));
+            p->targets[0] = push - 1;
+            p->targets[4] = 1 - push;
+            problem_send(p);
+            expect_equal(problem_solve(p, 0), SOLVER_CONVERGED);
+            expect_at_most(fabs(fabs(p->x[3]) - expected), 1e-4);
+            expect(step > 0 || p->stats.factorizations == 0);
+        }
+    }
+}
+
+static void beam_that_bends_far_keeps_its_basis_on_the_way(void) {
+    problem *p = problem_grid(3, (int[]){24, 2, 2}, (double[]){1, 0.05, 0.05});
+    problem_fill(p, 1, (condense_fem_material[]){rubber(1e7)}, NULL);
+    problem_pin_side(p, 0, 0, ALL_AXES);
+    p->gravity[2] = -9.81;
+    problem_open(p, (solver_options){0});
+    problem_prepare(p, 0);
+    expect_solves(p, 0);
+    expect_at_least(distance(p->size, p->x, p->rest), 0.25);
+    expect_at_most(p->stats.factorizations, 2);
+}
+
 static void column_is_stable_at_every_load_and_buckles(void) {
     solver_options o;
     for (int b = 0; b / 2 <= SOLVER_NEWTON && backend(b / 2, &o); b++) {
@@ -223,6 +289,8 @@ int run_statics_tests(void) {
         TEST(mechanism_under_load_is_never_converged),
         TEST(rigid_motion_of_the_pins_carries_an_unloaded_body),
         TEST(symmetric_saddle_is_left_for_the_buckled_shape),
+        TEST(old_factor_shows_stability_and_never_hides_a_saddle),
+        TEST(beam_that_bends_far_keeps_its_basis_on_the_way),
         TEST(column_is_stable_at_every_load_and_buckles),
         TEST(stalled_solve_is_retried_in_smaller_increments),
         TEST(budget_holds_for_all_increments_and_leaves_an_answer_to_the_whole_load),

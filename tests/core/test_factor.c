@@ -17,11 +17,20 @@ static const struct {
 enum { SMALL_CASES = 10 };
 
 static void double_factor_solves_to_round_off(void) {
-    for (int k = 0; k < 3 * COUNT(cases); k++) {
-        matrix *m = random_matrix(cases[k / 3].kind, k % 3 + 1, cases[k / 3].n, isa_detect(), 2);
-        expect(compute(m));
-        expect_at_most(solve_error(m), 1e-12);
-        tasks_stop(&m->ctx);
+    for (int k = 0; k < 3 * COUNT(cases) * ((int)isa_detect() + 1); k++) {
+        const int c = k / 3 % COUNT(cases);
+        double serial = 0;
+        for (int threads = 1; threads <= (c < SMALL_CASES ? 1 : 3); threads += 2) {
+            matrix *m =
+                random_matrix(cases[c].kind, k % 3 + 1, cases[c].n, k / 3 / COUNT(cases), threads);
+            expect(compute(m));
+            expect_at_most(solve_error(m), 1e-12);
+            const double again = solve_error(m);
+            expect_at_most(again, 1e-12);
+            serial = threads == 1 ? again : serial;
+            expect_equal(again, serial);
+            tasks_stop(&m->ctx);
+        }
     }
 }
 
@@ -152,6 +161,37 @@ static void selected_inverse_equals_the_dense_one(void) {
     }
 }
 
+static double *selected_inverse_of(matrix *m, factor_form form) {
+    double *selected = numbers((int)graph_offset(&m->pattern, m->pattern.block_count));
+    m->request.form = form;
+    expect(compute(m) && factor_selected_inverse(m->f, selected));
+    return selected;
+}
+
+static void compare_packed_inverse(const matrix *m, int row, int column, size_t place, void *data) {
+    const double *packed = ((double **)data)[0], *exact = ((double **)data)[1];
+    const int d = m->ctx.dimension;
+    const double size = sqrt(exact[graph_diagonal_entry(&m->pattern, row / d, row % d)] *
+                             exact[graph_diagonal_entry(&m->pattern, column / d, column % d)]);
+    expect_at_most(fabs(packed[place] - exact[place]), 0.01 * size);
+}
+
+static void packed_selected_inverse_is_near_the_exact_one_on_any_threads(void) {
+    for (int k = 0; k < 3 * COUNT(cases) * ((int)isa_detect() + 1); k++) {
+        const int c = k / 3 % COUNT(cases), isa = k / 3 / COUNT(cases);
+        matrix *m = random_matrix(cases[c].kind, k % 3 + 1, cases[c].n, isa, 1);
+        double *packed = selected_inverse_of(m, FACTOR_PACKED);
+        visit_entries(m, compare_packed_inverse,
+                      (double *[]){packed, selected_inverse_of(m, FACTOR_DOUBLES)});
+        if (c >= SMALL_CASES) {
+            m = random_matrix(cases[c].kind, k % 3 + 1, cases[c].n, isa, 3);
+            expect(identical((int)graph_offset(&m->pattern, m->pattern.block_count),
+                             selected_inverse_of(m, FACTOR_PACKED), packed));
+            tasks_stop(&m->ctx);
+        }
+    }
+}
+
 // That is, H [I; U_i] vanishes on every free axis but vertex i's own.
 static void explicit_basis_solves_its_defining_equation(void) {
     for (int d = 1; d <= 3; d++) {
@@ -217,9 +257,9 @@ static void factor_refuses_what_it_does_not_hold(void) {
     vec4 *x = random_vectors(m);
     factor_progress progress;
     expect(!factor_solve(m->f, x, x));
+    expect(!factor_selected_inverse(m->f, m->values));
     m->request.form = FACTOR_PACKED;
     expect(compute(m));
-    expect(!factor_selected_inverse(m->f, m->values));
     expect(!factor_continue(m->f, 1, &progress));
     expect_equal(m->ctx.error, SOLVER_BAD_ARGUMENT);
     expect_at_most(solve_error(m), 0.01);
@@ -233,6 +273,7 @@ int main(int argc, char **argv) {
         TEST(packed_factor_solves_to_sixteen_bits_on_any_threads),
         TEST(every_factor_notices_an_indefinite_matrix_and_recovers),
         TEST(selected_inverse_equals_the_dense_one),
+        TEST(packed_selected_inverse_is_near_the_exact_one_on_any_threads),
         TEST(small_factors_on_many_threads_give_what_each_gives_alone),
         TEST(factor_refuses_what_it_does_not_hold),
         TEST(explicit_basis_solves_its_defining_equation),

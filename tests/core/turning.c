@@ -56,7 +56,32 @@ static void block_takes_few_iterations_however_stiff_and_fast(void) {
     }
 }
 
+static void stiff_tip_of_a_soft_arm_takes_few_iterations(void) {
+    for (int k = 0; k < 8; k++) {
+        const int d = 2 + k / 2 % 2;
+        const double ratio = k < 4 ? 1e4 : 1e6;
+        describe_backend(k % 2 ? "newton" : "cc");
+        describe("%dD, ratio %g", d, ratio);
+        problem *p = problem_grid(d, (int[]){12, 2, 2}, (double[]){1, 0.2, 0.2});
+        int *material_of = scratch(p->element_count, sizeof *material_of), iterations = 0;
+        for (int corner = 0; corner < (d + 1) * p->element_count; corner++) {
+            material_of[corner / (d + 1)] |= p->rest[d * p->elements[corner]] > 0.51;
+        }
+        problem_fill(p, 2, (condense_fem_material[]){rubber(1e6), rubber(1e6 * ratio)},
+                     material_of);
+        problem_pin_side(p, 0, 0, ALL_AXES);
+        p->gravity[1] = -9.81;
+        problem_open(p, (solver_options){.method = k % 2 ? SOLVER_NEWTON : SOLVER_CC});
+        for (int step = 0; step < 20; step++) {
+            expect_equal(problem_solve(p, 0.02), SOLVER_CONVERGED);
+            iterations += p->stats.iterations;
+        }
+        expect_at_most(iterations, 20 * 0);
+        expect_at_most(reference_error(p), 1e-6);
+    }
+}
+
 int run_turning_tests(void) {
-    const struct CMUnitTest tests[] = {TEST(block_takes_few_iterations_however_stiff_and_fast)};
+    const struct CMUnitTest tests[] = {TEST(block_takes_few_iterations_however_stiff_and_fast), TEST(stiff_tip_of_a_soft_arm_takes_few_iterations)};
     return cmocka_run_group_tests_name("turning", tests, NULL, NULL);
 }

@@ -187,6 +187,34 @@ static void explicit_updates_equal_block_solves_away_from_the_basis_pose(void) {
     }
 }
 
+// Where only vertex i has left the basis pose, the rest of the body is as it was, so the implicit
+// blocks of that vertex are exact too. The floor is a term that feels a translation.
+static void implicit_update_is_exact_for_a_vertex_that_has_moved_alone(void) {
+    for (int k = 0; k < 12; k++) {
+        const solver_method method = k % 2 ? SOLVER_JGS2 : SOLVER_CC;
+        const bool packed = k / 2 % 2;
+        problem *p = block_with_rollers(k / 4 + 1);
+        const int d = p->d;
+        problem_add_term(p, penalty_floor(p, -0.025, 1e6));
+        for (int v = 1; v < 5; v++) {
+            describe("%dD, method %d, packed %d, vertex %d", d, method, packed, v);
+            problem_open(p, (solver_options){.method = method,
+                                             .basis_policy = SOLVER_POLICY_FIXED,
+                                             .block_refresh = SOLVER_BLOCKS_EACH_ITERATION,
+                                             .precision = packed ? 0 : SOLVER_PRECISION_DOUBLE,
+                                             .no_acceleration = 1,
+                                             .no_line_search = 1});
+            problem_prepare(p, time_step);
+            for (int axis = d * v; axis < d * v + d; axis++) {
+                p->x[axis] -= is_pinned(p, axis) ? 0 : 0.05;
+            }
+            const double *expected = dense_update(p, method, p->rest, 0) + d * v;
+            expect_at_most(distance(d, first_move(p) + d * v, expected),
+                           (packed ? 1e-2 : 1e-5) * distance(d, expected, NULL));
+        }
+    }
+}
+
 // Every method, form and time of refreshing, with the basis built at rest and the body then turned.
 static void expect_exact_updates(problem *p, double angle) {
     double rotation[9], *turned = copy_of(p->size, p->rest);
@@ -306,6 +334,7 @@ int run_update_tests(void) {
         TEST(newton_and_jacobi_updates_equal_dense_solves),
         TEST(gauss_seidel_never_moves_coupled_vertices_together),
         TEST(explicit_updates_equal_block_solves_away_from_the_basis_pose),
+        TEST(implicit_update_is_exact_for_a_vertex_that_has_moved_alone),
         TEST(both_forms_give_the_exact_update_at_the_basis_pose),
         TEST(both_forms_give_the_exact_update_under_rigid_motion),
         TEST(vertex_without_free_neighbours_moves_as_in_descent),
