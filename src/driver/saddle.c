@@ -69,7 +69,7 @@ static void set_even_load(const engine *e, const double *factored, vec4 *load) {
 // Until they meet negative curvature, conjugate gradients cannot lessen an unstable mode's share of
 // the residual. So if an older factor steers that far below any mode's share, there is none.
 static bool show_stable(engine *e, bool *stable) {
-    const double most = inverse_steps_worth_a_factor(e->inverse);
+    const double most = inverse_steps_worth_a_factor(e->inverse, e->now.x);
     inverse_factor held;
     *stable = false;
     if (most < LEAST_STEPS || e->m->contacts.all.count > 0) {
@@ -78,7 +78,7 @@ static bool show_stable(engine *e, bool *stable) {
     if (!inverse_find_factor(e->inverse, INVERSE_IF_HELD, e->now.x, &held)) {
         return false;
     }
-    if (!held.available || held.repaired || held.current) {
+    if (!held.available || held.repaired) {
         return true;
     }
     if (!inverse_find_factor(e->inverse, INVERSE_NEARBY, e->now.x, &held) ||

@@ -86,14 +86,6 @@ double inverse_rebuild_cost(const inverse *inv) {
     return inv->kind->rebuild_cost ? inv->kind->rebuild_cost(inv) : 0;
 }
 
-// A new basis would also serve the next solve, which the old one serves no better than this.
-double inverse_steps_worth_a_factor(const inverse *inv) {
-    const factor_facts *facts = &inv->basis.facts;
-    const double cost = inverse_rebuild_cost(inv);
-    return cost > 0 ? cost - inv->given.stats->iterations
-                    : facts->compute_cost / (facts->solve_cost + 1);
-}
-
 double inverse_factor_cost(const inverse *inv) { return inv->basis.facts.compute_cost; }
 
 unsigned inverse_version(const inverse *inv) { return inv->basis.version; }
@@ -160,6 +152,18 @@ static bool is_current(basis *b, inverse_grade grade, const vec4 *x) {
     return b->checked && distance_from_pose(b, x) <= CHECKED_RANGE * m->extent;
 }
 
+// A new basis would also serve the next solve, which the old one serves no better than this.
+double inverse_steps_worth_a_factor(inverse *inv, const vec4 *x) {
+    const factor_facts *facts = &inv->basis.facts;
+    if (is_current(&inv->basis, INVERSE_HERE, x) ||
+        (inv->spare && is_current(inv->spare, INVERSE_HERE, x))) {
+        return 0;
+    }
+    const double cost = inverse_rebuild_cost(inv);
+    return cost > 0 ? cost - inv->given.stats->iterations
+                    : facts->compute_cost / (facts->solve_cost + 1);
+}
+
 static bool find_fresh_factor(inverse *inv, inverse_grade grade, const vec4 *x, bool *built) {
     if (inv->kind->keeps_basis && inv->kind->keeps_basis(inv) && !choose_spare(inv)) {
         return false;
@@ -176,15 +180,13 @@ static bool find_fresh_factor(inverse *inv, inverse_grade grade, const vec4 *x, 
 
 bool inverse_find_factor(inverse *inv, inverse_grade grade, const vec4 *x, inverse_factor *found) {
     basis *b = inv->chosen = &inv->basis;
-    bool built = false, current = false, ok = true;
+    bool built = false, ok = true;
     *found = (inverse_factor){0};
     if (grade >= INVERSE_HERE) {
         ok = find_fresh_factor(inv, grade, x, &built);
     } else if (basis_is_whole(b) && inv->kind->basis_serves(inv, grade)) {
         if (grade != INVERSE_IF_HELD) {
             basis_follow(b, x);
-        } else {
-            current = is_current(b, INVERSE_HERE, x);
         }
     } else if (grade == INVERSE_IF_HELD) {
         return true;
@@ -194,7 +196,7 @@ bool inverse_find_factor(inverse *inv, inverse_grade grade, const vec4 *x, inver
     }
     b = inv->chosen;
     *found =
-        (inverse_factor){ok, built, current, b->facts.exact, b->repair > 0, b->singular, b->held.stiffness};
+        (inverse_factor){ok, built, b->facts.exact, b->repair > 0, b->singular, b->held.stiffness};
     return ok;
 }
 

@@ -65,10 +65,6 @@ bool inverse_apply(inverse *inv, const inverse_moment *now, const vec4 *q, vec4 
 // Of a rebuild, in iterations, where something may be done in its place. Otherwise zero.
 double inverse_rebuild_cost(const inverse *inv);
 
-// How many steps of conjugate gradients on the factor that it holds are a better buy, at the end of
-// a solve, than a new one.
-double inverse_steps_worth_a_factor(const inverse *inv);
-
 // Of computing its factor, in nanoseconds on one core, as counted from its size.
 double inverse_factor_cost(const inverse *inv);
 
@@ -95,11 +91,13 @@ typedef enum {
 
 typedef struct {
     bool available, built_now;
-    bool current; // it would meet INVERSE_HERE, where the grade is INVERSE_IF_HELD
     bool exact, repaired, singular;
     const double *stiffness; // of each vertex, as it was factored
 } inverse_factor;
 
+// How many steps of conjugate gradients on the factor that it holds are a better buy, at the end of
+// a solve, than one at x.
+double inverse_steps_worth_a_factor(inverse *inv, const vec4 *x);
 // Chooses the factor that the next function uses.
 bool inverse_find_factor(inverse *inv, inverse_grade grade, const vec4 *x, inverse_factor *found);
 bool inverse_respond(inverse *inv, const vec4 *q, vec4 *z);

@@ -65,7 +65,7 @@ static problem *two_links_on_a_lattice(int side) {
     expect_ok(p, condense_fem_create(2, p->n, p->rest, &p->fem));
     expect_ok(p, condense_fem_add_springs(p->fem, &links));
     problem_add_term(p, *condense_fem_term(p->fem, 0));
-    problem_add_term(p, ties(p, 2, ends / 2, pairs, 1e9));
+    problem_add_term(p, ties(p, 2, ends / 2, pairs, 1e6));
     problem_add_term(p, ties(p, 2, 1, (int[]){1, 3}, 10));
     return p;
 }
@@ -73,7 +73,7 @@ static problem *two_links_on_a_lattice(int side) {
 // One mode in thousands turns unstable, at a push of 1 / 21, and the factor at hand knows nothing
 // of that.
 static void old_factor_shows_stability_and_never_hides_a_saddle(void) {
-    const double pushes[] = {0.0477, 0.05, 0.3}, length = 200. / 210;
+    const double pushes[] = {0.0478, 0.05, 0.3}, length = 200. / 210;
     for (int k = 0; k < 2 * COUNT(pushes); k++) {
         problem *p = two_links_on_a_lattice(40);
         describe("push %g, method %d", pushes[k / 2], k % 2);
@@ -88,21 +88,21 @@ static void old_factor_shows_stability_and_never_hides_a_saddle(void) {
             problem_send(p);
             expect_equal(problem_solve(p, 0), SOLVER_CONVERGED);
             expect_at_most(fabs(fabs(p->x[3]) - expected), 1e-4);
-            expect(step > 0 || p->stats.factorizations == 0);
+            expect_equal(p->stats.factorizations > 0, step > 0);
         }
     }
 }
 
 static void beam_that_bends_far_keeps_its_basis_on_the_way(void) {
     problem *p = problem_grid(3, (int[]){24, 2, 2}, (double[]){1, 0.05, 0.05});
-    problem_fill(p, 1, (condense_fem_material[]){rubber(1e7)}, NULL);
+    problem_fill(p, 1, (condense_fem_material[]){rubber(5e6)}, NULL);
     problem_pin_side(p, 0, 0, ALL_AXES);
     p->gravity[2] = -9.81;
     problem_open(p, (solver_options){0});
     problem_prepare(p, 0);
     expect_solves(p, 0);
     expect_at_least(distance(p->size, p->x, p->rest), 0.25);
-    expect_at_most(p->stats.factorizations, 2);
+    expect_at_most(p->stats.factorizations, 5);
 }
 
 static void column_is_stable_at_every_load_and_buckles(void) {

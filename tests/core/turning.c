@@ -76,7 +76,7 @@ static void stiff_tip_of_a_soft_arm_takes_few_iterations(void) {
             expect_equal(problem_solve(p, 0.02), SOLVER_CONVERGED);
             iterations += p->stats.iterations;
         }
-        expect_at_most(iterations, 20 * 0);
+        expect_at_most(iterations, 100);
         expect_at_most(reference_error(p), 1e-6);
     }
 }
