@@ -15,18 +15,19 @@ static const double LOCAL_BLOCKS = 20;    // computing them, over assembling the
 static const double JGS2_HANDICAP = 100;
 
 // Under contact a new basis must be condensed again, and saves fewer iterations, so a rebuild
-// counts this many times over. One that needs repair takes several tries, and saves fewer still.
-static const double PRESSED = 2, PRESSED_REPAIRED = 4;
+// counts this many times over.
+static const double PRESSED = 2;
+// Likewise one that needs repair, which takes several tries and every element's eigenvalues.
+static const double REPAIR_COST = 4;
 
 // ---- Within a solve ----
 
 // The contraction is trusted once this share of a rebuild has been spent, and this many iterations,
 // which bounds the loss where a rebuild does not help.
 static const double TRIAL_SHARE = 0.3, LEAST_TRIAL = 2;
-// A static solve goes far, and its straight steps stress a body that should bend. A basis built
-// while this many digits remain holds that false stress and gains little, so the old one gets
-// longer.
-static const double FAR_DIGITS = 3.5, STATIC_TRIAL_SHARE = 1.5;
+// Where a solve goes far, its straight steps stress a body that should bend. A basis built while
+// this many digits remain holds that false stress and gains little, so the old one gets longer.
+static const double FAR_DIGITS = 3, FAR_TRIAL_SHARE = 1.5;
 // A rebuild also serves later solves, so this solve is charged only a share of it. A host that
 // spreads rebuilds cares for each solve's own time.
 static const double CHARGED_SHARE = 0.7;
@@ -34,9 +35,6 @@ static const double FRESH_WORK_PER_DIGIT = 1.5; // what a new basis is expected 
 // A solve overshoots its bound by chance, so progress past this is not counted.
 static const double LEAST_PROGRESS = 0.3;
 static const double SLOWEST = 1e-9; // digits an iteration, and share of a step: keeps counts finite
-
-// A Hessian that needs repair costs such a host this many rebuilds, so it goes on that long first.
-static const double REPAIR_COST = 4;
 
 // A guide is wrong at its own pose too, and only the history that a rebuild would drop makes up for
 // that. So near that pose its basis is tried for this many rebuilds' worth of iterations.
@@ -81,8 +79,10 @@ double policy_rebuild_cost(const policy *p) {
     if (b->plan.loop && p->options->block_refresh == SOLVER_BLOCKS_EACH_ITERATION) {
         iteration += LOCAL_BLOCKS * hessian;
     }
-    if (m->contacts.mean_load > 0 && m->contacts.spring == 0) {
-        rebuild *= b->repair > 0 ? PRESSED_REPAIRED : PRESSED;
+    if (b->repair > 0) {
+        rebuild *= REPAIR_COST;
+    } else if (m->contacts.mean_load > 0 && m->contacts.spring == 0) {
+        rebuild *= PRESSED;
     }
     if (p->options->method == SOLVER_JGS2) {
         rebuild *= JGS2_HANDICAP;
@@ -246,8 +246,7 @@ static bool is_too_slow(const policy *p) {
     const double cost = policy_rebuild_cost(p), digits = c->log_residuals[0];
     const double remaining = digits / fmax(-log10(b->stats->contraction), SLOWEST);
     const double charged = spreads_rebuilds(p) ? cost : CHARGED_SHARE * cost;
-    const bool on_its_way = b->m->weight == 0 && digits > FAR_DIGITS;
-    const double trial = on_its_way ? STATIC_TRIAL_SHARE : TRIAL_SHARE;
+    const double trial = digits > FAR_DIGITS ? FAR_TRIAL_SHARE : TRIAL_SHARE;
     return c->spent >= fmax(trial * cost, LEAST_TRIAL) &&
            remaining > charged + FRESH_WORK_PER_DIGIT * digits;
 }
