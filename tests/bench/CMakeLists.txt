@@ -13,7 +13,7 @@ condense_program(condense_bench
   SOURCES main.c audit.c bandwidth.c bench.c calculix.c cases.c command.c compare.c contest.c deck.c
           errors.c peers.c
           hessian.c islands.c pairs.c petsc_matrix.c petsc_threads.c scalar_term.c snes.c trial.c
-          cloth_terms.c draws.c
+          cloth_terms.c draws.c scaling.c
           live.c ${PROJECT_SOURCE_DIR}/examples/surgery/operation.c
           ${PROJECT_SOURCE_DIR}/examples/surgery/organ.c
   LINK condense_scene condense_solver_internal condense_plot PkgConfig::JANSSON PkgConfig::PETSC)

@@ -47,6 +47,7 @@ static const suite SUITES[] = {
     {suite_compare, {"quadratic", "Dynamics on ten-node tets", "newton", .budget = 30}},
     {suite_calculix, {"calculix", "The whole command beside CalculiX", .peers = "", .budget = 30}},
     {suite_islands, {"islands", "Many bodies", .peers = "", .runs = 5, .budget = 5}},
+    {suite_scaling, {"scaling", "What sixteen cores would allow", .peers = ""}},
     {suite_pairs, {"pairs", "Pairs that exert no force", .peers = ""}},
     {suite_hessian, {"hessian", "Solves with the Hessian", .peers = ""}},
     {suite_live, {"live", "An operation at 60 Hz, with live edits", .peers = "", .runs = 5}},

@@ -7,6 +7,7 @@
 void suite_compare(const bench_plan *plan);
 void suite_hessian(const bench_plan *plan);
 void suite_islands(const bench_plan *plan);
+void suite_scaling(const bench_plan *plan);
 void suite_pairs(const bench_plan *plan);
 void suite_bandwidth(const bench_plan *plan);
 void suite_calculix(const bench_plan *plan);
