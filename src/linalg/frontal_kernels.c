@@ -6,6 +6,8 @@
 
 enum { STRIP_VECTORS = STRIP / FLOAT_COUNT, TILE_VECTORS = VECTOR_BYTES == 64 ? 3 : 2 };
 
+enum { PIVOT_RUN = 96 }; // of two strips, which fit in the nearest cache
+
 // The matrix has a unit diagonal, so a smaller pivot is round-off.
 static const float least_pivot = 2e-7F;
 
@@ -145,25 +147,51 @@ static bool factor_tile(float *tile, int row, int vectors) {
     return definite;
 }
 
+// Takes the pivots [begin, end) out of the tile of columns at c.
+KERNEL void update_columns(const float *numbers, const strip_view *strip, int c, int begin, int end,
+                           bool divides) {
+    const int v = MAX(c - strip->top, 0) / FLOAT_COUNT;
+    const float *rows = numbers + strip_offset(c / STRIP) + c % STRIP;
+    update_tiles(strip->vectors - v, end - begin,
+                 (const floats *)(strip->numbers + begin * STRIP) + v, rows + begin * STRIP,
+                 divides ? rows + c * STRIP : NULL, (floats *)(strip->numbers + c * STRIP) + v);
+}
+
+// A strip's width of columns share their operands, so they go together, by runs of
+// pivots that stay in the cache. Returns the first pivot that is left.
+static int update_by_runs(const front *own, const float *numbers, const strip_view *strip,
+                          int first) {
+    const int end = MIN(first + STRIP, strip->top + strip->rows);
+    int pivot = own->padding;
+    for (; pivot + PIVOT_RUN <= MIN(first, own->pivots); pivot += PIVOT_RUN) {
+        const float *next = numbers + strip_offset(first / STRIP) + (pivot + PIVOT_RUN) * STRIP;
+        for (int c = first; c < end; c += TILE_WIDTH) {
+            for (int k = 0; k < PIVOT_RUN * TILE_WIDTH; k += GRANULE) {
+                __builtin_prefetch(next + (c - first) * PIVOT_RUN + k, 0, 2);
+            }
+            update_columns(numbers, strip, c, pivot, pivot + PIVOT_RUN, false);
+        }
+    }
+    return pivot;
+}
+
 static void eliminate(frontal *f, const front *own, const float *numbers, const strip_view *strip,
                       atomic_int *done) {
     atomic_int *finished = done ? &done[strip->top / STRIP] : NULL;
-    for (int c = 0; c < strip->top + strip->rows; c += TILE_WIDTH) {
+    for (int c = 0, first_pivot = 0; c < strip->top + strip->rows; c += TILE_WIDTH) {
         if (finished && c == own->pivots) {
             atomic_store_explicit(finished, 1, memory_order_release); // all that others read
         }
         if (done && c < strip->top && c % STRIP == 0) {
             tasks_wait_until(&done[c / STRIP], 1);
         }
-        const int v = MAX(c - strip->top, 0) / FLOAT_COUNT;
-        const float *rows = numbers + strip_offset(c / STRIP) + c % STRIP;
+        if (c % STRIP == 0) {
+            first_pivot = update_by_runs(own, numbers, strip, c);
+        }
         const bool pivotal = c < own->pivots, diagonal = c >= strip->top;
-        float *tile = strip->numbers + c * STRIP;
-        update_tiles(strip->vectors - v, MIN(c, own->pivots) - own->padding,
-                     (const floats *)(strip->numbers + own->padding * STRIP) + v,
-                     rows + own->padding * STRIP, pivotal && !diagonal ? rows + c * STRIP : NULL,
-                     (floats *)tile + v);
-        if (pivotal && diagonal && !factor_tile(tile, c - strip->top, strip->vectors)) {
+        update_columns(numbers, strip, c, first_pivot, MIN(c, own->pivots), pivotal && !diagonal);
+        if (pivotal && diagonal &&
+            !factor_tile(strip->numbers + c * STRIP, c - strip->top, strip->vectors)) {
             atomic_store(&f->indefinite, true);
         }
     }
