@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(condense VERSION 0.1.0 LANGUAGES C
+project(condense VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Implicit steps of elastic simulation by Coordinate Condensation")
 
 option(CONDENSE_BUILD_COMMAND "Build the condense command" ${PROJECT_IS_TOP_LEVEL})
