@@ -16,7 +16,7 @@ static const double CORRECTED_SHARE = 0.1, CORRECTED_BOUND = 0.5;
 // past steps and the basis's rotations no longer fit the body.
 static const double TURNING_STRETCH = 0.01, OUTDATING_STRETCH = 1;
 // The same holds in statics, once the moves add up to this share of the extent.
-static const double OUTDATING_TRAVEL = 0.004;
+static const double OUTDATING_TRAVEL = 0.005;
 // A stiff piece's stretch counts this many times over. It takes several iterations to settle, since
 // the soft part moves it again at each.
 static const double PIECE_HARM = 100;

@@ -22,12 +22,14 @@ static const double DESCENT_SHARE = 0.5;
 enum { FIRST_REFIT = 8 };
 // While a static solve strides on, its residual is the false stress of straight steps, which a new
 // basis would only take in. So the basis is not judged, unless less than this share of a direction
-// could be taken.
-static const double LEAST_STRIDE = 0.04;
+// could be taken, or the strides have cost this many rebuilds.
+static const double LEAST_STRIDE = 0.04, MOST_STRIDING = 2;
 
 typedef struct {
     inverse base;
     policy policy;
+    int strides;     // in this solve, on this basis
+    unsigned builds; // of that basis
 } subspace_method;
 
 typedef struct {
@@ -129,6 +131,16 @@ static basis_plan set_up(inverse *inv) {
                         .expects_changes = collapses && o->rebuild_steps > 1};
 }
 
+static bool is_striding(subspace_method *method, const inverse_moment *now) {
+    const basis *b = &method->base.basis;
+    if (b->m->weight > 0 || now->age > 0 || now->step < LEAST_STRIDE) {
+        return false;
+    }
+    method->strides = method->builds == b->builds ? method->strides + 1 : 1;
+    method->builds = b->builds;
+    return method->strides <= MOST_STRIDING * policy_rebuild_cost(&method->policy);
+}
+
 static bool begin_iteration(inverse *inv, policy *p, const inverse_moment *now, bool *changed) {
     basis *b = &inv->basis;
     const solver_block_refresh blocks = inv->given.options->block_refresh;
@@ -138,7 +150,7 @@ static bool begin_iteration(inverse *inv, policy *p, const inverse_moment *now, 
     if (renews_blocks || doubled || b->m->mostly_guided) {
         basis_follow(b, now->it->x);
     }
-    if (b->m->weight == 0 && now->age == 0 && now->step >= LEAST_STRIDE) {
+    if (is_striding((subspace_method *)inv, now)) {
         policy_restart_measure(p);
     }
     const unsigned builds = b->builds;
@@ -160,6 +172,7 @@ static bool refresh(inverse *inv, inverse_reason reason, const inverse_moment *n
         return policy_begin(p, x);
     case INVERSE_SOLVE_BEGINS:
         inv->basis.version++;
+        ((subspace_method *)inv)->strides = 0;
         return policy_begin(p, x);
     case INVERSE_ITERATION_BEGINS:
         return begin_iteration(inv, p, now, changed);
