@@ -8,6 +8,10 @@
 // than deformation does.
 static const double STEP_JITTER = 0.2;
 
+// Strain alone changes the edges' squares by at most 2.5 times as much as their lengths' do.
+static const double MOSTLY_TURNING = 8;
+enum { SAMPLED_VERTICES = 64 }; // which are numbered by halving space, so they cover the body
+
 void basis_init(basis *b, model *m, const basis_plan *plan, solver_stats *stats) {
     *b = (basis){.m = m, .plan = *plan, .stats = stats};
 }
@@ -84,6 +88,29 @@ void basis_follow(basis *b, const vec4 *x) {
         b->version++;
         run_pass(b, ISA_SELECT(rotation_kernels, b->m->ctx->isa)->fit, x, NULL);
     }
+    if (b->rotated && b->m->weight == 0) {
+        vector_copy(b->m->ctx, x, b->fitted);
+    }
+}
+
+bool basis_lags_rotation(const basis *b, const vec4 *x, double angle) {
+    const graph *g = &b->m->material;
+    const vec4 *then = b->rotated ? b->fitted : b->held.pose;
+    const int n = b->plan.corotates ? b->held.vertex_count : 0;
+    double changes = 0, stretches = 0, count = 0;
+    for (int v = 0; v < n; v += 1 + n / SAMPLED_VERTICES) {
+        for (int edge = g->start[v]; edge < g->start[v + 1] && g->neighbour[edge] < n; edge++) {
+            const int u = g->neighbour[edge];
+            const vec4 before = then[u] - then[v], change = x[u] - x[v] - before;
+            const double square = vec4_dot(before, before), along = vec4_dot(change, before);
+            if (square > 0) {
+                changes += vec4_dot(change, change) / square;
+                stretches += (along / square) * (along / square);
+                count++;
+            }
+        }
+    }
+    return changes > angle * angle * count && changes > MOSTLY_TURNING * stretches;
 }
 
 void basis_to_frame(const basis *b, const vec4 *from, vec4 *to) {

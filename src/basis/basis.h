@@ -45,6 +45,7 @@ typedef struct basis {
     bool too_coarse; // 16 bits have failed since the latest edit
 
     mat3 *rotations;
+    vec4 *fitted; // the positions that they were fitted to, in statics
     bool rotated; // else they are all the identity
     patch *patch; // NULL until there is one
     subspace subspace;
@@ -94,6 +95,9 @@ bool basis_outdated(const basis *b);
 
 // Fits each vertex's rotation from the pose to x, if the plan co-rotates.
 void basis_follow(basis *b, const vec4 *x);
+// In statics: whether a sample of the edges has since turned by over `angle`, and by far more than
+// it has stretched.
+bool basis_lags_rotation(const basis *b, const vec4 *x, double angle);
 
 void basis_to_frame(const basis *b, const vec4 *from, vec4 *to);
 void basis_from_frame(const basis *b, const vec4 *from, vec4 *to);

@@ -21,6 +21,7 @@ static bool allocate(basis *b) {
     }
     if (b->plan.corotates) {
         TAKE_VERTICES(ctx, &b->memory, b->rotations);
+        TAKE_VERTICES(ctx, &b->memory, b->fitted);
     }
     for (int k = 0; k < 3; k++) {
         TAKE_VERTICES(ctx, &b->memory, b->work[k]);
@@ -84,8 +85,10 @@ static bool assemble_and_factor(basis *b, factor_request *request) {
 static bool compute_factor(basis *b, solver_rebuild_cause cause) {
     const bool routine = cause != SOLVER_REBUILD_FIRST && cause != SOLVER_REBUILD_EDIT;
     factor_request request;
-    b->too_coarse &= cause != SOLVER_REBUILD_EDIT;
-    b->untested = routine ? (b->untested + 1) % BUILDS_BETWEEN_TESTS : 0;
+    // A body at rest can have a slack mode that its load then stiffens.
+    const bool second_chance = b->too_coarse && b->builds == 1 && b->m->weight == 0;
+    b->too_coarse &= cause != SOLVER_REBUILD_EDIT && !second_chance;
+    b->untested = routine && !second_chance ? (b->untested + 1) % BUILDS_BETWEEN_TESTS : 0;
     if (!assemble_and_factor(b, &request)) {
         return false;
     }

@@ -62,7 +62,7 @@ static bool change_springs(engine *e, double spring, bool rebuilds) {
     m->contacts.spring = spring;
     EACH_CONTACT(m, c) { c->limit = c->friction * fmax(0, contact_load(c)); }
     m->contacts.tethered = false;
-    if (spring == 0 && !hessian_check_support(m, e->now.x)) {
+    if (spring == 0 && !(hessian_assemble(m, e->now.x) && hessian_check_support(m, e->now.x))) {
         if (e->ctx->error != SOLVER_NOT_HELD) {
             return false;
         }

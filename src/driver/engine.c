@@ -51,7 +51,7 @@ static bool check_support(engine *e) {
         return true;
     }
     m->contacts.presumed = true;
-    const bool held = hessian_check_support(m, e->now.x);
+    const bool held = hessian_assemble(m, e->now.x) && hessian_check_support(m, e->now.x);
     m->contacts.presumed = false;
     if (!held) {
         return false;

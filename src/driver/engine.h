@@ -120,7 +120,6 @@ typedef struct {
 typedef struct {
     search_state search; // search.c
     int age;             // iterations since the solve began or the inverse changed
-    double travelled;    // by the farthest vertex of each of those, in statics
     double contraction;  // of the residual by a whole step that led to `now`; else zero
     bool tried;          // an iteration, in this solve
     double step;         // line_search.c: the share of the latest move that was taken

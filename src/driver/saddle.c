@@ -69,10 +69,11 @@ static void set_even_load(const engine *e, const double *factored, vec4 *load) {
 // Until they meet negative curvature, conjugate gradients cannot lessen an unstable mode's share of
 // the residual. So if an older factor steers that far below any mode's share, there is none.
 static bool show_stable(engine *e, bool *stable) {
-    const double most = inverse_steps_worth_a_factor(e->inverse, e->now.x);
+    const double most = inverse_steps_worth_a_factor(e->inverse);
     inverse_factor held;
     *stable = false;
-    if (most < LEAST_STEPS || e->m->contacts.all.count > 0) {
+    if (most < LEAST_STEPS || e->m->contacts.all.count > 0 ||
+        inverse_has_factored(e->inverse, e->now.x)) {
         return true;
     }
     if (!inverse_find_factor(e->inverse, INVERSE_IF_HELD, e->now.x, &held)) {

@@ -15,8 +15,6 @@ static const double CORRECTED_SHARE = 0.1, CORRECTED_BOUND = 0.5;
 // A step turns where a straight one would have this much stretch. After one with the second figure,
 // past steps and the basis's rotations no longer fit the body.
 static const double TURNING_STRETCH = 0.01, OUTDATING_STRETCH = 1;
-// The same holds in statics, once the moves add up to this share of the extent.
-static const double OUTDATING_TRAVEL = 0.005;
 // A stiff piece's stretch counts this many times over. It takes several iterations to settle, since
 // the soft part moves it again at each.
 static const double PIECE_HARM = 100;
@@ -206,16 +204,6 @@ bool search_redirects(engine *e, double norm_before) {
     return false;
 }
 
-// A static solve has no guess that holds most of its rotation.
-static bool has_gone_far(engine *e) {
-    solve_state *s = &e->s;
-    if (e->m->weight > 0 || !engine_uses_lbfgs(e) || !inverse_traits_of(e->inverse).corotates) {
-        return false;
-    }
-    s->travelled = (s->age > 1 ? s->travelled : 0) + s->step * vector_largest(e->ctx, e->direction);
-    return s->travelled > OUTDATING_TRAVEL * e->m->extent;
-}
-
 static void finish_iteration(engine *e) {
     solve_state *s = &e->s;
     const double share = s->search.turn_share, step = s->step;
@@ -227,8 +215,7 @@ static void finish_iteration(engine *e) {
     s->step *= share > 0 ? share : 1;
     const double before = s->search.reloaded ? s->search.first_norm : e->trial.norm;
     s->contraction = s->step == 1 && !s->search.steepest ? e->now.norm / before : 0;
-    if ((share > 0 && s->step * s->step * s->search.stretch > OUTDATING_STRETCH) ||
-        has_gone_far(e)) {
+    if (share > 0 && s->step * s->step * s->search.stretch > OUTDATING_STRETCH) {
         forget_past(e);
     } else if (engine_uses_lbfgs(e) && !contacts_are_joint(e) &&
                (s->fell_short || engine_progress(e) > 1)) {

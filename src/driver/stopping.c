@@ -124,7 +124,9 @@ static bool check_still_held(engine *e) {
                     "nothing holds vertex %d against its load: it moves off without end",
                     m->host_of[farthest]);
     }
-    return hessian_check_support(m, e->now.x);
+    // Assembling it again would outdate a factor that the check for saddles can use.
+    return (inverse_has_factored(e->inverse, e->now.x) || hessian_assemble(m, e->now.x)) &&
+           hessian_check_support(m, e->now.x);
 }
 
 // Terms can send a solve on without an iteration, and must not do so for ever.

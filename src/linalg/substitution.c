@@ -117,7 +117,9 @@ static void solve_branch(void *data, int b, bool upward, int worker) {
 
 void substitution_solve(context *ctx, const symbolic *s, const substitution *plan, const double *L,
                         double *y, double *work) {
-    const substitution_kernels *kernels = ISA_SELECT(substitution_kernels, ctx->isa);
+    // A small factor's columns are too short for wide vectors.
+    const isa_level isa = symbolic_is_small(s) ? ISA_BASELINE : ctx->isa;
+    const substitution_kernels *kernels = ISA_SELECT(substitution_kernels, isa);
     if (symbolic_is_small(s)) {
         substitution_run whole = {s, 0, s->supernode_count - 1, .L = L};
         whole.y = y;

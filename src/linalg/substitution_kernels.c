@@ -12,7 +12,7 @@ KERNEL void eliminate(int d, int j, int height, const double *L, double *z) {
     UNROLLED for (int c = 0; c < d; c++) {
         double sum = z[j + c];
         UNROLLED for (int i = 0; i < c; i++) { sum -= columns[i * height + j + c] * solved[i]; }
-        z[j + c] = solved[c] = sum * (1 / columns[c * height + j + c]);
+        z[j + c] = solved[c] = sum / columns[c * height + j + c];
     }
     int r = j + d;
     for (; (height - r) % LANE_COUNT != 0; r++) {
@@ -48,7 +48,7 @@ KERNEL void substitute(int d, int j, int height, const double *L, double *z) {
         UNROLLED for (int c = 0; c < d; c++) { rest[c] -= columns[c * height + r] * z[r]; }
     }
     UNROLLED for (int c = d - 1; c >= 0; c--) {
-        z[j + c] = rest[c] * (1 / columns[c * height + j + c]);
+        z[j + c] = rest[c] / columns[c * height + j + c];
         UNROLLED for (int i = 0; i < c; i++) { rest[i] -= columns[i * height + j + c] * z[j + c]; }
     }
 }

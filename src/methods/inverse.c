@@ -58,7 +58,6 @@ bool inverse_only_steers(const solver_options *o) {
 inverse_traits inverse_traits_of(const inverse *inv) {
     inverse_traits traits = inv->kind->traits;
     traits.faithful = traits.global && !inv->basis.plan.loop;
-    traits.corotates = inv->basis.plan.corotates && inv->given.m->ctx->dimension > 1;
     return traits;
 }
 
@@ -152,13 +151,14 @@ static bool is_current(basis *b, inverse_grade grade, const vec4 *x) {
     return b->checked && distance_from_pose(b, x) <= CHECKED_RANGE * m->extent;
 }
 
+bool inverse_has_factored(inverse *inv, const vec4 *x) {
+    basis *b = inv->chosen;
+    return b && b->repair == 0 && is_current(b, INVERSE_HERE, x);
+}
+
 // A new basis would also serve the next solve, which the old one serves no better than this.
-double inverse_steps_worth_a_factor(inverse *inv, const vec4 *x) {
+double inverse_steps_worth_a_factor(const inverse *inv) {
     const factor_facts *facts = &inv->basis.facts;
-    if (is_current(&inv->basis, INVERSE_HERE, x) ||
-        (inv->spare && is_current(inv->spare, INVERSE_HERE, x))) {
-        return 0;
-    }
     const double cost = inverse_rebuild_cost(inv);
     return cost > 0 ? cost - inv->given.stats->iterations
                     : facts->compute_cost / (facts->solve_cost + 1);

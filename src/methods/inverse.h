@@ -34,7 +34,6 @@ typedef struct {
     bool smooths;      // it moves each vertex a little, so kinks and walls do not trouble it
     bool global;       // it moves a body as a whole, so a step can turn one
     bool faithful;     // its direction is near Newton's at every vertex
-    bool corotates;    // it turns with the body, afresh whenever its age is zero
 } inverse_traits;
 
 inverse_traits inverse_traits_of(const inverse *inv);
@@ -95,9 +94,11 @@ typedef struct {
     const double *stiffness; // of each vertex, as it was factored
 } inverse_factor;
 
+// Whether the factor that was last chosen is of the Hessian at x, which the model still holds.
+bool inverse_has_factored(inverse *inv, const vec4 *x);
 // How many steps of conjugate gradients on the factor that it holds are a better buy, at the end of
-// a solve, than one at x.
-double inverse_steps_worth_a_factor(inverse *inv, const vec4 *x);
+// a solve, than a new one.
+double inverse_steps_worth_a_factor(const inverse *inv);
 // Chooses the factor that the next function uses.
 bool inverse_find_factor(inverse *inv, inverse_grade grade, const vec4 *x, inverse_factor *found);
 bool inverse_respond(inverse *inv, const vec4 *q, vec4 *z);

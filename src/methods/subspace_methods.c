@@ -20,10 +20,13 @@ static const double DESCENT_SHARE = 0.5;
 // solve: at this age, and each time that it has doubled. Contacts make that dearer, so they skip
 // one. A sheet, which is what has guides, is stiff only in its own plane, and is fitted every time.
 enum { FIRST_REFIT = 8 };
-// While a static solve strides on, its residual is the false stress of straight steps, which a new
-// basis would only take in. So the basis is not judged, unless less than this share of a direction
-// could be taken, or the strides have cost this many rebuilds.
-static const double LEAST_STRIDE = 0.04, MOST_STRIDING = 2;
+// A static solve has no such guess. Each time that the body has turned by this angle it has made a
+// stride, and neither the rotations nor past steps fit it any longer.
+static const double STRIDE_ANGLE = 0.005;
+// Between strides the residual is the false stress of straight steps, which a new basis would only
+// take in. So the basis is not judged, unless less than this share of a direction could be taken,
+// or the strides have cost this many rebuilds.
+static const double LEAST_STRIDE_STEP = 0.04, MOST_STRIDING = 2;
 
 typedef struct {
     inverse base;
@@ -131,14 +134,20 @@ static basis_plan set_up(inverse *inv) {
                         .expects_changes = collapses && o->rebuild_steps > 1};
 }
 
-static bool is_striding(subspace_method *method, const inverse_moment *now) {
+// Only the history knows a repaired factor's error, so there it is kept.
+static bool note_stride(subspace_method *method, const inverse_moment *now) {
     const basis *b = &method->base.basis;
-    if (b->m->weight > 0 || now->age > 0 || now->step < LEAST_STRIDE) {
+    if (b->m->weight > 0 || now->age == 0 || b->repair > 0 ||
+        !basis_lags_rotation(b, now->it->x, STRIDE_ANGLE)) {
         return false;
     }
     method->strides = method->builds == b->builds ? method->strides + 1 : 1;
     method->builds = b->builds;
-    return method->strides <= MOST_STRIDING * policy_rebuild_cost(&method->policy);
+    if (now->step >= LEAST_STRIDE_STEP &&
+        method->strides <= MOST_STRIDING * policy_rebuild_cost(&method->policy)) {
+        policy_restart_measure(&method->policy);
+    }
+    return true;
 }
 
 static bool begin_iteration(inverse *inv, policy *p, const inverse_moment *now, bool *changed) {
@@ -147,16 +156,15 @@ static bool begin_iteration(inverse *inv, policy *p, const inverse_moment *now, 
     const bool renews_blocks = now->age == 0 || blocks == SOLVER_BLOCKS_EACH_ITERATION;
     const int first = now->it->contact.load > 0 ? 2 * FIRST_REFIT : FIRST_REFIT;
     const bool doubled = now->age >= first && (now->age & (now->age - 1)) == 0;
-    if (renews_blocks || doubled || b->m->mostly_guided) {
+    const bool strode = note_stride((subspace_method *)inv, now);
+    if (renews_blocks || doubled || strode || b->m->mostly_guided) {
         basis_follow(b, now->it->x);
-    }
-    if (is_striding((subspace_method *)inv, now)) {
-        policy_restart_measure(p);
     }
     const unsigned builds = b->builds;
     if (!policy_adapt(p, now->it->x, now->progress, now->step, changed)) {
         return false;
     }
+    *changed |= strode;
     // A basis that was just built has its blocks.
     return !renews_blocks || !b->plan.refreshes_blocks || b->builds != builds ||
            b->plan.loop->refresh(b, now->it->x);

@@ -28,7 +28,8 @@ static inline size_t hessian_length(const model *m) {
     return graph_offset(&m->pattern, m->pattern.block_count + 2 * m->ctx->parts);
 }
 
-// Fails with SOLVER_NOT_HELD if some body can move rigidly at no cost.
+// Fails with SOLVER_NOT_HELD if some body can move rigidly at no cost. The model must hold the
+// Hessian at x.
 bool hessian_check_support(model *m, const vec4 *x);
 
 #endif

@@ -120,7 +120,7 @@ bool hessian_check_support(model *m, const vec4 *x) {
     TAKE(ctx, &scratch, b.members, ctx->vertex_count);
     TAKE(ctx, &scratch, b.seen, ctx->vertex_count);
     TAKE(ctx, &scratch, b.motion, ctx->vertex_count);
-    bool ok = !scratch.failed && hessian_assemble(m, x);
+    bool ok = !scratch.failed;
     for (int v = 0; ok && v < ctx->vertex_count; v++) {
         if (!b.seen[v]) {
             collect(&b, v);

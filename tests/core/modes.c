@@ -182,7 +182,7 @@ static void modes_about_a_loaded_pose_with_massless_vertices(void) {
             available += p->masses[k / p->d] > 0 && !is_pinned(p, k);
         }
         p->gravity[1] = -50;
-        problem_open(p, (solver_options){0});
+        problem_open(p, (solver_options){.tolerance = 1e-6});
         expect_solves(p, 0);
         expect_dense_modes(p, trial < 4 ? available : 1 + random_below(available));
     }
