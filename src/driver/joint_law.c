@@ -107,8 +107,7 @@ void joint_linearise(const model *m, contact *c, const vec4 *x, const joint_care
         return;
     }
     c->spring.along = scale_of(c) * closed * gain_of(closed, care);
-    c->spring.brace =
-        care->caution * brace_of(c, x) + SWING_BRACE * c->swing / joint_short_move(m);
+    c->spring.brace = care->caution * brace_of(c, x) + SWING_BRACE * c->swing / joint_short_move(m);
     c->tried = (load + gain_of(closed, care) * (pushed - load)) * c->normal;
     if (c->friction * pushed > 0) {
         linearise_friction(c, move, pushed, width, care);
