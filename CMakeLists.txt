@@ -4,6 +4,8 @@ project(condense VERSION 0.2.0 LANGUAGES C
 
 option(CONDENSE_BUILD_COMMAND "Build the condense command" ${PROJECT_IS_TOP_LEVEL})
 option(CONDENSE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(CONDENSE_BUILD_MPI "Build the distributed factor, where MPI and MUMPS are found"
+       ${PROJECT_IS_TOP_LEVEL})
 option(CONDENSE_BUILD_PYTHON "Build the Python package in the build folder; pip sets this" OFF)
 option(CONDENSE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CONDENSE_INSTALL "Add the rules that install and package Condense" ${PROJECT_IS_TOP_LEVEL})

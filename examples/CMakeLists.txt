@@ -14,6 +14,9 @@ condense_example(collision SOURCES collision/collision.c collision/barrier.c
                  LINK condense::fem condense::mesh)
 condense_example(surgery SOURCES surgery/surgery.c surgery/operation.c surgery/organ.c
                  LINK condense::fem condense::mesh)
+if(TARGET condense::mpi)
+  condense_example(cluster SOURCES cluster.c LINK condense::mpi condense::fem condense::mesh)
+endif()
 if(TARGET condense_plot)
   add_subdirectory(paper)
 endif()

@@ -4,7 +4,7 @@ include(cmake/dependencies.cmake)
 condense_library(solver
   SOURCES
     api/checks.c api/edit.c api/experimental.c api/handle.c api/inspect.c api/results.c api/solve.c
-    api/step.c api/gradient.c
+    api/step.c api/gradient.c api/external.c
     adjoint/batches.c adjoint/differences.c adjoint/elements.c adjoint/reverse.c adjoint/rows.c
     adjoint/system.c adjoint/tape.c
     islands/callbacks.c islands/dealing.c islands/grouping.c islands/island.c islands/partition.c
@@ -31,8 +31,8 @@ condense_library(solver
     linalg/frontal_layout.c linalg/graph.c linalg/ordering.c linalg/dissection.c linalg/separator.c linalg/packed.c linalg/reach.c
     linalg/selected_inverse.c linalg/substitution.c linalg/symbolic.c linalg/turning.c
     linalg/bundles.c linalg/condensed.c linalg/dense.c linalg/eigen.c linalg/vector.c
-    linalg/gmres.c linalg/lu.c
-    base/arena.c base/binding.c base/context.c base/quota.c base/tasks.c base/thread.c
+    linalg/gmres.c linalg/lu.c linalg/footprint.c linalg/form_external.c
+    base/arena.c base/binding.c base/context.c base/quota.c base/spare.c base/tasks.c base/thread.c
   KERNELS
     basis/rotation_kernels.c model/block_kernels.c model/energy_kernels.c
     linalg/cholesky_load_kernels.c linalg/dense_kernels.c linalg/packed_load_kernels.c
@@ -44,6 +44,9 @@ target_include_directories(condense_solver SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR}
 add_subdirectory(collision)
 add_subdirectory(fem)
 add_subdirectory(mesh)
+if(CONDENSE_BUILD_MPI)
+  add_subdirectory(mpi)
+endif()
 if(CONDENSE_BUILD_COMMAND OR CONDENSE_BUILD_PYTHON)
   include(cli/packages.cmake)
   if(CONDENSE_BUILD_COMMAND)

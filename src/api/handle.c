@@ -69,6 +69,7 @@ solver_error solver_create(int dimension, int vertex_count, const solver_host *h
     s->memory = memory;
     atomic_flag_clear(&s->allocator_busy);
     s->ctx.allocator_busy = &s->allocator_busy;
+    s->ctx.external = &s->external;
     if (!world_init(&s->ctx, &s->w) || !LIST_RESERVE(&s->ctx, s->reactions, vertex_count)) {
         solver_destroy(s);
         return SOLVER_NO_MEMORY;

@@ -14,6 +14,7 @@ struct solver_handle {
     context ctx;
     arena memory;
     atomic_flag allocator_busy;
+    solver_external external;
     bool has_hessian; // the islands hold one, from the latest call
     // Of the latest solve that succeeded.
     solver_stats stats;

@@ -22,6 +22,7 @@ void context_init(context *ctx, int dimension, int vertex_count, const solver_ho
 void context_init_within(context *ctx, const context *outer, int vertex_count) {
     context_init(ctx, outer->dimension, vertex_count, &outer->host);
     ctx->isa = outer->isa;
+    ctx->external = outer->external;
     ctx->allocator_busy = outer->allocator_busy;
     ctx->workers = outer->workers;
     ctx->first_worker = outer->first_worker;
@@ -34,6 +35,12 @@ void context_record(context *ctx, solver_error error, const char *format, ...) {
     ctx->error = error;
     vsnprintf(ctx->message, sizeof ctx->message, format, arguments);
     va_end(arguments);
+}
+
+bool context_record_failure(context *ctx, const solver_failure *failure, const char *by_default) {
+    const bool known = failure->error > SOLVER_OK && failure->error <= SOLVER_TOO_LARGE;
+    return FAIL(ctx, known ? failure->error : SOLVER_CALLBACK_FAILED, "%.*s",
+                (int)sizeof failure->message, failure->message[0] ? failure->message : by_default);
 }
 
 double context_seconds(void) {

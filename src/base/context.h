@@ -3,7 +3,7 @@
 #define BASE_CONTEXT_H
 
 #include "simd/isa.h"
-#include <condense/solver.h>
+#include <condense/external.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -18,7 +18,8 @@ typedef struct context {
     int parts; // runs of vertices: a power of two set by the size alone, so sums ignore the threads
     isa_level isa;
     solver_host host;
-    atomic_flag *allocator_busy; // shared by the contexts of one handle; or NULL
+    const solver_external *external; // the handle's, which may be all zero; or NULL
+    atomic_flag *allocator_busy;     // shared by the contexts of one handle; or NULL
     int workers;
     int first_worker;    // the handle's worker that this context's first one is
     int default_workers; // counted once, because factors keep scratch memory for each worker
@@ -36,7 +37,21 @@ void context_init_within(context *ctx, const context *outer, int vertex_count);
 __attribute__((format(printf, 3, 4))) void context_record(context *ctx, solver_error error,
                                                           const char *format, ...);
 
+// Before a callback runs, and after it has returned nonzero. The second returns false.
+static inline void context_await_failure(solver_failure *failure) {
+    failure->size = sizeof *failure;
+    failure->error = SOLVER_CALLBACK_FAILED;
+    failure->message[0] = '\0';
+}
+bool context_record_failure(context *ctx, const solver_failure *failure, const char *by_default);
+
 double context_seconds(void);
+
+// Whether the factor of so many vertices is the host's to hold.
+static inline bool context_factors_outside(const context *ctx, int vertex_count) {
+    const solver_external *e = ctx->external;
+    return e && e->analyse && (size_t)vertex_count >= e->least_vertices;
+}
 
 static inline int context_part_begin(const context *ctx, int part) {
     return (int)((int64_t)ctx->vertex_count * part / ctx->parts);

@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,24 +11,28 @@
 // may mount both.
 enum { VERSION_1, VERSION_2, VERSIONS };
 
+typedef struct {
+    const char *name;
+    double (*read)(const char *folder, int version); // a group's limit; not positive for none
+} controller;
+
 static FILE *open_in(const char *folder, const char *name) {
     char path[PATH_MAX];
     const int length = snprintf(path, sizeof path, "%s/%s", folder, name);
     return length < PATH_MAX ? fopen(path, "re") : NULL;
 }
 
-static bool lists_cpu(char *names) {
+static bool lists(char *names, const controller *wanted) {
     for (const char *name; (name = strsep(&names, ",\n"));) {
-        if (strcmp(name, "cpu") == 0) {
+        if (strcmp(name, wanted->name) == 0) {
             return true;
         }
     }
     return false;
 }
 
-// Zero where the file is missing or has a word there, such as "max".
-static long long read_number(const char *folder, const char *name, int column) {
-    char line[64] = "", *next = line;
+long long quota_read_number(const char *folder, const char *name, int column) {
+    char line[160] = "", *next = line;
     FILE *file = open_in(folder, name);
     if (!file) {
         return 0;
@@ -42,18 +47,23 @@ static long long read_number(const char *folder, const char *name, int column) {
     return number;
 }
 
-static int limit_by_group(const char *folder, int version, int processors) {
+static double read_processors(const char *folder, int version) {
     const bool old = version == VERSION_1;
-    const long long quota = read_number(folder, old ? "cpu.cfs_quota_us" : "cpu.max", 0);
+    const long long quota = quota_read_number(folder, old ? "cpu.cfs_quota_us" : "cpu.max", 0);
     if (quota <= 0) {
-        return processors;
+        return 0;
     }
-    const long long period = read_number(folder, old ? "cpu.cfs_period_us" : "cpu.max", !old);
-    return period > 0 ? (int)MIN(processors, (quota - 1) / period + 1) : processors;
+    const long long period = quota_read_number(folder, old ? "cpu.cfs_period_us" : "cpu.max", !old);
+    return period > 0 ? ceil((double)quota / (double)period) : 0;
+}
+
+static double read_memory(const char *folder, int version) {
+    const char *name = version == VERSION_1 ? "memory.limit_in_bytes" : "memory.max";
+    return (double)quota_read_number(folder, name, 0);
 }
 
 // Each line is "number:controllers:group".
-static void find_groups(const char *root, char *groups[VERSIONS]) {
+static void find_groups(const char *root, const controller *wanted, char *groups[VERSIONS]) {
     FILE *file = open_in(root, "proc/self/cgroup");
     if (!file) {
         return;
@@ -64,7 +74,7 @@ static void find_groups(const char *root, char *groups[VERSIONS]) {
         strsep(&group, ":");
         char *controllers = strsep(&group, ":");
         const int version = group && *controllers ? VERSION_1 : VERSION_2;
-        if (group && !groups[version] && (version == VERSION_2 || lists_cpu(controllers))) {
+        if (group && !groups[version] && (version == VERSION_2 || lists(controllers, wanted))) {
             groups[version] = strndup(group, strcspn(group, "\n"));
         }
     }
@@ -92,15 +102,15 @@ static const char *path_below(const char *top, const char *group) {
 
 // A line is "number parent device top mount-point ... - type source options", where `top` is the
 // group that the mount point shows.
-static int limit_by_mount(const char *root, char *line, char *const groups[VERSIONS],
-                          int processors) {
+static double limit_by_mount(const char *root, const controller *wanted, char *line,
+                             char *const groups[VERSIONS], double most) {
     char *rest = strstr(line, " - cgroup");
     if (!rest) {
-        return processors;
+        return most;
     }
     const int version = strncmp(rest, " - cgroup2 ", 11) == 0 ? VERSION_2 : VERSION_1;
-    if (!groups[version] || (version == VERSION_1 && !lists_cpu(strrchr(rest, ' ') + 1))) {
-        return processors;
+    if (!groups[version] || (version == VERSION_1 && !lists(strrchr(rest, ' ') + 1, wanted))) {
+        return most;
     }
     char *fields[5];
     for (int k = 0; k < 5; k++) {
@@ -110,29 +120,38 @@ static int limit_by_mount(const char *root, char *line, char *const groups[VERSI
     char folder[PATH_MAX];
     if (!below ||
         snprintf(folder, sizeof folder, "%s%s%s", root, unescape(fields[4]), below) >= PATH_MAX) {
-        return processors;
+        return most;
     }
     const char *mount_end = folder + strlen(folder) - strlen(below);
     for (char *end = strchr(folder, '\0'); end && end >= mount_end; end = strrchr(folder, '/')) {
         *end = '\0';
-        processors = limit_by_group(folder, version, processors);
+        const double own = wanted->read(folder, version);
+        most = own > 0 ? MIN(most, own) : most;
     }
-    return processors;
+    return most;
 }
 
-int quota_limit(const char *root, int processors) {
-    FILE *mounts = processors > 1 ? open_in(root, "proc/self/mountinfo") : NULL;
+static double limit(const char *root, const controller *wanted, double most) {
+    FILE *mounts = most > 1 ? open_in(root, "proc/self/mountinfo") : NULL;
     if (!mounts) {
-        return processors;
+        return most;
     }
     char *groups[VERSIONS] = {NULL}, *line = NULL;
-    find_groups(root, groups);
+    find_groups(root, wanted, groups);
     for (size_t capacity = 0; getline(&line, &capacity, mounts) > 0;) {
-        processors = limit_by_mount(root, line, groups, processors);
+        most = limit_by_mount(root, wanted, line, groups, most);
     }
     free(line);
     free(groups[VERSION_1]);
     free(groups[VERSION_2]);
     fclose(mounts);
-    return processors;
+    return most;
+}
+
+int quota_limit(const char *root, int processors) {
+    return (int)limit(root, &(controller){"cpu", read_processors}, processors);
+}
+
+double quota_limit_memory(const char *root, double bytes) {
+    return limit(root, &(controller){"memory", read_memory}, bytes);
 }

@@ -37,6 +37,7 @@ factor_request basis_request(const basis *b, const vec4 *pose) {
                             .form = b->plan.packs && !b->too_coarse && !m->contacts.tethered
                                         ? FACTOR_PACKED
                                         : FACTOR_DOUBLES,
+                            .stays_inside = b->plan.loop != NULL,
                             .expects_changes = b->plan.expects_changes,
                             .blas_threads = MAX(b->plan.blas_threads, 1)};
 }

@@ -95,6 +95,12 @@ static bool compute_factor(basis *b, solver_rebuild_cause cause) {
         if (good && (b->untested == 0 || b->checked) && !test_precision(b, &good)) {
             return false;
         }
+        while (!good && request.shift == 0 && factor_sharpen(b->factor)) {
+            if (!assemble_and_factor(b, &request) || !test_precision(b, &good)) {
+                return false;
+            }
+            good &= request.shift == 0;
+        }
         b->too_coarse = !good;
         if (b->too_coarse && !assemble_and_factor(b, &request)) {
             return false;

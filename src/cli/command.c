@@ -53,7 +53,8 @@ command_status command_out_of_memory(void) {
 
 command_status command_report_solver(const command_arguments *arguments, solver_error error,
                                      const scene_message *message) {
-    lacked_memory |= error == SOLVER_NO_MEMORY;
+    // A factor that has no room says itself what was short.
+    lacked_memory |= error == SOLVER_NO_MEMORY && !strstr(message->text, "no room for the factor");
     fprintf(stderr, "condense: %s: %s\n", arguments->input, message->text);
     return error == SOLVER_NO_MEMORY ? COMMAND_FAILED : COMMAND_BAD_INPUT;
 }

@@ -15,8 +15,9 @@ typedef enum {
 typedef struct {
     const char *input;
     const char *out;
-    int method;  // a solver_method, or -1 for the scene's
-    int threads; // 0 for all
+    const char *out_of_core; // or NULL
+    int method;              // a solver_method, or -1 for the scene's
+    int threads;             // 0 for all
     int every;
     double seconds;
     bool quiet, resume, animation, surfaces, json;

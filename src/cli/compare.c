@@ -1,5 +1,6 @@
 // condense compare: every method on one scene, each within the same time.
 #include "cli/compare.h"
+#include "cli/processes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -55,6 +56,7 @@ static solver_error race(compare_entry *entry, const scene_description *scene,
     options.method = entry->method;
     watch watching = {.entry = entry};
     solver_error error = scene_start(&simulation, scene, &options, message);
+    error = error ? error : processes_install(arguments, simulation.solver, message);
     error = error ? error : solver_set_trace(simulation.solver, watch_iteration, &watching, 0);
     error = error ? error : scene_prepare(&simulation, message);
     entry->setup_seconds = simulation.setup_seconds;

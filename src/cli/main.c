@@ -1,5 +1,5 @@
 // The command line.
-#include "cli/command.h"
+#include "cli/processes.h"
 #include "cli/startup.h"
 
 #include <errno.h>
@@ -29,6 +29,7 @@ static const char HELP[] =
     "  --every N      write every Nth frame, and the last\n"
     "  --animation    also write animation.gif\n"
     "  --surfaces     also write each frame's surface as surface_NNNN.obj, for Blender\n"
+    "  --out-of-core DIR  keep the factor on disk (condense-mpi only)\n"
     "Options of compare:\n"
     "  --seconds S    the time that each method may take (default: 20)\n"
     "\n"
@@ -37,6 +38,7 @@ static const char HELP[] =
     "  condense run beam.json --out beam --animation\n"
     "  condense run beam.json --out beam --resume\n"
     "  condense compare beam.json\n"
+    "  mpirun -n 8 condense-mpi run beam.json\n"
     "\n"
     "A scene, in any consistent units:\n"
     "  {\"mesh\": \"beam.msh\",\n"
@@ -48,19 +50,14 @@ static const char HELP[] =
     "Exit status: 0 every step converged, 1 a step did not, 2 bad input,\n"
     "3 out of disk or memory, 130 interrupted.\n";
 
-static const struct option FLAGS[] = {{"out", required_argument, NULL, 'o'},
-                                      {"method", required_argument, NULL, 'm'},
-                                      {"threads", required_argument, NULL, 't'},
-                                      {"every", required_argument, NULL, 'e'},
-                                      {"seconds", required_argument, NULL, 's'},
-                                      {"quiet", no_argument, NULL, 'q'},
-                                      {"resume", no_argument, NULL, 'r'},
-                                      {"animation", no_argument, NULL, 'a'},
-                                      {"surfaces", no_argument, NULL, 'u'},
-                                      {"json", no_argument, NULL, 'j'},
-                                      {"help", no_argument, NULL, 'h'},
-                                      {"version", no_argument, NULL, 'V'},
-                                      {0}};
+static const struct option FLAGS[] = {
+    {"out", required_argument, NULL, 'o'},    {"out-of-core", required_argument, NULL, 'c'},
+    {"method", required_argument, NULL, 'm'}, {"threads", required_argument, NULL, 't'},
+    {"every", required_argument, NULL, 'e'},  {"seconds", required_argument, NULL, 's'},
+    {"quiet", no_argument, NULL, 'q'},        {"resume", no_argument, NULL, 'r'},
+    {"animation", no_argument, NULL, 'a'},    {"surfaces", no_argument, NULL, 'u'},
+    {"json", no_argument, NULL, 'j'},         {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},      {0}};
 
 typedef struct {
     const char *name;
@@ -69,7 +66,7 @@ typedef struct {
     command_status (*run)(const command_arguments *arguments);
 } subcommand;
 
-static const subcommand SUBCOMMANDS[] = {{"run", "scene", "omteqrau", command_run},
+static const subcommand SUBCOMMANDS[] = {{"run", "scene", "ocmteqrau", command_run},
                                          {"compare", "scene", "otsq", command_compare},
                                          {"info", "mesh", "j", command_info},
                                          {0}};
@@ -97,6 +94,9 @@ static bool read_flag(int letter, command_arguments *arguments, scene_message *m
     case 'o':
         arguments->out = optarg;
         return *optarg || scene_fail(message, "--out takes a folder, not an empty name");
+    case 'c':
+        arguments->out_of_core = optarg;
+        return true;
     case 'm':
         arguments->method = command_find_method(optarg);
         return arguments->method >= 0 ||
@@ -186,8 +186,7 @@ static command_status dispatch(int count, char **words) {
     return chosen->run(&arguments);
 }
 
-int main(int count, char **words) {
-    startup_finish();
+static command_status run_command(int count, char **words) {
     const command_status status = dispatch(count, words);
     if (fflush(stdout) != 0) {
         fprintf(stderr, "condense: cannot write the standard output: %s\n", strerror(errno));
@@ -198,4 +197,9 @@ int main(int count, char **words) {
         return COMMAND_FAILED;
     }
     return status;
+}
+
+int main(int count, char **words) {
+    startup_finish();
+    return processes_run(run_command, count, words);
 }

@@ -1,4 +1,5 @@
 // condense run: one scene, step after step, into a folder.
+#include "cli/processes.h"
 #include "cli/results/history.h"
 #include "cli/results/modes.h"
 #include "cli/results/results.h"
@@ -50,6 +51,7 @@ static solver_error set_up(run *self, const scene_description *scene, scene_mess
     solver_options options = scene->options;
     options.method = self->kept.log.method;
     solver_error error = scene_start(simulation, scene, &options, message);
+    error = error ? error : processes_install(self->arguments, simulation->solver, message);
     if (error) {
         return error;
     }
@@ -91,6 +93,7 @@ static void print_outcome(const run *self) {
     for (int mode = 0; frequencies && mode < scene->mode_count; mode++) {
         printf("Mode %d has the frequency %.6g.\n", mode + 1, frequencies[mode]);
     }
+    processes_print();
     const bool animated = self->arguments->animation && !command_interrupted();
     printf("Results are in %s: picture.png, %s%s%ssummary.json, and run.pvd for ParaView.\n",
            self->arguments->out, animated ? "animation.gif, " : "",

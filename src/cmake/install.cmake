@@ -4,36 +4,51 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/condense)
 
+# The distributed factor has export sets of its own, so that other hosts need no MPI.
+set(libraries solver fem collision mesh)
+set(commands condense)
+set(export_sets condense-shared condense-static)
+set(unbuilt_header PATTERN mpi.h EXCLUDE)
+if(TARGET condense::mpi)
+  list(APPEND libraries mpi)
+  list(APPEND commands condense-mpi)
+  list(APPEND export_sets condense-mpi-shared condense-mpi-static)
+  set(unbuilt_header "")
+  set(set_of_mpi -mpi)
+  set_property(TARGET condense_mpi_shared APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+endif()
+
 # Dependencies in a private prefix are then found without LD_LIBRARY_PATH.
-foreach(name solver fem collision mesh)
+foreach(name IN LISTS libraries)
   set_target_properties(condense_${name}_shared PROPERTIES EXPORT_NAME ${name}
                         INSTALL_RPATH_USE_LINK_PATH ON)
   set_target_properties(condense_${name}_static PROPERTIES EXPORT_NAME ${name}_static)
   foreach(kind shared static)
-    install(TARGETS condense_${name}_${kind} EXPORT condense-${kind}
+    install(TARGETS condense_${name}_${kind} EXPORT condense${set_of_${name}}-${kind}
             INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   endforeach()
 endforeach()
 set_property(TARGET condense_fem_shared condense_collision_shared
              APPEND PROPERTY INSTALL_RPATH $ORIGIN) # for the solver
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE PATTERN experimental.h EXCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE PATTERN experimental.h EXCLUDE
+        ${unbuilt_header})
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/docs/licences.md TYPE DOC)
 
 if(CONDENSE_BUILD_COMMAND)
-  set_target_properties(condense PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(${commands} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   if(BUILD_SHARED_LIBS)
     file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-    set_property(TARGET condense APPEND PROPERTY INSTALL_RPATH $ORIGIN/${to_libraries})
+    set_property(TARGET ${commands} APPEND PROPERTY INSTALL_RPATH $ORIGIN/${to_libraries})
   endif()
-  install(TARGETS condense)
+  install(TARGETS ${commands})
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/scenes
           DESTINATION ${CMAKE_INSTALL_DATADIR}/condense)
 endif()
 
 # ---- find_package ----
 
-foreach(kind shared static)
-  install(EXPORT condense-${kind} NAMESPACE condense:: DESTINATION ${package_folder})
+foreach(export_set IN LISTS export_sets)
+  install(EXPORT ${export_set} NAMESPACE condense:: DESTINATION ${package_folder})
 endforeach()
 write_basic_package_version_file(condense-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/condense-config.cmake
@@ -57,6 +72,11 @@ condense_pkg_config(condense "${PROJECT_DESCRIPTION}" ""
 condense_pkg_config(condense_fem "Solids, springs and obstacles for Condense" condense "-lm")
 condense_pkg_config(condense_collision "Collision detection for Condense" condense "-lm")
 condense_pkg_config(condense_mesh "Mesh files and grids for Condense" "" "-lexpat -lz -lm")
+if(TARGET condense::mpi) # hosts get MPI's own flags from mpicc
+  get_filename_component(mumps_folder ${MUMPS_SINGLE_LIBRARY} DIRECTORY)
+  condense_pkg_config(condense_mpi "A factor on MPI ranks for Condense" condense
+                      "-L${mumps_folder} -lsmumps -ldmumps -lm")
+endif()
 
 # ---- CPack ----
 

@@ -77,7 +77,7 @@ bool call_run(context *ctx, term_call *call, int id, const solver_term *host, bo
     solver_batch *batch = &call->batch;
     const size_t lanes = round_up(batch->count, SOLVER_LANES), n = call->shape.size;
     solver_failure failure;
-    call_await_failure(&failure);
+    context_await_failure(&failure);
     // The three outputs lie one after another.
     memset(batch->energy, 0, lanes * (1 + n + (hessian ? n * n : 0)) * sizeof(double));
     batch->hessian = hessian ? call->hessian : NULL;
@@ -89,20 +89,11 @@ bool call_run(context *ctx, term_call *call, int id, const solver_term *host, bo
     return ok;
 }
 
-void call_await_failure(solver_failure *failure) {
-    failure->size = sizeof *failure;
-    failure->error = SOLVER_CALLBACK_FAILED;
-    failure->message[0] = '\0';
-}
-
 bool call_record_failure(context *ctx, int id, const solver_failure *failure,
                          const char *by_default) {
-    const bool known = failure->error > SOLVER_OK && failure->error <= SOLVER_TOO_LARGE;
-    const solver_error error = known ? failure->error : SOLVER_CALLBACK_FAILED;
-    if (failure->message[0]) {
-        return FAIL(ctx, error, "%.*s", (int)sizeof failure->message, failure->message);
-    }
-    return FAIL(ctx, error, "term %d: %s", id, by_default);
+    char text[sizeof failure->message];
+    snprintf(text, sizeof text, "term %d: %s", id, by_default);
+    return context_record_failure(ctx, failure, text);
 }
 
 bool call_record_batch_failure(context *ctx, int id, const solver_batch *batch, int code) {

@@ -47,8 +47,7 @@ void call_gather(const term_call *call, const solver_term *host, const double *x
 bool call_run(context *ctx, term_call *call, int id, const solver_term *host, bool hessian,
               double time_step);
 
-// Before a callback runs, and after it has returned nonzero. The others return false.
-void call_await_failure(solver_failure *failure);
+// After a callback has returned nonzero. They return false.
 bool call_record_failure(context *ctx, int id, const solver_failure *failure,
                          const char *by_default);
 bool call_record_batch_failure(context *ctx, int id, const solver_batch *batch, int code);

@@ -65,7 +65,7 @@ static bool call_term(world *w, input_term *t, solver_update update, callback_an
         memset(update.correction, 0, sizeof(double) * ctx->dimension * ctx->vertex_count);
     }
     solver_failure failure;
-    call_await_failure(&failure);
+    context_await_failure(&failure);
     update.failure = &failure;
     update.contacts = t->contacts.at;
     update.contact_count = t->contacts.count;

@@ -63,11 +63,11 @@ static void adopt_history(const world *w, island *isle) {
     integrator_finish_adoption(&isle->ctx, &isle->time);
 }
 
-// The result does not depend on this choice.
+// The result does not depend on this choice. An external factor is used on the calling thread only.
 static void share_threads(const world *w, island *isle, int island_count) {
     const int64_t n = isle->ctx.vertex_count;
     isle->pooled =
-        island_count == 1 ||
+        island_count == 1 || context_factors_outside(w->ctx, isle->ctx.vertex_capacity) ||
         (n >= LEAST_SHARED_VERTICES && n * POOLING_RATIO * w->ctx->workers > w->ctx->vertex_count);
     isle->ctx.workers = isle->pooled ? w->ctx->workers : 1;
     isle->ctx.pool = isle->pooled ? w->ctx->pool : NULL;
@@ -120,12 +120,21 @@ static void install(world *w, const regrouping *r) {
     w->bodies.outdates_islands = false;
 }
 
+static void drop_factors(island *isle) {
+    hot_spot_drop(&isle->hot);
+    engine_drop_inverse(&isle->e);
+}
+
+void grouping_drop_factors(world *w) {
+    EACH_ISLAND(w, isle) { drop_factors(isle); }
+    w->grouped_workers = 0;
+}
+
 // Factors keep scratch memory for each thread, so they do not outlive a change of their number.
 static void follow_threads(world *w) {
     EACH_ISLAND(w, isle) {
         if (w->grouped_workers != w->ctx->workers) {
-            hot_spot_drop(&isle->hot);
-            engine_drop_inverse(&isle->e);
+            drop_factors(isle);
             share_threads(w, isle, w->islands.count);
         }
         isle->ctx.pool = isle->pooled ? w->ctx->pool : NULL;

@@ -143,6 +143,8 @@ int partition_group_of(partition *p, int vertex);
 // Makes the islands match the partition. Those that are as they were, or have only gained new
 // vertices, are kept. The others hand over their history.
 bool grouping_update(world *w);
+// Also has the next update share the threads out afresh.
+void grouping_drop_factors(world *w);
 
 // ---- dealing.c ----
 

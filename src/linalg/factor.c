@@ -1,13 +1,10 @@
 #include "linalg/factor.h"
 
-#include "linalg/condensed.h"
+#include "linalg/footprint.h"
 #include "linalg/form.h"
 
 // Ten tenths must make a whole.
 static const double share_round_off = 1e-9;
-
-static const form_table *const forms[] = {
-    [FACTOR_DOUBLES] = &form_doubles, [FACTOR_PACKED] = &form_packed};
 
 typedef struct {
     buffer memory;
@@ -151,6 +148,18 @@ static void swap_scalings(factor *f) {
 
 // ---- Computing ----
 
+static bool is_external(const factor *f, const factor_request *request) {
+    return !request->stays_inside && context_factors_outside(f->ctx, f->ctx->vertex_count);
+}
+
+static const form_table *form_for(const factor *f, const factor_request *request) {
+    const bool exact = request->form == FACTOR_DOUBLES;
+    if (is_external(f, request)) {
+        return exact ? &form_external_exact : &form_external_single;
+    }
+    return exact ? &form_doubles : &form_packed;
+}
+
 static void note_expectations(factor *f, const factor_request *request) {
     f->expects_changes |= request->expects_changes || request->changed;
 }
@@ -172,7 +181,8 @@ static bool compute_numbers(factor *f, const factor_request *request, const symb
                               .before = before,
                               .expects_changes = f->expects_changes,
                               .blas_threads = request->blas_threads};
-    if (!f->numbers) {
+    if (!f->numbers &&
+        (is_external(f, request) || footprint_check(f->ctx, f->s, !f->form->exact))) {
         f->numbers = f->form->create(f->ctx);
     }
     return f->numbers && f->form->compute(f->numbers, &job, definite);
@@ -212,9 +222,9 @@ bool factor_compute(factor *f, const factor_request *request, bool *definite) {
     if (f->ctx->vertex_count < f->s->vertex_count) {
         clear(f);
     }
-    if (f->form != forms[request->form]) {
+    if (f->form != form_for(f, request)) {
         drop_numbers(f);
-        f->form = forms[request->form];
+        f->form = form_for(f, request);
     }
     f->under_way = false;
     note_expectations(f, request);
@@ -230,7 +240,7 @@ bool factor_compute(factor *f, const factor_request *request, bool *definite) {
 
 bool factor_begin(factor *f, const factor_request *request, bool *begun) {
     *begun = f->under_way = false;
-    if (!has_numbers(f) || f->form != forms[request->form] || !f->form->begin ||
+    if (!has_numbers(f) || f->form != form_for(f, request) || !f->form->begin ||
         !is_analysed(f, request)) {
         return true;
     }
@@ -277,6 +287,10 @@ bool factor_continue(factor *f, double share, factor_progress *progress) {
         finish_factorisation(f);
     }
     return ok;
+}
+
+bool factor_sharpen(factor *f) {
+    return f->numbers && f->form->sharpen && f->form->sharpen(f->numbers);
 }
 
 // ---- Using it ----
@@ -326,18 +340,22 @@ bool factor_condense(factor *f, bool turned, int known, int count, const int *ve
     if (!can_solve(f)) {
         return false;
     }
+    condensed_request request = {.s = f->s,
+                                 .turned = turned,
+                                 .known = known,
+                                 .count = count,
+                                 .vertices = vertices,
+                                 .G = G,
+                                 .stride = stride};
+    if (has_numbers(f) && f->form->condense) {
+        return f->form->condense(f->numbers, &request);
+    }
+    if (has_numbers(f)) {
+        request.carrier = f->form->carrier(f->numbers);
+    }
     if (!f->paths) {
         f->paths = condensed_create(f->ctx);
     }
-    const condensed_request request = {.s = f->s,
-                                       .carrier = has_numbers(f) ? f->form->carrier(f->numbers)
-                                                                 : (load_carrier){0},
-                                       .turned = turned,
-                                       .known = known,
-                                       .count = count,
-                                       .vertices = vertices,
-                                       .G = G,
-                                       .stride = stride};
     return f->paths && condensed_extend(f->paths, &request);
 }
 

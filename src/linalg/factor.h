@@ -1,5 +1,5 @@
-// The inverse of a symmetric block matrix. CHOLMOD's factor in doubles and the packed one stand
-// behind these functions.
+// The inverse of a symmetric block matrix. CHOLMOD's factor in doubles, the packed one and a host's
+// external one stand behind these functions.
 #ifndef LINALG_FACTOR_H
 #define LINALG_FACTOR_H
 
@@ -25,6 +25,7 @@ typedef struct {
     // changes to `fixed` need no marks.
     const unsigned char *changed;
     factor_form form;
+    bool stays_inside;    // never an external factor, which has no selected inverse
     bool expects_changes; // later requests may have `changed`, so it keeps what those need
     int blas_threads;
 } factor_request;
@@ -45,6 +46,9 @@ bool factor_compute(factor *f, const factor_request *request, bool *definite);
 typedef enum { FACTOR_UNDER_WAY, FACTOR_REPLACED, FACTOR_INDEFINITE } factor_progress;
 bool factor_begin(factor *f, const factor_request *request, bool *begun);
 bool factor_continue(factor *f, double share, factor_progress *progress);
+
+// Makes later factors of this form more precise. Returns false if they cannot be.
+bool factor_sharpen(factor *f);
 
 // x = A^-1 b, zero on fixed axes. `x` may be `b`.
 bool factor_solve(factor *f, const vec4 *b, vec4 *x);

@@ -3,6 +3,7 @@
 #define LINALG_FLOATS_H
 
 #include "simd/lanes.h"
+#include "simd/subnormals.h"
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -32,26 +33,6 @@ KERNEL words floats_lane_numbers(void) { return (words){EVERY_OTHER(0)} / 2; }
 
 KERNEL floats floats_select(words where, floats yes, floats no) {
     return (floats)((where & (words)yes) | (~where & (words)no));
-}
-
-// The far entries of a factor underflow, and some processors take very long over subnormals. The
-// second function undoes the first.
-KERNEL unsigned floats_flush_subnormals(void) {
-#if defined(__x86_64__)
-    const unsigned mode = _mm_getcsr();
-    _mm_setcsr(mode | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON | _MM_MASK_MASK);
-    return mode;
-#else
-    return 0;
-#endif
-}
-
-KERNEL void floats_restore_mode(unsigned mode) {
-#if defined(__x86_64__)
-    _mm_setcsr(mode);
-#else
-    (void)mode;
-#endif
 }
 
 #endif

@@ -3,8 +3,8 @@
 #ifndef LINALG_FORM_H
 #define LINALG_FORM_H
 
+#include "linalg/condensed.h"
 #include "linalg/factor.h"
-#include "linalg/loads.h"
 
 typedef struct {
     const symbolic *s;
@@ -41,12 +41,14 @@ typedef struct {
     bool (*solve_block)(void *self, int count, vec4 *vectors);
     bool (*selected_inverse)(const void *self, double *values);
     double (*least_pivot)(const void *self);
+    bool (*sharpen)(void *self);                                    // as factor_sharpen
+    bool (*condense)(void *self, const condensed_request *request); // in place of `carrier`
 
     bool exact;
     // Nanoseconds on one core, of which only the ratios matter.
     double solve_cost_per_entry, compute_cost_per_entry, compute_cost_per_flop;
 } form_table;
 
-extern const form_table form_doubles, form_packed;
+extern const form_table form_doubles, form_packed, form_external_exact, form_external_single;
 
 #endif

@@ -72,7 +72,7 @@ static int evaluate_block(const sweep_pass *pass, const element_block *block) {
         const size_t n = block->shape.size, entries = 1 + n + (pass->s->hessian ? n * n : 0);
         memset(block->batch.energy, 0, entries * SOLVER_LANES * sizeof(double));
     }
-    call_await_failure(block->batch.failure);
+    context_await_failure(block->batch.failure);
     return host->evaluate(host->user, &block->batch);
 }
 

@@ -24,7 +24,8 @@ def read_version() -> str:
 
 class BuildWithCMake(build_ext):  # type: ignore[misc]
     def build_extension(self, extension: Extension) -> None:
-        options = [f"-DCONDENSE_BUILD_{part}=OFF" for part in ("COMMAND", "EXAMPLES", "TESTS")]
+        left_out = ("COMMAND", "EXAMPLES", "MPI", "TESTS")
+        options = [f"-DCONDENSE_BUILD_{part}=OFF" for part in left_out]
         options += ["-DCONDENSE_BUILD_PYTHON=ON", f"-DPython_EXECUTABLE={sys.executable}"]
         options += ["-DBUILD_SHARED_LIBS=OFF", *shlex.split(os.environ.get("CMAKE_ARGS", ""))]
         environment = {

@@ -35,9 +35,11 @@ condense_test(solver_factor_changes SOURCES test_factor_changes.c edits.c matrix
 condense_test(solver_factor_condense SOURCES test_factor_condense.c edits.c matrix.c
               LINK core_fixtures condense_solver_internal)
 set_tests_properties(solver_factor_condense PROPERTIES LABELS threads)
+condense_test(solver_external SOURCES test_external.c external_claims.c
+              LINK core_fixtures condense::solver Threads::Threads)
 condense_test(solver_dense SOURCES test_dense.c LINK core_fixtures condense_solver_internal)
 condense_test(solver_dissection SOURCES test_dissection.c
               LINK core_fixtures condense_solver_internal)
 set_tests_properties(solver_islands solver_threads solver_factor solver_factor_changes
-                     solver_dissection PROPERTIES LABELS threads)
+                     solver_dissection solver_external PROPERTIES LABELS threads)
 add_subdirectory(../process process)

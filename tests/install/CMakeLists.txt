@@ -41,3 +41,13 @@ foreach(language c cpp)
     add_test(NAME ${host} COMMAND ${host})
   endforeach()
 endforeach()
+
+if(MPI_HOST)
+  find_package(condense 0.1 REQUIRED COMPONENTS mpi static)
+  foreach(kind "" _static)
+    add_executable(host_mpi${kind} ${MPI_HOST})
+    target_link_libraries(host_mpi${kind} PRIVATE condense::mpi${kind} condense::fem${kind}
+                          condense::mesh${kind})
+    add_test(NAME host_mpi${kind} COMMAND ${MPI_LAUNCH} -n 2 $<TARGET_FILE:host_mpi${kind}>)
+  endforeach()
+endif()

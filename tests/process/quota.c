@@ -104,7 +104,23 @@ static void least_quota_on_the_path_limits_the_threads(void) {
     }
 }
 
+static void least_limit_on_the_path_bounds_the_memory(void) {
+    char root[] = P_tmpdir "/condense-quota-XXXXXX";
+    assert_non_null(mkdtemp(root));
+    put(root, "proc/self/cgroup", "2:cpu:/a\n1:memory:/job/step\n0::/u\n");
+    put(root, "proc/self/mountinfo", UNIFIED("/", "/cg/unified") LEGACY("/", "memory"));
+    put(root, "cg/unified/u/memory.max", "max\n");
+    put(root, "cg/memory/job/step/memory.limit_in_bytes", "9223372036854771712\n");
+    expect_equal(quota_limit_memory(root, 64e9), 64e9);
+    put(root, "cg/memory/job/memory.limit_in_bytes", "8000000000\n");
+    expect_equal(quota_limit_memory(root, 64e9), 8e9);
+    put(root, "cg/unified/u/memory.max", "5000000000\n");
+    expect_equal(quota_limit_memory(root, 64e9), 5e9);
+    expect_equal(nftw(root, discard, 8, FTW_DEPTH | FTW_PHYS), 0);
+}
+
 int run_quota_tests(void) {
-    const struct CMUnitTest tests[] = {TEST(least_quota_on_the_path_limits_the_threads)};
+    const struct CMUnitTest tests[] = {TEST(least_quota_on_the_path_limits_the_threads),
+                                       TEST(least_limit_on_the_path_bounds_the_memory)};
     return cmocka_run_group_tests_name("quota", tests, NULL, NULL);
 }

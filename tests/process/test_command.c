@@ -57,6 +57,39 @@ static void limit_below_one_buffer_ends_in_no_memory(void) {
     expect(!sweep_try(how, BLAS_BUFFER, NULL));
 }
 
+static long kilobytes_after(const char *text, const char *words) {
+    const char *found = strstr(text, words);
+    if (!found) {
+        fail_msg("no \"%s\" in:\n%s", words, text);
+        return 0;
+    }
+    return (long)(1e9 / 1024 * strtod(found + strlen(words), NULL));
+}
+
+// What it asks for is a lower bound, and not far from enough.
+static void factor_that_cannot_fit_is_refused_with_its_size(void) {
+    enter_folder_with_scene();
+    harness_write_grid("bar.msh", 3, 10);
+    const char *const runs[] = {"run scene.json -q --threads 1 --method cc",
+                                "run scene.json -q --threads 1 --method newton"};
+    launch how = {COMMAND_PATH, .resource = RLIMIT_DATA,
+                  .limit = least_that_loads(RLIMIT_DATA) + 32 * MB};
+    for (int k = 0; k < COUNT(runs); k++) {
+        how.arguments = runs[k];
+        outcome found = child_run(&how);
+        while (found.status == 3 && !strstr(found.printed, "no room for the factor")) {
+            how.limit += 8 * MB;
+            found = child_run(&how);
+        }
+        expect_equal(found.status, 3);
+        const long needed = kilobytes_after(found.printed, "6050 vertices: it needs at least ");
+        const long besides =
+            how.limit - kilobytes_after(found.printed, "limits leave ") + k * BLAS_BUFFER;
+        expect(!sweep_try(how, besides + needed + MB / 8, NULL));
+        expect(sweep_try(how, besides + 2 * needed, NULL));
+    }
+}
+
 static double threads_used(const char *binding, const cpu_set_t *processors) {
     describe("%s", binding);
     const outcome found = child_run(
@@ -113,6 +146,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(sweep_of_limits_ends_in_results_or_no_memory),
         TEST(limit_below_one_buffer_ends_in_no_memory),
+        TEST(factor_that_cannot_fit_is_refused_with_its_size),
         TEST(binding_is_ignored_and_taskset_is_not),
         TEST(second_signal_ends_a_command_that_is_stuck),
     };
