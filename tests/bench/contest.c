@@ -136,7 +136,7 @@ static void run_final(const venue *v, const candidate *field, int count, entrant
 
 static trial_request request_for(const venue *v, const peer *solver, const trial *cc) {
     const double budget = v->plan->budget;
-    trial_request request = {v->c, *solver, v->c->steps, budget, PATIENCE * budget};
+    trial_request request = {v->c, *solver, v->c->steps, budget, .cap = PATIENCE * budget};
     if (solver == PEERS) {
         request.budget = INFINITY;
         request.cap = 3600;

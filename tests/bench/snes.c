@@ -266,8 +266,12 @@ snes_peer *snes_create(const trial_request *request, scene_simulation *simulatio
     REQUIRE(SNESSetJacobian(p->snes, p->A.mat, p->P.mat, jacobian, p));
     REQUIRE(SNESSetFromOptions(p->snes));
     REQUIRE(jacobian(p->snes, p->x, p->A.mat, p->P.mat, p));
-    REQUIRE(SNESGetKSP(p->snes, &ksp) || KSPSetOperators(ksp, p->A.mat, p->P.mat) || KSPSetUp(ksp));
-    if ((solver->traits & (PEER_CG | PEER_MULTIGRID)) == PEER_CG) {
+    REQUIRE(SNESGetKSP(p->snes, &ksp));
+    if (request->share_out) {
+        request->share_out(ksp);
+    }
+    REQUIRE(KSPSetOperators(ksp, p->A.mat, p->P.mat) || KSPSetUp(ksp));
+    if (!request->share_out && (solver->traits & (PEER_CG | PEER_MULTIGRID)) == PEER_CG) {
         petsc_share_out(m->ctx, p->A.mat, ksp);
     }
     return p;

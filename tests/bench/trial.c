@@ -43,6 +43,9 @@ static snes_peer *set_up(const trial_request *request, scene_simulation *simulat
     if (request->solver.traits & PEER_CALLBACK) {
         scalar_term_install(simulation);
     }
+    if (request->install) {
+        request->install(simulation->solver);
+    }
     if (request->solver.snes) {
         petsc = snes_create(request, simulation);
     } else {
@@ -85,6 +88,7 @@ static void work(void *data) {
     progress->peak_bytes = 1024.0 * usage.ru_maxrss;
     progress->factor_entries = inside_basis(simulation.solver)->facts.entries;
     progress->displacement = scene_largest_displacement(&simulation);
+    scene_stop(&simulation);
     audit_trial(request->c, poses, progress);
     progress->outcome = TRIAL_DONE;
     free(poses);
@@ -99,6 +103,11 @@ void trial_run(const trial_request *request, trial *result) {
     bench_isolate(work, (void *)request);
     *result = *progress;
     munmap(progress, sizeof *progress);
+}
+
+void trial_run_here(const trial_request *request, trial *result) {
+    progress = result;
+    work((void *)request);
 }
 
 trial_totals trial_total(const trial *t, int count) {

@@ -13,12 +13,17 @@ typedef struct {
 
 typedef enum { TRIAL_FAILED, TRIAL_STOPPED, TRIAL_DONE } trial_outcome;
 
+struct _p_KSP; // NOLINT(bugprone-reserved-identifier): PETSc's name
+
 typedef struct {
     const bench_case *c;
     peer solver;
     int steps;
     double budget; // no step starts after this many seconds of steps
     double cap;    // and here the run is stopped
+    // Optional, to put the library's factor or PETSc's linear solver on several ranks.
+    void (*install)(solver_handle *solver);
+    void (*share_out)(struct _p_KSP *ksp);
 } trial_request;
 
 typedef struct {
@@ -32,6 +37,8 @@ typedef struct {
 } trial;
 
 void trial_run(const trial_request *request, trial *result);
+// In this process, which a failure or the cap ends.
+void trial_run_here(const trial_request *request, trial *result);
 
 typedef struct {
     double seconds;
