@@ -3,6 +3,8 @@
 #include "linalg/footprint.h"
 #include "linalg/form.h"
 
+// A small factor in doubles is solved without wide vectors, so each entry costs this much more.
+static const double short_column_cost = 2.5;
 // Ten tenths must make a whole.
 static const double share_round_off = 1e-9;
 
@@ -193,11 +195,13 @@ static bool has_numbers(const factor *f) { return f->held && f->s->size > 0; }
 static void finish_factorisation(factor *f) {
     const form_table *form = f->form;
     const double entries = f->s->nonzeros;
+    const double slowness =
+        form == &form_doubles && symbolic_is_small(f->s) ? short_column_cost : 1;
     f->facts = (factor_facts){.exact = form->exact,
                               .turns = form->set_rotations != NULL,
                               .entries = entries,
                               .solve_bytes = has_numbers(f) ? form->solve_bytes(f->numbers) : 0,
-                              .solve_cost = entries * form->solve_cost_per_entry,
+                              .solve_cost = entries * form->solve_cost_per_entry * slowness,
                               .compute_cost = entries * form->compute_cost_per_entry +
                                               f->s->flops * form->compute_cost_per_flop};
     condensed_forget(f->paths);
