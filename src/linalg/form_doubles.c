@@ -80,9 +80,9 @@ static double solve_bytes(const void *self) {
     return 2 * sizeof(double) * f->s->nonzeros;
 }
 
-static bool selected_inverse(const void *self, double *values) {
+static bool selected_inverse(void *self, const vec4 *scale, double *values) {
     const doubles_form *f = self;
-    return cholesky_selected_inverse(f->ctx, f->numbers, f->s, f->scale, values);
+    return cholesky_selected_inverse(f->ctx, f->numbers, f->s, scale, values);
 }
 
 static double least_pivot(const void *self) {
@@ -101,6 +101,6 @@ const form_table form_doubles = {.create = create,
                                  .selected_inverse = selected_inverse,
                                  .least_pivot = least_pivot,
                                  .exact = true,
-                                 .solve_cost_per_entry = 1.5,
+                                 .solve_cost_per_entry = 0.6,
                                  .compute_cost_per_entry = 6,
                                  .compute_cost_per_flop = 0.02};

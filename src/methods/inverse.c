@@ -58,6 +58,7 @@ bool inverse_only_steers(const solver_options *o) {
 inverse_traits inverse_traits_of(const inverse *inv) {
     inverse_traits traits = inv->kind->traits;
     traits.faithful = traits.global && !inv->basis.plan.loop;
+    traits.corotates = inv->basis.plan.corotates && inv->given.m->ctx->dimension > 1;
     return traits;
 }
 
@@ -151,6 +152,18 @@ static bool is_current(basis *b, inverse_grade grade, const vec4 *x) {
     return b->checked && distance_from_pose(b, x) <= CHECKED_RANGE * m->extent;
 }
 
+// A new basis would also serve the next solve, which the old one serves no better than this.
+double inverse_steps_worth_a_factor(inverse *inv, const vec4 *x) {
+    const factor_facts *facts = &inv->basis.facts;
+    if (is_current(&inv->basis, INVERSE_HERE, x) ||
+        (inv->spare && is_current(inv->spare, INVERSE_HERE, x))) {
+        return 0;
+    }
+    const double cost = inverse_rebuild_cost(inv);
+    return cost > 0 ? cost - inv->given.stats->iterations
+                    : facts->compute_cost / (facts->solve_cost + 1);
+}
+
 static bool find_fresh_factor(inverse *inv, inverse_grade grade, const vec4 *x, bool *built) {
     if (inv->kind->keeps_basis && inv->kind->keeps_basis(inv) && !choose_spare(inv)) {
         return false;
@@ -182,7 +195,8 @@ bool inverse_find_factor(inverse *inv, inverse_grade grade, const vec4 *x, inver
         ok = basis_build(b, x, SOLVER_REBUILD_SLOW);
     }
     b = inv->chosen;
-    *found = (inverse_factor){ok, built, b->facts.exact, b->repair > 0, b->singular};
+    *found =
+        (inverse_factor){ok, built, b->facts.exact, b->repair > 0, b->singular, b->held.stiffness};
     return ok;
 }
 

@@ -22,7 +22,7 @@ target_compile_definitions(bench_trials PUBLIC SHARED_DIR="${CONDENSE_SHARED_DIR
 
 condense_program(condense_bench
   SOURCES main.c bandwidth.c calculix.c command.c compare.c contest.c deck.c errors.c hessian.c
-          islands.c pairs.c scaling.c
+          islands.c iterations.c pairs.c scaling.c
           live.c ${PROJECT_SOURCE_DIR}/examples/surgery/operation.c
           ${PROJECT_SOURCE_DIR}/examples/surgery/organ.c
   LINK bench_trials condense_plot)
