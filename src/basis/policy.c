@@ -28,7 +28,7 @@ static const double TRIAL_SHARE = 0.3, LEAST_TRIAL = 2;
 // Where a time step goes far, its straight steps stress a body that should bend. A basis built
 // while this many digits remain holds that false stress and gains little, so the old one gets
 // longer.
-static const double FAR_DIGITS = 3, FAR_TRIAL_SHARE = 1.5;
+static const double FAR_DIGITS = 3, FAR_TRIAL_SHARE = 1.25;
 // A rebuild also serves later solves, so this solve is charged only a share of it. A host that
 // spreads rebuilds cares for each solve's own time.
 static const double CHARGED_SHARE = 0.7;

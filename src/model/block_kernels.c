@@ -198,4 +198,5 @@ static bool negative_part(const element_block *block, double allowed, element_bl
     return any;
 }
 
-const block_kernels ISA_NAME(block_kernels) = {gather, scatter, assemble, add_diagonal, negative_part};
+const block_kernels ISA_NAME(block_kernels) = {gather, scatter, assemble, add_diagonal,
+                                               negative_part};

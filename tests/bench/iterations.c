@@ -22,7 +22,7 @@ static const peer BACK_ENDS[] = {
     {0}};
 
 static void time_back_end(const bench_plan *plan, const bench_case *c, const peer *solver) {
-    trial_request request = {c, *solver, c->steps, plan->budget, 10 * plan->budget};
+    trial_request request = {c, *solver, c->steps, plan->budget, .cap = 10 * plan->budget};
     trial *t = bench_allocate(1, sizeof *t);
     trial_totals total = {0};
     double least = INFINITY, most = 0;

@@ -77,8 +77,8 @@ static void old_factor_shows_stability_and_never_hides_a_saddle(void) {
     for (int k = 0; k < 2 * COUNT(pushes); k++) {
         problem *p = two_links_on_a_lattice(40);
         describe("push %g, method %d", pushes[k / 2], k % 2);
-        problem_open(
-            p, (solver_options){.method = k % 2 ? SOLVER_NEWTON : SOLVER_CC, .force_tolerance = 1e-5});
+        problem_open(p, (solver_options){.method = k % 2 ? SOLVER_NEWTON : SOLVER_CC,
+                                         .force_tolerance = 1e-5});
         problem_prepare(p, 0);
         for (int step = 0; step < 2; step++) {
             const double push = step == 0 ? 0.03 : pushes[k / 2];

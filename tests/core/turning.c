@@ -82,6 +82,7 @@ static void stiff_tip_of_a_soft_arm_takes_few_iterations(void) {
 }
 
 int run_turning_tests(void) {
-    const struct CMUnitTest tests[] = {TEST(block_takes_few_iterations_however_stiff_and_fast), TEST(stiff_tip_of_a_soft_arm_takes_few_iterations)};
+    const struct CMUnitTest tests[] = {TEST(block_takes_few_iterations_however_stiff_and_fast),
+                                       TEST(stiff_tip_of_a_soft_arm_takes_few_iterations)};
     return cmocka_run_group_tests_name("turning", tests, NULL, NULL);
 }
