@@ -2,7 +2,7 @@
 #ifndef COLLISION_PLACEMENT_H
 #define COLLISION_PLACEMENT_H
 
-#include "collision/vector.h"
+#include "space/vec.h"
 
 // Takes p to rows p + translation.
 typedef struct {

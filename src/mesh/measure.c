@@ -1,4 +1,5 @@
 #include "mesh/measure.h"
+#include "space/vector.h"
 
 #include <math.h>
 
@@ -13,19 +14,14 @@ static inline void span(const condense_mesh *mesh, int from, int to, double vect
     vector[2] = d == 2 ? 0 : q[2] - p[2];
 }
 
-static double dot(const double a[3], const double b[3]) {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
 // Of the parallelepiped or parallelogram with these sides.
 static inline double box_volume(const condense_mesh *mesh, int side_count, double sides[3][3]) {
-    const double *a = sides[0], *b = sides[1];
-    const double normal[3] = {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
-                              a[0] * b[1] - a[1] * b[0]};
+    double normal[3];
+    vector_cross(sides[0], sides[1], normal);
     if (side_count == 3) {
-        return dot(normal, sides[2]);
+        return vector_dot(normal, sides[2]);
     }
-    return mesh->dimension == 2 ? normal[2] : sqrt(dot(normal, normal));
+    return mesh->dimension == 2 ? normal[2] : vector_length(normal);
 }
 
 // The Jacobian's determinant in a quadrilateral or hexahedron, at the Gauss point by one corner.
@@ -88,7 +84,7 @@ double mesh_flat_volume(const condense_mesh *mesh, int index) {
         for (int from = 0; from < to; from++) {
             double vector[3];
             span(mesh, element.corners[from], element.corners[to], vector);
-            const double squared = dot(vector, vector);
+            const double squared = vector_dot(vector, vector);
             longest_squared = squared > longest_squared ? squared : longest_squared;
         }
     }

@@ -1,5 +1,6 @@
 // Each format's order of the nodes in the middles of edges, faces and cells.
 #include "mesh/shapes.h"
+#include "space/vector.h"
 
 #include <string.h>
 
@@ -39,15 +40,6 @@ static void find_straight_places(const cell_layout *layout, const double *positi
     }
 }
 
-static double squared_distance(const double place[3], const double *positions, int vertex) {
-    double sum = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        const double difference = positions[3 * vertex + axis] - place[axis];
-        sum += difference * difference;
-    }
-    return sum;
-}
-
 // The first round gives each place the nearest node that is left. That can be the wrong layer's in
 // a thin, curved cell, so later rounds swap two nodes where it lowers the sum of squared distances.
 static void order_by_position(const cell_layout *layout, const double *positions, int *nodes) {
@@ -59,10 +51,10 @@ static void order_by_position(const cell_layout *layout, const double *positions
         for (int i = layout->shape->corner_count; i < layout->node_count; i++) {
             for (int k = i + 1; k < layout->node_count; k++) {
                 const int own = nodes[i], other = nodes[k];
-                const double gain = squared_distance(places[i], positions, own) -
-                                    squared_distance(places[i], positions, other);
-                const double loss = squared_distance(places[k], positions, own) -
-                                    squared_distance(places[k], positions, other);
+                const double gain = vector_squared_distance(places[i], positions + 3 * own) -
+                                    vector_squared_distance(places[i], positions + 3 * other);
+                const double loss = vector_squared_distance(places[k], positions + 3 * own) -
+                                    vector_squared_distance(places[k], positions + 3 * other);
                 if (gain > (round ? loss : 0)) {
                     nodes[i] = other;
                     nodes[k] = own;

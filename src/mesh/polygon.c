@@ -1,5 +1,6 @@
 // Clips ears, because a fan would reach outside a concave polygon.
 #include "mesh/polygon.h"
+#include "space/vector.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -19,19 +20,11 @@ static const double *point_at(const polygon *shape, int place) {
     return shape->positions + 3 * shape->vertices[shape->left[place % shape->count]];
 }
 
-// Adds (q - p) x (r - p) to `sum`.
-static void add_normal(const double *p, const double *q, const double *r, double sum[3]) {
-    for (int axis = 0; axis < 3; axis++) {
-        const int i = (axis + 1) % 3, j = (axis + 2) % 3;
-        sum[axis] += (q[i] - p[i]) * (r[j] - p[j]) - (q[j] - p[j]) * (r[i] - p[i]);
-    }
-}
-
 // Positive if p, q, r turn anticlockwise about the polygon's normal.
 static double turn(const polygon *shape, const double *p, const double *q, const double *r) {
-    double own[3] = {0};
-    add_normal(p, q, r, own);
-    return own[0] * shape->normal[0] + own[1] * shape->normal[1] + own[2] * shape->normal[2];
+    double own[3];
+    vector_triangle_cross(p, q, r, own);
+    return vector_dot(own, shape->normal);
 }
 
 static bool is_ear(const polygon *shape, int tip) {
@@ -123,7 +116,10 @@ void mesh_add_polygon(mesh_builder *builder, int number, const int *vertices, in
         shape.left[i] = i;
     }
     for (int i = 2; count > 3 && i < count; i++) {
-        add_normal(point_at(&shape, 0), point_at(&shape, i - 1), point_at(&shape, i), shape.normal);
+        double own[3];
+        vector_triangle_cross(point_at(&shape, 0), point_at(&shape, i - 1), point_at(&shape, i),
+                              own);
+        vector_add(shape.normal, 1, own, shape.normal);
     }
     builder->polygons += count > 3;
     for (; shape.count > 3; shape.count--) {

@@ -1,5 +1,5 @@
 #include "picture/camera.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 #include <string.h>
 

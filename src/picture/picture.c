@@ -1,8 +1,8 @@
 #include "picture/picture.h"
 #include "picture/legend.h"
 #include "picture/stage.h"
-#include "scene/vector.h"
 #include "sets/disjoint.h"
+#include "space/vector.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,14 +1,10 @@
 #include "picture/shown.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 void shown_points(const shown_fields *from, const scene_description *scene, double *points) {
     for (size_t i = 0; i < (size_t)scene->mesh->vertex_count * 3; i++) {
         points[i] = from->positions[i] + (scene->picture.deformation - 1) * from->displacements[i];
     }
-}
-
-static double length_at(const double *vectors, size_t vertex) {
-    return sqrt(vector_dot(vectors + 3 * vertex, vectors + 3 * vertex));
 }
 
 static double von_mises(const float stress[SHOWN_TENSOR]) {
@@ -26,9 +22,9 @@ static double value_at(const shown_fields *from, scene_picture_field field, size
     case SCENE_FIELD_VON_MISES:
         return von_mises(stress);
     case SCENE_FIELD_DISPLACEMENT:
-        return length_at(from->displacements, vertex);
+        return vector_length(from->displacements + 3 * vertex);
     case SCENE_FIELD_VELOCITY:
-        return length_at(from->velocities, vertex);
+        return vector_length(from->velocities + 3 * vertex);
     case SCENE_FIELD_PRESSURE:
         return -((double)stress[0] + stress[1] + stress[2]) / 3;
     default:

@@ -1,6 +1,6 @@
 #include "picture/stage.h"
 #include "picture/shapes.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 // The entries of "attach", which tie vertices of a sheet to the solid that is nearest to each.
 #include "scene/sections.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 #include <stdlib.h>
 

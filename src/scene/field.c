@@ -1,5 +1,5 @@
 #include "scene/field.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -240,8 +240,7 @@ void field_point(field value, int dimension, double point[3]) {
 
 void field_vector(field value, int dimension, double vector[3]) {
     read_numbers(value, dimension, vector);
-    expect(value, sqrt(vector_dot(vector, vector)) <= FIELD_LARGEST_NUMBER,
-           "a length of at most 1e50");
+    expect(value, vector_length(vector) <= FIELD_LARGEST_NUMBER, "a length of at most 1e50");
     expect(value, dimension == 3 || vector[2] == 0, "z = 0, as the mesh is two-dimensional");
 }
 

@@ -1,6 +1,6 @@
 // The keys "scale", "rotate" and "translate", which place bodies, and move pins and obstacles.
 #include "scene/sections.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 #include <string.h>
 

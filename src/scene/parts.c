@@ -1,7 +1,7 @@
 // The separate bodies within one mesh file, and those that touch without being joined.
 #include "scene/coincidence.h"
 #include "scene/sections.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 #include <stdlib.h>
 #include <string.h>

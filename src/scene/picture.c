@@ -1,6 +1,6 @@
 // The key "picture".
 #include "scene/sections.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 const char *const SCENE_FIELD_NAMES[] = {"von_mises", "displacement", "velocity",  "pressure",
                                          "stress_xx", "stress_yy",    "stress_zz", "stress_xy",

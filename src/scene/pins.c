@@ -1,6 +1,6 @@
 // Pins and their motion.
 #include "scene/sections.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 #include <ctype.h>
 #include <stdlib.h>

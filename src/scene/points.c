@@ -1,6 +1,6 @@
 // The entries of "springs" and "probes", which pick vertices of any body by points near them.
 #include "scene/sections.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 static int nearest_vertex(field value, const scene_description *scene, double found[3]) {
     const condense_mesh *mesh = scene->mesh;

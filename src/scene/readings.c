@@ -1,6 +1,6 @@
 // What can be read off a simulation between its steps.
 #include "scene/simulation.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 void scene_displacement(const scene_simulation *simulation, int vertex, double displacement[3]) {
     const condense_mesh *mesh = simulation->scene->mesh;
@@ -15,7 +15,7 @@ double scene_largest_displacement(const scene_simulation *simulation) {
     for (int vertex = 0; vertex < simulation->scene->mesh->vertex_count; vertex++) {
         double moved[3];
         scene_displacement(simulation, vertex, moved);
-        largest = fmax(largest, sqrt(vector_dot(moved, moved)));
+        largest = fmax(largest, vector_length(moved));
     }
     return largest;
 }

@@ -1,5 +1,5 @@
 #include "scene/rounding.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 #include <float.h>
 

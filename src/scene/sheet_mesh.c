@@ -1,8 +1,8 @@
 // A file's surface as a sheet: in three dimensions, cut into triangles, and wound alike.
 #include "scene/sheet_mesh.h"
 #include "scene/cell.h"
-#include "scene/vector.h"
 #include "sets/disjoint.h"
+#include "space/vector.h"
 
 #include <stdlib.h>
 #include <string.h>

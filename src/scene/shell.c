@@ -1,7 +1,7 @@
 // The key "shell", and the sheets that it makes.
 #include "scene/shell.h"
 #include "scene/sections.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "scene/contact.h"
 #include "scene/loads.h"
 #include "scene/shell.h"
-#include "scene/vector.h"
 #include "scene/weight.h"
+#include "space/vector.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // The keys "velocity" and "angular_velocity".
 #include "scene/sections.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 static void read_rate(field value, int dimension, const scene_description *scene, double rate[3]) {
     if (value.json) {

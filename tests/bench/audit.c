@@ -1,6 +1,6 @@
 #include "audit.h"
 
-#include "scene/vector.h"
+#include "space/vector.h"
 
 #include <stdlib.h>
 #include <string.h>

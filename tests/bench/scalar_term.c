@@ -1,7 +1,7 @@
 #include "scalar_term.h"
 
 #include "bench.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 #include <stdlib.h>
 

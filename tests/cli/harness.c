@@ -1,5 +1,5 @@
 #include "cli/harness.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 #include <fcntl.h>
 #include <ftw.h>

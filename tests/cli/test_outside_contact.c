@@ -2,7 +2,7 @@
 // independent test for crossings after every step. With the name of a test, it runs that whole
 // scene.
 #include "cli/uncrossed.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // Second-order and hexahedral meshes against CalculiX's answers, at default settings. With the
 // argument "slow", it runs the largest mesh instead.
 #include "cli/harness.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 #include <math.h>
 #include <stdlib.h>

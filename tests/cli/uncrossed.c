@@ -2,7 +2,7 @@
 
 #include "collision/crossing.h"
 #include "scene/shell.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,6 @@
 // The nodes and elements of an Abaqus instance.
 #include "mesh/formats/abaqus_scope.h"
+#include "space/vector.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -9,21 +10,18 @@ enum { NODES_ON_A_FULL_LINE = 15 };
 
 static void place(const abaqus_placement *where, double x[3]) {
     const double *a = where->rotation, *b = a + 3, angle = where->rotation[6] * (M_PI / 180);
-    double n[3], r[3];
-    for (int i = 0; i < 3; i++) {
-        x[i] += where->translation[i];
-        n[i] = b[i] - a[i];
-        r[i] = x[i] - a[i];
-    }
+    vector_add(x, 1, where->translation, x);
     if (angle == 0) {
         return;
     }
     // Rodrigues: r cos + (n x r) sin + n (n . r) (1 - cos), for a unit n
-    const double length = sqrt(n[0] * n[0] + n[1] * n[1] + n[2] * n[2]);
-    const double along = (n[0] * r[0] + n[1] * r[1] + n[2] * r[2]) / (length * length);
+    double n[3], r[3], across[3];
+    vector_add(b, -1, a, n);
+    vector_add(x, -1, a, r);
+    vector_cross(n, r, across);
+    const double length = vector_length(n), along = vector_dot(n, r) / (length * length);
     for (int i = 0; i < 3; i++) {
-        const int j = (i + 1) % 3, k = (i + 2) % 3;
-        x[i] = a[i] + r[i] * cos(angle) + (n[j] * r[k] - n[k] * r[j]) / length * sin(angle) +
+        x[i] = a[i] + r[i] * cos(angle) + across[i] / length * sin(angle) +
                n[i] * along * (1 - cos(angle));
     }
 }

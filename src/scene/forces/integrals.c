@@ -1,6 +1,6 @@
 #include "scene/forces/integrals.h"
 #include "cells/functions.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "scene/forces/region.h"
 #include "scene/forces/integrals.h"
-#include "scene/vector.h"
+#include "space/vector.h"
 
 #include <stdlib.h>
 
@@ -71,7 +71,7 @@ static void find_span(const condense_mesh *mesh, int from, int to, double span[3
 double region_distance(const condense_mesh *mesh, int from, int to) {
     double span[3];
     find_span(mesh, from, to, span);
-    return sqrt(vector_dot(span, span));
+    return vector_length(span);
 }
 
 // The product of a face's diagonals, which are sides in a triangle, or of an edge and the z axis.

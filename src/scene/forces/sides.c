@@ -1,7 +1,7 @@
 #include "scene/forces/sides.h"
 #include "scene/forces/cells.h"
-#include "scene/vector.h"
 #include "sets/disjoint.h"
+#include "space/vector.h"
 
 #include <stdlib.h>
 

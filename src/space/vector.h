@@ -1,12 +1,14 @@
-// Vectors of three doubles.
-#ifndef SCENE_VECTOR_H
-#define SCENE_VECTOR_H
+// Vectors that stay in place, as three doubles of a longer array or of a public struct.
+#ifndef SPACE_VECTOR_H
+#define SPACE_VECTOR_H
 
 #include <math.h>
 
 static inline double vector_dot(const double a[3], const double b[3]) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
+
+static inline double vector_length(const double a[3]) { return sqrt(vector_dot(a, a)); }
 
 static inline void vector_cross(const double a[3], const double b[3], double product[3]) {
     product[0] = a[1] * b[2] - a[2] * b[1];
@@ -21,10 +23,14 @@ static inline void vector_add(const double a[3], double factor, const double b[3
     }
 }
 
-static inline double vector_distance(const double a[3], const double b[3]) {
+static inline double vector_squared_distance(const double a[3], const double b[3]) {
     double difference[3];
     vector_add(a, -1, b, difference);
-    return sqrt(vector_dot(difference, difference));
+    return vector_dot(difference, difference);
+}
+
+static inline double vector_distance(const double a[3], const double b[3]) {
+    return sqrt(vector_squared_distance(a, b));
 }
 
 // Widens the box from `low` to `high` until it holds the point.
@@ -37,20 +43,26 @@ static inline void vector_enclose(const double point[3], double low[3], double h
 
 // Returns the length that it had. Zero stays zero.
 static inline double vector_normalize(double a[3]) {
-    const double length = sqrt(vector_dot(a, a)), factor = length > 0 ? 1 / length : 0;
+    const double length = vector_length(a), factor = length > 0 ? 1 / length : 0;
     for (int k = 0; k < 3; k++) {
         a[k] *= factor;
     }
     return length;
 }
 
-// Of length 1, towards the side from which the corners run anticlockwise.
-static inline void vector_triangle_normal(const double a[3], const double b[3], const double c[3],
-                                          double normal[3]) {
+// (b - a) x (c - a): twice the triangle's area, towards the side from which it runs anticlockwise.
+static inline void vector_triangle_cross(const double a[3], const double b[3], const double c[3],
+                                         double product[3]) {
     double first[3], second[3];
     vector_add(b, -1, a, first);
     vector_add(c, -1, a, second);
-    vector_cross(first, second, normal);
+    vector_cross(first, second, product);
+}
+
+// The same, of length 1.
+static inline void vector_triangle_normal(const double a[3], const double b[3], const double c[3],
+                                          double normal[3]) {
+    vector_triangle_cross(a, b, c, normal);
     vector_normalize(normal);
 }
 
