@@ -2,7 +2,7 @@
 #include "collision/input.h"
 #include "collision/phases.h"
 
-#include "abi/sized.h"
+#include "abi/host.h"
 
 ABI_ENDS_WITH(condense_collision_surface, thickness);
 ABI_ENDS_WITH(condense_collision_crossing, position);
@@ -14,10 +14,8 @@ solver_error condense_collision_create(int dimension, int vertex_count, const do
     }
     *collision = NULL;
     pool memory = {0};
-    abi_fault fault;
     if (dimension < 2 || dimension > 3 || vertex_count < 0 || (vertex_count > 0 && !rest) ||
-        (host && !abi_read(host, &memory.host, sizeof memory.host, "host", &fault)) ||
-        !memory.host.allocate != !memory.host.release) {
+        !abi_read_host(host, &memory.host)) {
         return SOLVER_BAD_ARGUMENT;
     }
     for (int v = 0; v < vertex_count; v++) {

@@ -1,8 +1,8 @@
 #include "collision/list.h"
 
+#include "abi/host.h"
+
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { ALIGNMENT = 64 };
 
@@ -11,14 +11,6 @@ struct block {
     _Alignas(ALIGNMENT) block *older;
     block *newer;
 };
-
-static void release(const solver_host *host, block *b) {
-    if (host->release) {
-        host->release(host->user, b);
-    } else {
-        free(b);
-    }
-}
 
 static void unlink_block(pool *p, const block *b) {
     if (b->older) {
@@ -29,23 +21,18 @@ static void unlink_block(pool *p, const block *b) {
 
 bool pool_grow(pool *p, void *array_address, int *room, size_t wanted, size_t size) {
     const size_t count = wanted + (size_t)*room / 2;
-    const size_t bytes = (count * size + 2 * sizeof(block) - 1) / ALIGNMENT * ALIGNMENT;
-    block *made = NULL;
-    if (wanted <= INT_MAX / 2) {
-        made = p->host.allocate ? p->host.allocate(p->host.user, bytes, ALIGNMENT)
-                                : aligned_alloc(ALIGNMENT, bytes);
-    }
+    const size_t bytes = sizeof(block) + count * size;
+    block *made = wanted <= INT_MAX / 2 ? abi_allocate(&p->host, bytes, ALIGNMENT) : NULL;
     if (!made) {
         p->exhausted = true;
         return false;
     }
-    memset(made, 0, bytes);
     block *old, *array = made + 1;
     memcpy(&old, array_address, sizeof(void *));
     if (old) {
         memcpy(array, old, *room * size);
         unlink_block(p, old - 1);
-        release(&p->host, old - 1);
+        abi_release(&p->host, old - 1);
     }
     made->older = p->newest;
     if (p->newest) {
@@ -60,7 +47,7 @@ bool pool_grow(pool *p, void *array_address, int *room, size_t wanted, size_t si
 void pool_release(pool p) {
     while (p.newest) {
         block *older = p.newest->older;
-        release(&p.host, p.newest);
+        abi_release(&p.host, p.newest);
         p.newest = older;
     }
 }

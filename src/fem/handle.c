@@ -1,19 +1,11 @@
 // Making and destroying a handle.
 #include "fem/handle.h"
 
-#include "abi/sized.h"
+#include "abi/host.h"
 #include "fem/memory.h"
 #include "fem/part.h"
 #include "fem/registry.h"
 #include "fem/vertices.h"
-
-static bool read_host(const solver_host *given, solver_host *host) {
-    abi_fault fault;
-    if (given && !abi_read(given, host, sizeof *host, "host", &fault)) {
-        return false;
-    }
-    return !host->allocate == !host->release;
-}
 
 solver_error condense_fem_create_with_host(int dimension, int vertex_count, const double *rest,
                                            const solver_host *host, condense_fem **fem) {
@@ -23,7 +15,7 @@ solver_error condense_fem_create_with_host(int dimension, int vertex_count, cons
     *fem = NULL;
     condense_fem empty = {.dimension = dimension, .isa = isa_detect()};
     if (dimension < 1 || dimension > 3 || vertex_count < 0 || (vertex_count > 0 && !rest) ||
-        !read_host(host, &empty.host)) {
+        !abi_read_host(host, &empty.host)) {
         return SOLVER_BAD_ARGUMENT;
     }
     condense_fem *made = NULL;

@@ -1,5 +1,6 @@
 #include "fem/memory.h"
 
+#include "abi/host.h"
 #include <stdint.h>
 
 // Lies before each array.
@@ -10,15 +11,9 @@ typedef struct {
 static header *header_of(void *array) { return (header *)array - 1; }
 
 static void *allocate(const solver_host *host, size_t bytes) {
-    // A whole number of alignments, as aligned_alloc asks.
-    const size_t total = (bytes + 2 * sizeof(header) - 1) / sizeof(header) * sizeof(header);
-    header *block =
-        host->allocate ? host->allocate(host->user, total, _Alignof(header)) : calloc(1, total);
+    header *block = abi_allocate(host, sizeof(header) + bytes, _Alignof(header));
     if (!block) {
         return NULL;
-    }
-    if (host->allocate) {
-        memset(block, 0, total);
     }
     block->bytes = bytes;
     return block + 1;
@@ -48,10 +43,8 @@ bool fem_reserve(const condense_fem *fem, void *array_address, size_t count, siz
 
 void fem_release(solver_host host, size_t count, void *const *arrays) {
     for (size_t k = 0; k < count; k++) {
-        if (arrays[k] && host.release) {
-            host.release(host.user, header_of(arrays[k]));
-        } else if (arrays[k]) {
-            free(header_of(arrays[k]));
+        if (arrays[k]) {
+            abi_release(&host, header_of(arrays[k]));
         }
     }
 }
