@@ -81,4 +81,29 @@ static inline unsigned cell_node_mask(const cell_shape *shape, int node) {
     return node < shape->corner_count ? 1U << node : shape->middles[node - shape->corner_count];
 }
 
+static inline int cell_face_corner_count(const cell_shape *shape, int face) {
+    return shape->dimension == 2 ? 2 : 3 + (shape->faces[face][3] >= 0);
+}
+
+// The kind of a first-order kind's shape that has so many nodes, or CELL_KINDS.
+static inline int cell_kind_with(condense_cell_kind first_order, int node_count) {
+    for (int kind = (int)first_order;
+         kind < CELL_KINDS && cell_layout_of(kind)->first_order == first_order; kind++) {
+        if (cell_layout_of(kind)->node_count == node_count) {
+            return kind;
+        }
+    }
+    return CELL_KINDS;
+}
+
+// The node of a layout that lies in the middle of the corners in `mask`, or -1.
+static inline int cell_node_amid(const cell_layout *layout, unsigned mask) {
+    for (int node = 0; node < layout->node_count; node++) {
+        if (cell_node_mask(layout->shape, node) == mask) {
+            return node;
+        }
+    }
+    return -1;
+}
+
 #endif

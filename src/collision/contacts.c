@@ -4,8 +4,8 @@
 
 #include "collision/geometry.h"
 #include "collision/linear.h"
+#include "sets/hashing.h"
 
-#include <stdint.h>
 #include <string.h>
 
 // When others change anyway, so does one with this share of the error that is allowed.
@@ -117,11 +117,7 @@ static bool does_for(const condense_collision *c, const revision *a, const revis
 static revision *enter(condense_collision *c, int index, const vec *pose) {
     revision *r = &c->revisions.at[index];
     find_place(r);
-    uint64_t hash = 0;
-    for (int k = 0; k < 4; k++) {
-        hash = (hash + (uint64_t)r->place.points[k]) * 0x9E3779B97F4A7C15U;
-    }
-    for (size_t k = hash >> 32;; k++) {
+    for (size_t k = hash_ints(r->place.points, 4);; k++) {
         int *slot = &c->table.at[k & (c->table.count - 1)];
         if (*slot < 0) {
             *slot = index;
@@ -167,11 +163,9 @@ static void enter_old(condense_collision *c, bool afresh) {
 // Appends the new pairs to the revisions, vertices before edges.
 static bool admit_all(condense_collision *c, bool afresh) {
     const vec *pose = afresh ? c->safe.at : c->target.at;
-    size_t most = (size_t)c->contacts.count + c->forecasts.count, slots = 1;
+    size_t most = (size_t)c->contacts.count + c->forecasts.count;
     EACH(const candidate, k, c->search.candidates) { most += k->listed; }
-    while (slots < 2 * most) {
-        slots *= 2;
-    }
+    const size_t slots = hash_slot_count(2 * most);
     if (!RESERVE(&c->pool, c->revisions, most) || !RESIZE(&c->pool, c->table, slots)) {
         return false;
     }

@@ -3,6 +3,7 @@
 #include "fem/geometry.h"
 #include "fem/install.h"
 #include "fem/memory.h"
+#include "sets/hashing.h"
 #include <stdint.h>
 
 // A rim lies in a plane if it leaves that by less than this angle. A mesh file's digits may be few.
@@ -24,7 +25,7 @@ typedef struct {
 // ---- Finding the rim ----
 
 static uint64_t scramble(int vertex) {
-    uint64_t bits = (vertex + (uint64_t)1) * 0x9E3779B97F4A7C15U;
+    uint64_t bits = (vertex + (uint64_t)1) * HASH_FACTOR;
     bits = (bits ^ bits >> 31) * 0xBF58476D1CE4E5B9U;
     return bits ^ bits >> 29;
 }

@@ -13,7 +13,7 @@ static int write_face(const condense_mesh *mesh, int index, int face, bool rever
     static const condense_cell_kind plain_kinds[] = {
         [2] = CONDENSE_LINE2, CONDENSE_TRIANGLE3, CONDENSE_QUAD4};
     const mesh_element element = mesh_element_at(mesh, index);
-    const int corners = mesh_face_corner_count(element.shape, face);
+    const int corners = cell_face_corner_count(element.shape, face);
     unsigned bits[MESH_FACE_CORNERS] = {0};
     for (int k = 0; k < corners; k++) {
         const int place = (unsigned char)element.shape->faces[face][reversed ? corners - 1 - k : k];
@@ -28,13 +28,13 @@ static int write_face(const condense_mesh *mesh, int index, int face, bool rever
         for (int k = 0; k < corners; k++) {
             mask |= cell_node_mask(shape, count) >> k & 1 ? bits[k] : 0;
         }
-        const int node = mesh_node_amid(cell_layout_of(mesh->cells.kinds[index]), mask);
+        const int node = cell_node_amid(cell_layout_of(mesh->cells.kinds[index]), mask);
         if (node < 0) {
             break;
         }
         nodes[count] = mesh->cells.nodes[mesh->cells.starts[index] + node];
     }
-    return mesh_kind_with(plain_kinds[corners], count);
+    return cell_kind_with(plain_kinds[corners], count);
 }
 
 static bool collect_faces(const condense_mesh *mesh, const mesh_topology *topology,

@@ -43,7 +43,7 @@ static void mark_midside(mesh_builder *builder, int vertex) {
 static void settle_kind(mesh_builder *builder, mesh_shape shape, const int *vertices, int *nodes,
                         mesh_cell *cell) {
     condense_cell_kind kind = families[shape.family].kind;
-    const int corners = families[shape.family].corners, found = mesh_kind_with(kind, shape.nodes);
+    const int corners = families[shape.family].corners, found = cell_kind_with(kind, shape.nodes);
     if (shape.nodes < corners) {
         mesh_fail(&builder->in, "element %d has too few nodes for its type", cell->number);
         return;

@@ -39,7 +39,7 @@ static face_census count_faces(const cell_shape *shape, const int *nodes) {
     for (int face = 0; face < shape->face_count; face++) {
         unsigned ring[MESH_FACE_CORNERS], seen = 0;
         int count = 0;
-        for (int k = mesh_face_corner_count(shape, face) - 1; k >= 0; k--) {
+        for (int k = cell_face_corner_count(shape, face) - 1; k >= 0; k--) {
             const unsigned corner = first_places(nodes, 1U << shape->faces[face][k]);
             if (!(seen & corner)) {
                 ring[count++] = corner;

@@ -33,41 +33,16 @@ static inline int mesh_cell_dimension(const condense_mesh *mesh) {
     return mesh->corners ? mesh->corners - 1 : mesh->cell_dimension;
 }
 
-static inline int mesh_face_corner_count(const cell_shape *shape, int face) {
-    return shape->dimension == 2 ? 2 : 3 + (shape->faces[face][3] >= 0);
-}
-
 // Wound outwards if the element is positive.
 static inline mesh_ring mesh_face_of(mesh_element element, int face) {
     const signed char *places = element.shape->faces[face];
-    const int *corners = element.corners, count = mesh_face_corner_count(element.shape, face);
+    const int *corners = element.corners, count = cell_face_corner_count(element.shape, face);
     return (mesh_ring){{corners[places[0]], corners[places[1]], count > 2 ? corners[places[2]] : -1,
                         count > 3 ? corners[places[3]] : -1}};
 }
 
 static inline int mesh_ring_size(mesh_ring ring) {
     return 2 + (ring.corners[2] >= 0) + (ring.corners[3] >= 0);
-}
-
-// The kind of a first-order kind's shape that has so many nodes, or CELL_KINDS.
-static inline int mesh_kind_with(condense_cell_kind first_order, int node_count) {
-    for (int kind = (int)first_order;
-         kind < CELL_KINDS && cell_layout_of(kind)->first_order == first_order; kind++) {
-        if (cell_layout_of(kind)->node_count == node_count) {
-            return kind;
-        }
-    }
-    return CELL_KINDS;
-}
-
-// The node of a layout that lies in the middle of the corners in `mask`, or -1.
-static inline int mesh_node_amid(const cell_layout *layout, unsigned mask) {
-    for (int node = 0; node < layout->node_count; node++) {
-        if (cell_node_mask(layout->shape, node) == mask) {
-            return node;
-        }
-    }
-    return -1;
 }
 
 #endif

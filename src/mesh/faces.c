@@ -2,6 +2,7 @@
 // vertex, and each bucket is matched in a hash table small enough to stay in the cache.
 #include "mesh/list.h"
 #include "mesh/topology.h"
+#include "sets/hashing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,7 +49,7 @@ visit_faces(mesh_element element, int first_face, int *starts, face_key *keys, s
 #pragma GCC unroll 4
     for (int k = 0; k < element.shape->face_count; k++) {
         const mesh_ring ring = mesh_face_of(element, k);
-        const int size = mesh_face_corner_count(element.shape, k), face = first_face + k;
+        const int size = cell_face_corner_count(element.shape, k), face = first_face + k;
         if (keys) {
             signs[face] = (signed char)enter_face(ring, size, face, starts, keys);
         } else {
@@ -89,13 +90,7 @@ static bool is_same_face(face_key a, face_key b) {
     return a.lower == b.lower && a.higher == b.higher && a.opposite == b.opposite;
 }
 
-static size_t slots_for(int count) {
-    size_t slots = 16;
-    while (slots < 4 * (size_t)count) {
-        slots *= 2;
-    }
-    return slots;
-}
+static size_t slots_for(int count) { return hash_slot_count(4 * (size_t)count); }
 
 static void join(int *twins, int first, int face) {
     const int second = twins[first];
@@ -112,8 +107,7 @@ static void match_bucket(const face_key *keys, int count, int *slots, int *twins
     memset(slots, -1, (mask + 1) * sizeof *slots);
     for (int i = 0; i < count; i++) {
         const face_key key = keys[i];
-        size_t place =
-            (key.lower * 0x9E3779B97F4A7C15U + key.higher * 0xC2B2AE3D27D4EB4FU) >> 32 & mask;
+        size_t place = (key.lower * HASH_FACTOR + key.higher * HASH_OTHER_FACTOR) >> 32 & mask;
         while (slots[place] >= 0 && !is_same_face(keys[slots[place]], key)) {
             place = (place + 1) & mask;
         }

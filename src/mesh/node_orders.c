@@ -77,7 +77,7 @@ void mesh_reorder_nodes(condense_cell_kind kind, mesh_node_order order, const do
             int listed[CELL_MAX_NODES];
             memcpy(listed, nodes, layout->node_count * sizeof *nodes);
             for (int node = corners; node < layout->node_count; node++) {
-                nodes[mesh_node_amid(layout, orders[k].middles[node - corners])] = listed[node];
+                nodes[cell_node_amid(layout, orders[k].middles[node - corners])] = listed[node];
             }
         }
     }

@@ -1,4 +1,5 @@
 #include "mesh/numbering.h"
+#include "sets/hashing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -6,7 +7,7 @@
 // Multiplicative hashing with linear probing, in a table of 2^k slots that is at most half full.
 static mesh_numbered *slot_for(mesh_numbered *slots, size_t slot_count, int64_t number) {
     const uint64_t folded = (uint64_t)number ^ (uint64_t)number >> 32;
-    size_t place = (folded * 0x9E3779B97F4A7C15U >> 32) & (slot_count - 1);
+    size_t place = (folded * HASH_FACTOR >> 32) & (slot_count - 1);
     while (slots[place].index >= 0 && slots[place].number != number) {
         place = (place + 1) & (slot_count - 1);
     }
@@ -26,10 +27,7 @@ mesh_numbered mesh_numbering_at(const mesh_numbering *numbering, size_t place) {
 }
 
 static bool enlarge(mesh_numbering *numbering) {
-    size_t slot_count = 16;
-    while (slot_count < 4 * (size_t)numbering->count) {
-        slot_count *= 2;
-    }
+    const size_t slot_count = hash_slot_count(4 * (size_t)numbering->count);
     mesh_numbered *slots = calloc(slot_count, sizeof *slots);
     if (!slots) {
         return false;

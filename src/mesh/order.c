@@ -55,7 +55,7 @@ static int number_middles(const condense_mesh *mesh, bool with_centres, mesh_rin
         const cell_layout *old = cell_layout_of(mesh->cells.kinds[element]);
         const cell_layout *layout = raised_layout(old->first_order, with_centres);
         int *nodes = cells.nodes + cells.starts[element];
-        cells.kinds[element] = (unsigned char)mesh_kind_with(old->first_order, layout->node_count);
+        cells.kinds[element] = (unsigned char)cell_kind_with(old->first_order, layout->node_count);
         cells.starts[element + 1] = cells.starts[element] + layout->node_count;
         memcpy(nodes, mesh->cells.nodes + mesh->cells.starts[element],
                old->node_count * sizeof(int));

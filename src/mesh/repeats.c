@@ -1,6 +1,7 @@
 // Finds the elements among the cells. Cells with the same corners, in any order, are one element:
 // Gmsh 2.2 lists it once for each of its groups, and converters keep and shuffle the copies.
 #include "mesh/builder.h"
+#include "sets/hashing.h"
 
 #include <stdlib.h>
 
@@ -18,10 +19,10 @@ static corner_list corners_of(const mesh_builder *builder, int index) {
 static uint32_t hash_corners(corner_list corners) {
     uint64_t sum = 0;
     for (int k = 0; k < corners.count; k++) {
-        const uint64_t spread = (uint64_t)corners.vertices[k] * 0x9E3779B97F4A7C15U;
+        const uint64_t spread = (uint64_t)corners.vertices[k] * HASH_FACTOR;
         sum += spread ^ spread >> 32;
     }
-    return (uint32_t)(sum * 0xC2B2AE3D27D4EB4FU >> 32);
+    return (uint32_t)(sum * HASH_OTHER_FACTOR >> 32);
 }
 
 static int occurrences(corner_list corners, int vertex) {
@@ -61,10 +62,7 @@ static int find_first(const mesh_builder *builder, int index, uint32_t *slots, u
 
 int mesh_number_elements(mesh_builder *builder, int *element_of_cell) {
     const mesh_cell *cells = builder->cells.items;
-    uint32_t slot_count = 4;
-    while (slot_count < 2 * (uint32_t)builder->cells.count) {
-        slot_count *= 2;
-    }
+    const uint32_t slot_count = (uint32_t)hash_slot_count(2 * (size_t)builder->cells.count);
     uint32_t *slots = mesh_allocate(slot_count, sizeof *slots);
     if (!slots) {
         mesh_check_memory(&builder->in, false);

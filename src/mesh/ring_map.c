@@ -1,8 +1,8 @@
 #include "mesh/ring_map.h"
 
 #include "mesh/list.h"
+#include "sets/hashing.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,11 +20,7 @@ static mesh_ring sorted(mesh_ring ring) {
 
 // The slot that holds a sorted ring, or the empty one where it belongs.
 static mesh_ring_slot *slot_for(const mesh_ring_map *map, mesh_ring ring) {
-    uint64_t hash = 0;
-    for (int k = 0; k < MESH_FACE_CORNERS; k++) {
-        hash = (hash + (uint32_t)ring.corners[k]) * 0x9E3779B97F4A7C15U;
-    }
-    size_t place = hash >> 32 & (map->slot_count - 1);
+    size_t place = hash_ints(ring.corners, MESH_FACE_CORNERS) & (map->slot_count - 1);
     while (map->slots[place].index >= 0 &&
            memcmp(&map->slots[place].ring, &ring, sizeof ring) != 0) {
         place = (place + 1) & (map->slot_count - 1);

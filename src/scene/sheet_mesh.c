@@ -1,5 +1,6 @@
 // A file's surface as a sheet: in three dimensions, cut into triangles, and wound alike.
 #include "scene/sheet_mesh.h"
+#include "cells/edges.h"
 #include "scene/cell.h"
 #include "sets/disjoint.h"
 #include "space/vector.h"
@@ -42,38 +43,24 @@ static void cut_groups(const condense_mesh *from, condense_mesh *to, const int *
 
 // ---- Winding ----
 
-typedef struct {
-    int ends[2]; // the lower first
-    int triangle;
-    bool rises; // the triangle runs from the first end to the second
-} edge_use;
-
-static int compare_ends(const void *first, const void *second) {
-    const int *a = ((const edge_use *)first)->ends, *b = ((const edge_use *)second)->ends;
-    return a[0] != b[0] ? a[0] - b[0] : a[1] - b[1];
-}
-
 // Face 2 t is the front of triangle t as it is wound, and 2 t + 1 its back. Joins the faces that
 // meet across an edge of two triangles, and marks those at any other edge as open.
 static void join_faces(const condense_mesh *mesh, edge_use *uses, int *sides, bool *open) {
     const int count = 3 * mesh->element_count;
     for (int k = 0; k < count; k++) {
-        const int from = mesh->elements[k], to = mesh->elements[k - k % 3 + (k + 1) % 3];
-        uses[k] = (edge_use){{from < to ? from : to, from < to ? to : from}, k / 3, from < to};
+        uses[k] = edge_use_of(mesh->elements[k], mesh->elements[k - k % 3 + (k + 1) % 3], k);
     }
-    qsort(uses, count, sizeof *uses, compare_ends);
+    edge_sort_uses(uses, count);
     set_reset(sides, 2 * mesh->element_count);
-    for (int first = 0, end = 0; first < count; first = end) {
-        while (end < count && compare_ends(&uses[first], &uses[end]) == 0) {
-            end++;
-        }
-        const edge_use *pair = uses + first;
+    for (int first = 0, end; first < count; first = end) {
+        end = (int)edge_end_of_uses(uses, count, first);
         for (int back = 0; end - first == 2 && back < 2; back++) {
-            set_join(sides, 2 * pair[0].triangle + back,
-                     2 * pair[1].triangle + (back ^ (pair[0].rises == pair[1].rises)));
+            const int a = uses[first].owner, b = uses[first + 1].owner;
+            const bool same_way = mesh->elements[a] == mesh->elements[b];
+            set_join(sides, 2 * (a / 3) + back, 2 * (b / 3) + (back ^ same_way));
         }
         for (int k = first; end - first != 2 && k < end; k++) {
-            open[uses[k].triangle] = true;
+            open[uses[k].owner / 3] = true;
         }
     }
 }

@@ -1,8 +1,7 @@
 // A sheet at rest: its triangles' shapes, and which of them meet.
+#include "cells/edges.h"
 #include "fem/memory.h"
 #include "fem/shell/sheet.h"
-
-#include <stdlib.h>
 
 membrane_law sheet_law_of(const condense_fem_material *material) {
     switch (material->model) {
@@ -52,18 +51,6 @@ sheet_shape sheet_shape_of(const sheet_draft *s, int t) {
     return shape;
 }
 
-typedef struct {
-    int low, high, side;
-} edge_use;
-
-static int compare_uses(const void *first, const void *second) {
-    const edge_use *a = first, *b = second;
-    if (a->low != b->low) {
-        return a->low - b->low;
-    }
-    return a->high != b->high ? a->high - b->high : a->side - b->side;
-}
-
 // From the side's edge into its triangle.
 static vec inward(const sheet_draft *s, int side) {
     const vec from = sheet_position(s, side, 1);
@@ -78,7 +65,7 @@ static int choose_neighbour(const sheet_draft *s, const edge_use *uses, int coun
     int best = SHEET_BORDER;
     double least = INFINITY;
     for (int k = 0; k < count && k < MOST_CANDIDATES; k++) {
-        const int other = uses[k].side;
+        const int other = uses[k].owner;
         if (sheet_corner(s, other, 0) == sheet_corner(s, side, 0)) {
             continue;
         }
@@ -98,17 +85,14 @@ bool sheet_find_neighbours(sheet_draft *s) {
         return false;
     }
     for (int side = 0; side < count; side++) {
-        const int from = sheet_corner(s, side, 1), to = sheet_corner(s, side, 2);
-        uses[side] = (edge_use){from < to ? from : to, from < to ? to : from, side};
+        uses[side] = edge_use_of(sheet_corner(s, side, 1), sheet_corner(s, side, 2), side);
     }
-    qsort(uses, count, sizeof *uses, compare_uses);
-    for (int first = 0, end = 0; first < count; first = end) {
-        while (end < count && uses[end].low == uses[first].low &&
-               uses[end].high == uses[first].high) {
-            end++;
-        }
+    edge_sort_uses(uses, count);
+    for (int first = 0, end; first < count; first = end) {
+        end = (int)edge_end_of_uses(uses, count, first);
         for (int k = first; k < end; k++) {
-            s->across[uses[k].side] = choose_neighbour(s, uses + first, end - first, uses[k].side);
+            s->across[uses[k].owner] =
+                choose_neighbour(s, uses + first, end - first, uses[k].owner);
         }
     }
     FEM_RELEASE(s->fem, uses);

@@ -1,6 +1,7 @@
 // STL, text and binary. Corners at the very same place become one vertex, and solids become labels.
 #include "mesh/formats/formats.h"
 #include "mesh/polygon.h"
+#include "sets/hashing.h"
 
 #include <string.h>
 
@@ -21,7 +22,7 @@ static int scan_corner(stl_reader *reader, mesh_number_type type) {
     uint64_t hash = 0;
     for (int axis = 0; axis < 3; axis++) {
         corner.position[axis] = mesh_scan_coordinate(builder, type) + 0.0; // -0 becomes 0
-        hash = (hash ^ corner.bits[axis]) * 0x9E3779B97F4A7C15U;
+        hash = (hash ^ corner.bits[axis]) * HASH_FACTOR;
         hash ^= hash >> 32;
     }
     int64_t key = (int64_t)(hash >> 2);

@@ -17,7 +17,8 @@ static int list_rings(const cell_shape *shape, int dimension, ring rings[MOST_RI
     } else if (dimension == 2) {
         for (; count < shape->face_count; count++) {
             const signed char *face = shape->faces[count];
-            rings[count] = (ring){face[3] < 0 ? 3 : 4, {face[0], face[1], face[2], face[3]}};
+            rings[count] =
+                (ring){cell_face_corner_count(shape, count), {face[0], face[1], face[2], face[3]}};
         }
     } else {
         for (; __builtin_popcount(shape->middles[count]) == 2; count++) { // the edges come first
@@ -34,12 +35,8 @@ static int find_node(scene_cell element, const ring *part, const cell_shape *sha
     for (int c = 0; c < part->count; c++) {
         mask |= (cell_node_mask(shape, node) >> c & 1) << part->corners[c];
     }
-    for (int i = 0; i < element.count; i++) {
-        if (cell_node_mask(cell_layout_of(element.kind)->shape, i) == mask) {
-            return element.nodes[i];
-        }
-    }
-    return -1;
+    const int found = cell_node_amid(cell_layout_of(element.kind), mask);
+    return found < 0 ? -1 : element.nodes[found];
 }
 
 static bool cuts_corner(const force_region *region, int from, int to, scene_cell element) {

@@ -1,4 +1,5 @@
 #include "scene/forces/sides.h"
+#include "cells/edges.h"
 #include "scene/forces/cells.h"
 #include "sets/disjoint.h"
 #include "space/vector.h"
@@ -22,16 +23,6 @@ typedef struct {
     side *sides;        // at those indices
 } surface;
 
-// Where faces meet: an edge, or in two dimensions a vertex twice.
-typedef struct {
-    int ends[2], face;
-} ridge;
-
-static int compare_ridges(const void *first, const void *second) {
-    const ridge *a = first, *b = second;
-    return a->ends[0] != b->ends[0] ? a->ends[0] - b->ends[0] : a->ends[1] - b->ends[1];
-}
-
 static bool meet_smoothly(const condense_mesh *mesh, const surface *near, int face, int other) {
     const bool inner = face >= near->outer_count, other_inner = other >= near->outer_count;
     double normal[3], other_normal[3];
@@ -42,7 +33,8 @@ static bool meet_smoothly(const condense_mesh *mesh, const surface *near, int fa
 }
 
 static bool join_smooth_faces(const condense_mesh *mesh, surface *near) {
-    ridge *ridges = malloc((near->count + 1UL) * sizeof(ridge[CELLS_MOST_CORNERS]));
+    // Where faces meet: an edge, or in two dimensions a vertex twice.
+    edge_use *ridges = malloc((near->count + 1UL) * sizeof(edge_use[CELLS_MOST_CORNERS]));
     if (!ridges) {
         return false;
     }
@@ -52,16 +44,17 @@ static bool join_smooth_faces(const condense_mesh *mesh, surface *near) {
         for (int c = 0; c < cell.corners; c++) {
             const int a = cell.nodes[c],
                       b = cell.corners == 2 ? a : cell.nodes[(c + 1) % cell.corners];
-            ridges[count++] = (ridge){{a < b ? a : b, a < b ? b : a}, face};
+            ridges[count++] = edge_use_of(a, b, face);
         }
     }
-    qsort(ridges, count, sizeof *ridges, compare_ridges);
+    edge_sort_uses(ridges, count);
 
     set_reset(near->side_of, near->count);
     for (size_t i = 0; i < count; i++) {
-        for (size_t j = i + 1; j < count && compare_ridges(&ridges[i], &ridges[j]) == 0; j++) {
-            if (meet_smoothly(mesh, near, ridges[i].face, ridges[j].face)) {
-                set_join(near->side_of, ridges[i].face, ridges[j].face);
+        const size_t end = edge_end_of_uses(ridges, count, i);
+        for (size_t j = i + 1; j < end; j++) {
+            if (meet_smoothly(mesh, near, ridges[i].owner, ridges[j].owner)) {
+                set_join(near->side_of, ridges[i].owner, ridges[j].owner);
             }
         }
     }
