@@ -42,7 +42,6 @@ static scene_file *open_file(field keys, scene_description *scene) {
         return NULL;
     }
     const condense_mesh_survey *survey = file->survey;
-    scene_message list;
     if (!is_shell && file->mesh->cell_dimension != file->mesh->dimension) {
         field_fail(name,
                    "%s is a surface, not a solid: fill it with tets, using TetGen or Gmsh, or make "
@@ -53,7 +52,7 @@ static scene_file *open_file(field keys, scene_description *scene) {
                    "flat elements: %d (numbers %s); mend the mesh, or add \"flat_elements\": "
                    "\"drop\" to the %s",
                    survey->degenerate,
-                   scene_list_numbers(survey->degenerate_numbers, survey->degenerate, &list),
+                   scene_list_numbers(survey->degenerate_numbers, survey->degenerate).text,
                    scene->entry_count > 0 ? "body" : "scene");
     }
     return field_ok(name) ? file : NULL;

@@ -86,15 +86,11 @@ solver_error contact_get_forces(const scene_description *scene, condense_collisi
 }
 
 static scene_message name_side(const scene_description *scene, int vertex) {
-    scene_message name;
     if (vertex < 0) {
-        scene_fail(&name, "obstacles[%d]", -1 - vertex);
-    } else if (scene->entry_count > 0) {
-        scene_fail(&name, "bodies[%d]", scene_body_of(scene, vertex));
-    } else {
-        scene_fail(&name, "the mesh");
+        return scene_print("obstacles[%d]", -1 - vertex);
     }
-    return name;
+    return scene->entry_count > 0 ? scene_print("bodies[%d]", scene_body_of(scene, vertex))
+                                  : scene_print("the mesh");
 }
 
 void contact_describe_crossings(const scene_description *scene, condense_collision *collision,
@@ -103,17 +99,16 @@ void contact_describe_crossings(const scene_description *scene, condense_collisi
     if (count == 0) {
         return;
     }
-    scene_fail(notice, "places where surfaces start crossed, which are ignored until they part: %d",
-               count);
+    *notice = scene_print(
+        "places where surfaces start crossed, which are ignored until they part: %d", count);
     for (int i = 0; i < count && i < CROSSINGS_IN_NOTICE; i++) {
         condense_collision_crossing crossing = {.size = sizeof crossing};
         condense_collision_get_crossing(collision, i, &crossing);
-        const scene_message before = *notice, first = name_side(scene, crossing.vertices[0]),
+        const scene_message first = name_side(scene, crossing.vertices[0]),
                             second = name_side(scene, crossing.vertices[1]);
-        scene_message point;
-        scene_fail(notice, "%s; at %s, %s crosses %s%s", before.text,
-                   scene_print_point(crossing.position, scene->mesh->dimension, &point), first.text,
-                   strcmp(first.text, second.text) == 0 ? "itself" : second.text,
-                   i + 1 == CROSSINGS_IN_NOTICE && i + 1 < count ? "; ..." : "");
+        scene_append(notice, "; at %s, %s crosses %s%s",
+                     scene_print_point(crossing.position, scene->mesh->dimension).text, first.text,
+                     strcmp(first.text, second.text) == 0 ? "itself" : second.text,
+                     i + 1 == CROSSINGS_IN_NOTICE && i + 1 < count ? "; ..." : "");
     }
 }

@@ -1,19 +1,10 @@
 #include "scene/field.h"
 #include "space/vector.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-bool scene_fail(scene_message *message, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message->text, sizeof message->text, format, arguments);
-    va_end(arguments);
-    return false;
-}
 
 bool field_fail(field value, const char *format, ...) {
     if (!field_ok(value)) {
@@ -25,59 +16,6 @@ bool field_fail(field value, const char *format, ...) {
     vsnprintf(cause.text, sizeof cause.text, format, arguments);
     va_end(arguments);
     return scene_fail(value.error, "%s%s%s", value.path, *value.path ? ": " : "", cause.text);
-}
-
-// Insertions, deletions, substitutions and swaps of neighbours, in any letter case.
-static int edit_distance(const char *a, const char *b) {
-    enum { LONGEST = 40 };
-    const int rows = (int)strnlen(a, LONGEST), columns = (int)strnlen(b, LONGEST);
-    int cost[LONGEST + 1][LONGEST + 1] = {{0}};
-    for (int i = 0; i <= rows; i++) {
-        for (int j = 0; j <= columns; j++) {
-            if (i == 0 || j == 0) {
-                cost[i][j] = i + j;
-                continue;
-            }
-            const bool same = tolower((unsigned char)a[i - 1]) == tolower((unsigned char)b[j - 1]);
-            int best =
-                (int)fmin(cost[i - 1][j - 1] + !same, fmin(cost[i - 1][j], cost[i][j - 1]) + 1);
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-                best = (int)fmin(best, cost[i - 2][j - 2] + 1);
-            }
-            cost[i][j] = best;
-        }
-    }
-    return cost[rows][columns];
-}
-
-static const char *nearest_name(const char *name, const char *const *names) {
-    const char *nearest = NULL;
-    double least = 0.55; // of the longer name's letters
-    for (; *names; names++) {
-        double share = edit_distance(name, *names) / fmax(strlen(name), strlen(*names));
-        if (*name && (strcasestr(name, *names) || strcasestr(*names, name))) {
-            share /= 2; // "youngs_modulus" for "young"
-        }
-        if (share < least) {
-            least = share;
-            nearest = *names;
-        }
-    }
-    return nearest;
-}
-
-bool field_fail_unknown(field value, const char *kind, const char *name, const char *const *names) {
-    const char *nearest = nearest_name(name, names);
-    if (nearest) {
-        return field_fail(value, "unknown %s \"%.80s\"; did you mean \"%s\"?", kind, name, nearest);
-    }
-    char list[512] = "";
-    size_t length = 0;
-    for (; *names && length < sizeof list; names++) {
-        length += snprintf(list + length, sizeof list - length, "%s%s", length ? ", " : "", *names);
-    }
-    return field_fail(value, "unknown %s \"%.80s\"; %s%s", kind, name,
-                      length ? "choose from " : "there are none", list);
 }
 
 field field_member(field object, const char *key) {

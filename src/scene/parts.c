@@ -82,26 +82,23 @@ static void find_unjoined(scene_body *whole, const int *body_of, scene_bodies *b
     free(counted);
 }
 
-static void note_unjoined(const scene_bodies *bodies, int dimension, scene_message *notice) {
-    scene_fail(notice,
-               "bodies that touch without being joined: %d, at %d coincident vertices, which the "
-               "mesher must merge to join them",
-               bodies->unjoined, bodies->coincident_vertices);
+static scene_message describe_unjoined(const scene_bodies *bodies, int dimension) {
+    scene_message notice = scene_print(
+        "bodies that touch without being joined: %d, at %d coincident vertices, which the "
+        "mesher must merge to join them",
+        bodies->unjoined, bodies->coincident_vertices);
     for (int i = 0; i < bodies->touch_count && i < TOUCHES_IN_NOTICE; i++) {
         const scene_touch *touch = &bodies->touches[i];
-        const scene_message before = *notice;
-        scene_message points[3];
         const bool more = i + 1 == TOUCHES_IN_NOTICE && i + 1 < bodies->touch_count;
-        scene_fail(notice,
-                   "%s; at %s, the body of element %d around %s meets that of element %d "
-                   "around %s%s",
-                   before.text, scene_print_point(touch->position, dimension, &points[0]),
-                   touch->bodies[0].element,
-                   scene_print_point(touch->bodies[0].center, dimension, &points[1]),
-                   touch->bodies[1].element,
-                   scene_print_point(touch->bodies[1].center, dimension, &points[2]),
-                   more ? "; ..." : "");
+        scene_append(
+            &notice,
+            "; at %s, the body of element %d around %s meets that of element %d "
+            "around %s%s",
+            scene_print_point(touch->position, dimension).text, touch->bodies[0].element,
+            scene_print_point(touch->bodies[0].center, dimension).text, touch->bodies[1].element,
+            scene_print_point(touch->bodies[1].center, dimension).text, more ? "; ..." : "");
     }
+    return notice;
 }
 
 static void add_bodies(scene_bodies *all, const scene_bodies *own, int entry) {
@@ -133,9 +130,7 @@ void scene_find_parts(scene_body *whole, bool give_notice) {
         scene_note(scene, whole->keys, "the mesh has %d bodies, which share no vertex", own.count);
     }
     if (own.unjoined > 0 && give_notice) {
-        scene_message notice;
-        note_unjoined(&own, whole->mesh->dimension, &notice);
-        scene_note(scene, whole->keys, "%s", notice.text);
+        scene_note(scene, whole->keys, "%s", describe_unjoined(&own, whole->mesh->dimension).text);
     }
     add_bodies(&scene->bodies, &own, whole->entry);
     free(body_of);

@@ -2,6 +2,8 @@
 #ifndef SCENE_SCENE_H
 #define SCENE_SCENE_H
 
+#include "scene/message.h"
+
 #include <condense/collision.h>
 #include <condense/fem.h>
 #include <condense/mesh.h>
@@ -22,14 +24,6 @@ enum {
     SCENE_MAX_TOUCHES = 10,
     SCENE_MAX_NOTICES = 24
 };
-
-typedef struct {
-    char text[1024];
-} scene_message;
-
-// Writes a message as printf would, and returns false.
-__attribute__((format(printf, 2, 3))) bool scene_fail(scene_message *message, const char *format,
-                                                      ...);
 
 // The share of a load or a motion that acts, against the share of the run that has passed. Without
 // points the two are equal.
@@ -287,10 +281,5 @@ static inline void scene_point(const condense_mesh *mesh, const double *vector, 
 
 // The cells of a plane mesh or a surface, as triangles. The caller frees them; NULL for no memory.
 int *scene_cut_into_triangles(const condense_mesh *mesh, int *count);
-
-// "17, 20, 31, ...": the first few of a list of element numbers.
-const char *scene_list_numbers(const int *numbers, int count, scene_message *list);
-// "[1, 0.5, 0]"
-const char *scene_print_point(const double point[3], int dimension, scene_message *text);
 
 #endif

@@ -4,6 +4,11 @@
 
 #include "scene/scene.h"
 
+// In three dimensions, only a sheet has triangles.
+static inline bool shell_has_element(const scene_description *scene, int element) {
+    return scene->shells.count > 0 && scene->mesh->cells.kinds[element] == CONDENSE_TRIANGLE3;
+}
+
 // Gives the handle the solids, the sheets and what attaches them.
 solver_error shell_add_bodies(const scene_description *scene, condense_fem *fem);
 

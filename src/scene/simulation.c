@@ -70,8 +70,8 @@ static void name_element(const scene_description *scene, scene_message *message)
     const condense_cells *cells = &scene->mesh->cells;
     scene_message body = {"mesh"};
     if (scene->entry_count > 0) {
-        scene_fail(&body, "bodies[%d].mesh",
-                   scene_body_of(scene, cells->nodes[cells->starts[element]]));
+        body = scene_print("bodies[%d].mesh",
+                           scene_body_of(scene, cells->nodes[cells->starts[element]]));
     }
     scene_fail(message, "%s: element %d%s", body.text, scene->mesh->element_numbers[element], rest);
 }

@@ -59,11 +59,11 @@ static void count_steps(journal *self, int limit) {
 static void note_changed_loads(journal *self, scene_load_sums then, scene_load_sums now) {
     const bool pins = then.pins != now.pins, forces = then.forces != now.forces;
     if (pins || forces) {
-        scene_fail(&self->notices[JOURNAL_OTHER_LOADS],
-                   "the run's loads have changed since it began, as this release %s%s%s; leave "
-                   "out --resume to use the new ones from the start",
-                   pins ? "pins other vertices" : "", pins && forces ? " and " : "",
-                   forces ? "spreads the forces differently" : "");
+        self->notices[JOURNAL_OTHER_LOADS] = scene_print(
+            "the run's loads have changed since it began, as this release %s%s%s; leave "
+            "out --resume to use the new ones from the start",
+            pins ? "pins other vertices" : "", pins && forces ? " and " : "",
+            forces ? "spreads the forces differently" : "");
     }
 }
 
@@ -90,9 +90,9 @@ static bool check_scene(journal *self, json_t *header, const scene_description *
     }
     note_changed_loads(self, loads, scene->loads);
     if (format == 1 && scene->collisions) {
-        scene_fail(&self->notices[JOURNAL_NO_COLLISIONS],
-                   "the run began without collisions, which are now on; add \"collisions\": false "
-                   "to the scene to go on without them");
+        self->notices[JOURNAL_NO_COLLISIONS] = scene_print(
+            "the run began without collisions, which are now on; add \"collisions\": false "
+            "to the scene to go on without them");
     }
     return true;
 }
@@ -104,7 +104,7 @@ static void read_settings(journal *self, json_t *header) {
     const int found = command_find_method(method);
     self->method = found < 0 ? self->method : (solver_method)found;
     const char *crossings = json_string_value(json_object_get(header, "crossings"));
-    scene_fail(&self->notices[JOURNAL_CROSSINGS], "%s", crossings ? crossings : "");
+    self->notices[JOURNAL_CROSSINGS] = scene_print("%s", crossings ? crossings : "");
 }
 
 bool journal_is_of_first_release(const char *folder_path) {

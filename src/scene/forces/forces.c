@@ -78,10 +78,9 @@ void scene_read_forces(scene_body *body) {
         }
     }
     if (all_strays > 0) {
-        scene_message entries;
         scene_note(body->scene, body->keys,
                    "vertices in a force's box that lie off the face or the volume that it loads, "
                    "and take none of it: %lld (forces[%s])",
-                   all_strays, scene_list_numbers(with_strays, with_strays_count, &entries));
+                   all_strays, scene_list_numbers(with_strays, with_strays_count).text);
     }
 }
