@@ -70,6 +70,8 @@ static bool may_touch(const condense_collision *c, const candidate *k) {
            k->distance < linear_reach(c, &k->pair);
 }
 
+// Candidates far outnumber contacts, so they keep only whether one was found. `admit_all` finds it
+// again, which takes under 1% of a run of piled bodies.
 static void sift_chunk(void *data, int chunk, int worker) {
     (void)worker;
     const condense_collision *c = data;

@@ -22,7 +22,7 @@ static solver_contact_form form_of(const condense_collision *c, const contact *k
     const pair *p = &k->pair;
     const int obstacle = c->points.at[p->points[3]].obstacle;
     const bool flat =
-        obstacle >= 0 && p->split == 1 && p->points[c->dimension - 1] != p->points[c->dimension] &&
+        obstacle >= 0 && p->split == 1 && pair_is_flat(c, p) &&
         k->aim >= pair_skin(c, p) + pair_stand_off(c, p) &&
         !placement_turns(&c->obstacles.at[obstacle].began, &c->obstacles.at[obstacle].goal);
     return flat ? SOLVER_CONTACT_FLAT : SOLVER_CONTACT_CURVED;

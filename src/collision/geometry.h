@@ -24,6 +24,11 @@ static inline double pair_friction(const condense_collision *c, const pair *p) {
     return sqrt(c->points.at[p->points[0]].friction * c->points.at[p->points[3]].friction);
 }
 
+// A point over a face, or two edges that cross: their normal does not depend on where they are.
+static inline bool pair_is_flat(const condense_collision *c, const pair *p) {
+    return p->points[c->dimension - 1] != p->points[c->dimension];
+}
+
 // The scale of the finer side's elements.
 static inline double pair_margin(const condense_collision *c, const pair *p) {
     double margin = INFINITY;
@@ -49,6 +54,10 @@ static inline double pair_least_stand_off(const condense_collision *c, const pai
 
 // Below this, `pair_mobility` says that pins keep a pair from opening.
 static const double IMMOBILE = 1e-6;
+
+static inline bool can_move_along(const condense_collision *c, int p, vec way) {
+    return vec_square(vec_without(way, held_axes(c, p))) > IMMOBILE;
+}
 
 // How far a pair opens if each point moves along the normal by its weight, as far as it is free to.
 static inline double pair_mobility(const condense_collision *c, const pair *p,

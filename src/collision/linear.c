@@ -62,16 +62,11 @@ static bool is_summit(const condense_collision *c, const pair *p, int a, int b, 
     return true;
 }
 
-// A point over a face, or two edges that cross: their normal does not depend on where they are.
-static bool is_flat(const condense_collision *c, const pair *p) {
-    return p->points[c->dimension - 1] != p->points[c->dimension];
-}
-
 static bool face_each_other(const condense_collision *c, const pair *p, moment when, vec normal,
                             double slope) {
     const int *k = p->points;
     slope = pair_radius(c, p) > 0 ? ROUND_SLOPE : slope;
-    return ((p->split == 1 && is_flat(c, p)) ||
+    return ((p->split == 1 && pair_is_flat(c, p)) ||
             is_summit(c, p, k[p->split], k[3], when, normal, slope)) &&
            is_summit(c, p, k[0], k[p->split - 1], when, -normal, slope);
 }
@@ -79,7 +74,7 @@ static bool face_each_other(const condense_collision *c, const pair *p, moment w
 // An obstacle's plane is not the solver's to move, and that of nearly parallel edges swings wildly.
 static int orientation_of(const condense_collision *c, const contact *k, moment when) {
     const pair *p = &k->pair;
-    if (!is_flat(c, p) || p->points[0] >= c->vertex_count || p->points[3] >= c->vertex_count) {
+    if (!pair_is_flat(c, p) || p->points[0] >= c->vertex_count || p->points[3] >= c->vertex_count) {
         return 0;
     }
     const pair own = {{0, 1, 2, 3}, p->split};
@@ -113,7 +108,7 @@ bool linear_find(const condense_collision *c, const pair *p, moment when, contac
     made->pair = pair_features(p, &made->where);
     made->follows = slides_freely(c, &made->pair) ? orientation_of(c, made, when) : 0;
     return face_each_other(c, &made->pair, when, made->where.normal,
-                           is_flat(c, &made->pair) ? LOOSE_SLOPE : STRICT_SLOPE);
+                           pair_is_flat(c, &made->pair) ? LOOSE_SLOPE : STRICT_SLOPE);
 }
 
 // A sheet that is thicker than its edges are long must not push against its own neighbours.
@@ -174,7 +169,7 @@ double linear_reach(const condense_collision *c, const pair *p) {
 // The normal for features that have slid past each other, or zero if there is none.
 static vec normal_beyond(const condense_collision *c, const contact *old, moment when) {
     const vec before = old->where.normal;
-    if (is_flat(c, &old->pair)) {
+    if (pair_is_flat(c, &old->pair)) {
         const polygon q = pair_polygon(&old->pair, when.from);
         const vec other = c->dimension == 2 ? (vec){0, 0, 1, 0} : q.corners[3] - q.corners[0];
         const vec normal = vec_unit(vec_cross(q.corners[1] - q.corners[0], other));
@@ -192,7 +187,7 @@ static double error_of(const condense_collision *c, const contact *old, const co
     // The solver's slack takes a quarter of the band.
     double error = excess < 0 ? -excess / (0.75 * old->band) : excess / now->band;
     const pair *p = &old->pair;
-    const bool rigid = p->split == 1 && p->points[1] >= c->vertex_count && is_flat(c, p);
+    const bool rigid = p->split == 1 && p->points[1] >= c->vertex_count && pair_is_flat(c, p);
     const bool exact = old->follows && pair_friction(c, p) == 0;
     const double turn = rigid ? RIGID_NORMAL_ERROR : exact ? FOLLOWED_NORMAL_ERROR : NORMAL_ERROR;
     error = greater(error, vec_length(now->where.normal - old->where.normal) / turn);
@@ -264,7 +259,8 @@ revision linear_revise(const condense_collision *c, const contact *old, double l
         inside &= where->weights[k] != 0 || (k > 0 && p->points[k] == p->points[k - 1]);
     }
     const double distance = where->distance;
-    if (!inside || !(is_flat(c, p) || face_each_other(c, p, when, where->normal, STRICT_SLOPE))) {
+    if (!inside ||
+        !(pair_is_flat(c, p) || face_each_other(c, p, when, where->normal, STRICT_SLOPE))) {
         where->normal = normal_beyond(c, old, when);
         where->distance = vec_dot(where->normal, pair_offset(p, where->weights, c->safe.at));
     }

@@ -24,10 +24,6 @@ static double clearance_of(const condense_collision *c, plane p, const vec *pose
     return height_of(p, pose[vertex]) - c->points.at[vertex].skin;
 }
 
-static bool can_leave(const condense_collision *c, plane p, int vertex) {
-    return vec_square(vec_without(p.normal, held_axes(c, vertex))) > IMMOBILE;
-}
-
 static bool list_near(condense_collision *c, int obstacle, const vec *pose) {
     const plane p = plane_of(&c->obstacles.at[obstacle]);
     if (!RESIZE(&c->pool, c->marks, (size_t)c->points.count + 1)) {
@@ -39,7 +35,7 @@ static bool list_near(condense_collision *c, int obstacle, const vec *pose) {
     }
     EACH(const int, v, c->geometry.points) {
         if (clearance_of(c, p, pose, *v) <= REACH * c->geometry.margins.at[*v] &&
-            !c->marks.at[*v] && can_leave(c, p, *v) &&
+            !c->marks.at[*v] && can_move_along(c, *v, p.normal) &&
             !APPEND(&c->pool, c->plane_contacts, (plane_contact){*v, obstacle, {0}})) {
             return false;
         }
@@ -51,7 +47,7 @@ bool planes_begin(condense_collision *c) {
     int kept = 0;
     EACH(const plane_contact, k, c->plane_contacts) {
         if (vec_largest(k->force) > 0 &&
-            can_leave(c, plane_of(&c->obstacles.at[k->obstacle]), k->vertex)) {
+            can_move_along(c, k->vertex, plane_of(&c->obstacles.at[k->obstacle]).normal)) {
             c->plane_contacts.at[kept++] = *k;
         }
     }
@@ -70,7 +66,7 @@ bool planes_admit(condense_collision *c, bool *changed) {
         const plane p = plane_of(&c->obstacles.at[*obstacle]);
         int unlisted = 0;
         EACH(const int, v, c->geometry.points) {
-            unlisted += clearance_of(c, p, pose, *v) < 0 && can_leave(c, p, *v);
+            unlisted += clearance_of(c, p, pose, *v) < 0 && can_move_along(c, *v, p.normal);
         }
         EACH(const plane_contact, k, c->plane_contacts) {
             unlisted -= k->obstacle == *obstacle && clearance_of(c, p, pose, k->vertex) < 0;
@@ -90,7 +86,7 @@ vec planes_lift(const condense_collision *c, int vertex, vec x) {
         EACH(const int, obstacle, c->planes) {
             const plane p = plane_of(&c->obstacles.at[*obstacle]);
             const double height = height_of(p, x);
-            if (height < 0 && can_leave(c, p, vertex)) {
+            if (height < 0 && can_move_along(c, vertex, p.normal)) {
                 const vec way = vec_without(p.normal, held_axes(c, vertex));
                 x += (c->roundoff - height) / vec_square(way) * way;
                 lifted = true;

@@ -115,8 +115,7 @@ static bool check_outside(condense_collision *c, const body *b, int obstacle) {
         const int v = c->geometry.points.at[k];
         vec way = {0};
         const double depth = v < vertex ? depth_in(c, o, c->start.at[v], &way) : 0;
-        if (depth > TOUCHING * b->diagonal + 64 * c->roundoff &&
-            vec_square(vec_without(way, held_axes(c, v))) > IMMOBILE) {
+        if (depth > TOUCHING * b->diagonal + 64 * c->roundoff && can_move_along(c, v, way)) {
             vertex = v;
             its_depth = depth;
         }
