@@ -3,6 +3,7 @@
 #define CELLS_CELLS_H
 
 #include <condense/cell.h>
+#include <stdbool.h>
 
 enum { CELL_KINDS = CONDENSE_HEX27 + 1, CELL_MAX_CORNERS = 8, CELL_MAX_NODES = 27 };
 
@@ -76,6 +77,15 @@ static inline const cell_layout *cell_layout_of(condense_cell_kind kind) {
     return &layouts[kind];
 }
 
+static inline bool cell_is_first_order(condense_cell_kind kind) {
+    return cell_layout_of(kind)->first_order == kind;
+}
+
+static inline bool cell_is_simplex(condense_cell_kind kind) {
+    const cell_shape *shape = cell_layout_of(kind)->shape;
+    return shape->corner_count == shape->dimension + 1;
+}
+
 // The mask of the corners in whose middle a node lies. A corner has its own bit alone.
 static inline unsigned cell_node_mask(const cell_shape *shape, int node) {
     return node < shape->corner_count ? 1U << node : shape->middles[node - shape->corner_count];
@@ -104,6 +114,26 @@ static inline int cell_node_amid(const cell_layout *layout, unsigned mask) {
         }
     }
     return -1;
+}
+
+// The node of a layout that lies where `node` of one of its faces or edges does, or -1. That part
+// has the shape `part`, and these `corners` of the layout.
+static inline int cell_node_of_part(const cell_layout *layout, const cell_shape *part,
+                                    const int *corners, int node) {
+    unsigned mask = 0;
+    for (int c = 0; c < part->corner_count; c++) {
+        mask |= (cell_node_mask(part, node) >> c & 1) << corners[c];
+    }
+    return cell_node_amid(layout, mask);
+}
+
+// A serendipity cell lacks the middles of its faces and of itself. Each of those follows the
+// corners and edges round it, with these weights.
+static inline double cell_weight_in_middle(unsigned node, unsigned middle) {
+    if (node & ~middle) {
+        return 0;
+    }
+    return __builtin_popcount(node) == 1 ? -0.25 : 2.0 / __builtin_popcount(middle);
 }
 
 #endif

@@ -4,17 +4,7 @@
 
 #include "cells/cells.h"
 
-#include <stdbool.h>
 #include <string.h>
-
-static inline bool cell_is_first_order(condense_cell_kind kind) {
-    return cell_layout_of(kind)->first_order == kind;
-}
-
-static inline bool cell_is_simplex(condense_cell_kind kind) {
-    const cell_shape *shape = cell_layout_of(kind)->shape;
-    return shape->corner_count == shape->dimension + 1;
-}
 
 // Every reference cell is a simplex on its first axes, times a line on each of the others.
 static inline int cell_simplex_axes(condense_cell_kind kind) {
@@ -85,15 +75,6 @@ static inline cell_jet cell_lagrange(condense_cell_kind kind, int node, const do
         }
     }
     return N;
-}
-
-// A serendipity cell lacks the middles of its faces and of itself. Each of those follows the
-// corners and edges round it, with these weights.
-static inline double cell_weight_in_middle(unsigned node, unsigned middle) {
-    if (node & ~middle) {
-        return 0;
-    }
-    return __builtin_popcount(node) == 1 ? -0.25 : 2.0 / __builtin_popcount(middle);
 }
 
 // Each node's shape function at a point of the reference cell, and its gradient there.

@@ -14,21 +14,17 @@ static int write_face(const condense_mesh *mesh, int index, int face, bool rever
         [2] = CONDENSE_LINE2, CONDENSE_TRIANGLE3, CONDENSE_QUAD4};
     const mesh_element element = mesh_element_at(mesh, index);
     const int corners = cell_face_corner_count(element.shape, face);
-    unsigned bits[MESH_FACE_CORNERS] = {0};
+    int places[MESH_FACE_CORNERS] = {0};
     for (int k = 0; k < corners; k++) {
-        const int place = (unsigned char)element.shape->faces[face][reversed ? corners - 1 - k : k];
-        nodes[k] = element.corners[place];
-        bits[k] = 1U << place;
+        places[k] = (unsigned char)element.shape->faces[face][reversed ? corners - 1 - k : k];
+        nodes[k] = element.corners[places[k]];
     }
     // A face's own middles, in its own order, as far as the element has them.
     const cell_shape *shape = cell_layout_of(plain_kinds[corners])->shape;
     int count = corners;
     for (; mesh->order == 2 && cell_node_mask(shape, count); count++) {
-        unsigned mask = 0;
-        for (int k = 0; k < corners; k++) {
-            mask |= cell_node_mask(shape, count) >> k & 1 ? bits[k] : 0;
-        }
-        const int node = cell_node_amid(cell_layout_of(mesh->cells.kinds[index]), mask);
+        const int node =
+            cell_node_of_part(cell_layout_of(mesh->cells.kinds[index]), shape, places, count);
         if (node < 0) {
             break;
         }

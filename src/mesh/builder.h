@@ -70,6 +70,10 @@ void mesh_builder_release(mesh_builder *builder);
 // Returns NULL after any error.
 condense_mesh *mesh_builder_finish(mesh_builder *builder);
 
+static inline mesh_label *mesh_label_at(const mesh_builder *builder, int index) {
+    return (mesh_label *)builder->labels.items + index;
+}
+
 // These two report a lack of memory, and then return NULL.
 static inline void *mesh_add_item(mesh_builder *builder, mesh_list *list, size_t item_size) {
     void *item = mesh_ok(&builder->in) ? mesh_list_add(list, item_size) : NULL;

@@ -1,4 +1,6 @@
-// Decimal text to the nearest double, whatever the locale.
+// Decimal text to the nearest double, whatever the locale. The C library's strtod_l tells nothing
+// of the spelling, does not know Fortran's exponents, and makes a text mesh take 1.1 to 1.6 times
+// as long to read (Gmsh, VTK, TetGen and Abaqus files of 2 to 6 MB, with glibc 2.36).
 #ifndef MESH_DECIMAL_H
 #define MESH_DECIMAL_H
 

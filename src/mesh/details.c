@@ -33,7 +33,7 @@ static void describe_kinds(condense_mesh *mesh) {
         const cell_layout *layout = cell_layout_of(kind);
         if (memchr(mesh->cells.kinds, kind, mesh->element_count)) {
             all_simplices &= layout->shape->corner_count == mesh->cell_dimension + 1;
-            mesh->order = layout->node_count > layout->shape->corner_count ? 2 : mesh->order;
+            mesh->order = cell_is_first_order(kind) ? mesh->order : 2;
             length += snprintf(type + length, sizeof mesh->details->element_type - length, "%s%s",
                                length ? "+" : "", layout->name);
         }

@@ -6,7 +6,7 @@
 
 static mesh_label *find_label(const mesh_builder *builder, int64_t key) {
     const int index = mesh_numbering_find(&builder->label_keys, key);
-    return index < 0 ? NULL : (mesh_label *)builder->labels.items + index;
+    return index < 0 ? NULL : mesh_label_at(builder, index);
 }
 
 static mesh_label *append_label(mesh_builder *builder, mesh_label content) {

@@ -1,4 +1,4 @@
-// Makes the public mesh from a builder, and searches its sets.
+// Makes the public mesh from a builder.
 #include "mesh/builder.h"
 #include "mesh/order.h"
 
@@ -164,24 +164,4 @@ condense_mesh *mesh_builder_finish(mesh_builder *builder) {
         return NULL;
     }
     return mesh;
-}
-
-const condense_mesh_set *condense_mesh_find_set(const condense_mesh_set *sets, int set_count,
-                                                const char *name, int number) {
-    const condense_mesh_set *any_case = NULL, *in_instance = NULL;
-    int instances = 0;
-    for (int i = 0; i < set_count; i++) {
-        const condense_mesh_set *set = sets + i;
-        if (name ? *name && strcmp(set->name, name) == 0 : set->number == number) {
-            return set;
-        }
-        const char *dot = strchr(set->name, '.');
-        if (name && *name && !any_case && mesh_word_is(mesh_word_of(set->name), name)) {
-            any_case = set;
-        } else if (name && dot && mesh_word_is(mesh_word_of(dot + 1), name)) {
-            in_instance = set;
-            instances++;
-        }
-    }
-    return any_case || instances != 1 ? any_case : in_instance;
 }

@@ -9,9 +9,7 @@
 // The kinds of one shape follow each other, from the fewest nodes to the most.
 static const cell_layout *raised_layout(condense_cell_kind kind, bool with_centres) {
     const condense_cell_kind first = cell_layout_of(kind)->first_order;
-    const cell_shape *shape = cell_layout_of(kind)->shape;
-    const bool is_simplex = shape->corner_count == shape->dimension + 1;
-    return cell_layout_of(first + (with_centres && !is_simplex ? 2 : 1));
+    return cell_layout_of(first + (with_centres && !cell_is_simplex(kind) ? 2 : 1));
 }
 
 // New elements are like the second-order ones that the mesh has. By choice they have centres, since
@@ -30,19 +28,21 @@ static bool wants_centres(const condense_mesh *mesh) {
 }
 
 // Where the element without this node has it: amid the ends of an edge, and otherwise as the
-// serendipity shape functions say, which weigh corners by -1/4 and the middles of edges alike.
+// serendipity shape functions say.
 static void place_middle(const cell_shape *shape, const int *nodes, int node, int dimension,
                          double *positions) {
     const unsigned mask = cell_node_mask(shape, node);
-    const int parents = __builtin_popcount(mask);
-    const double weights[] = {0, parents == 2 ? 0.5 : -0.25, 2.0 / parents};
+    const bool on_edge = __builtin_popcount(mask) == 2;
     double *middle = positions + (size_t)dimension * nodes[node];
     memset(middle, 0, dimension * sizeof *middle);
     for (int other = 0; other < node; other++) {
         const unsigned part = cell_node_mask(shape, other);
-        const int size = __builtin_popcount(part);
-        for (int axis = 0; size <= 2 && (part & mask) == part && axis < dimension; axis++) {
-            middle[axis] += weights[size] * positions[(size_t)dimension * nodes[other] + axis];
+        if (part & ~mask || __builtin_popcount(part) > 2) {
+            continue;
+        }
+        const double weight = on_edge ? 0.5 : cell_weight_in_middle(part, mask);
+        for (int axis = 0; axis < dimension; axis++) {
+            middle[axis] += weight * positions[(size_t)dimension * nodes[other] + axis];
         }
     }
 }

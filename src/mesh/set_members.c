@@ -13,14 +13,10 @@ typedef struct {
     int *twins;  // of the elements' faces, once a label needs them
 } member_sorter;
 
-static mesh_label *label_at(const member_sorter *sorter, int index) {
-    return (mesh_label *)sorter->builder->labels.items + index;
-}
-
 static void take_vertex(member_sorter *sorter, int label, int vertex) {
     if (sorter->takers[vertex] != sorter->turn) {
         sorter->takers[vertex] = sorter->turn;
-        mesh_add_int(sorter->builder, &label_at(sorter, label)->vertices, vertex);
+        mesh_add_int(sorter->builder, &mesh_label_at(sorter->builder, label)->vertices, vertex);
     }
 }
 
@@ -30,13 +26,13 @@ static void take_cell(member_sorter *sorter, int label, int index) {
         take_vertex(sorter, label, mesh_nodes_of(sorter->builder, cell)[k]);
     }
     if (cell->corner_count > 1) {
-        mesh_add_ring(sorter->builder, label_at(sorter, label),
+        mesh_add_ring(sorter->builder, mesh_label_at(sorter->builder, label),
                       mesh_ring_of(sorter->builder, cell));
     }
 }
 
 static void take_ring_corners(member_sorter *sorter, int label) {
-    const mesh_list rings = label_at(sorter, label)->rings;
+    const mesh_list rings = mesh_label_at(sorter->builder, label)->rings;
     for (int i = 0; i < rings.count; i++) {
         const mesh_ring ring = ((const mesh_ring *)rings.items)[i];
         for (int k = 0; k < mesh_ring_size(ring); k++) {
@@ -57,7 +53,7 @@ static bool pair_faces(member_sorter *sorter) {
 }
 
 static void take_free_faces(member_sorter *sorter, int label) {
-    const mesh_list cells = label_at(sorter, label)->skin;
+    const mesh_list cells = mesh_label_at(sorter->builder, label)->skin;
     const int stride = mesh_face_stride(sorter->mesh);
     for (int i = 0; i < cells.count && pair_faces(sorter); i++) {
         const int cell = ((const int *)cells.items)[i], element = sorter->element_of_cell[cell];
@@ -67,7 +63,7 @@ static void take_free_faces(member_sorter *sorter, int label) {
         }
         for (int face = 0; face < stride; face++) {
             if (sorter->twins[stride * element + face] == MESH_OPEN_FACE) {
-                mesh_add_ring(sorter->builder, label_at(sorter, label),
+                mesh_add_ring(sorter->builder, mesh_label_at(sorter->builder, label),
                               mesh_face_of(mesh_element_at(sorter->mesh, element), face));
             }
         }
@@ -76,7 +72,7 @@ static void take_free_faces(member_sorter *sorter, int label) {
 
 // Leaves the label's elements in its `cells`, and gives the others to `heir`.
 static void sort_cells(member_sorter *sorter, int label, int heir) {
-    mesh_list *cells = &label_at(sorter, label)->cells;
+    mesh_list *cells = &mesh_label_at(sorter->builder, label)->cells;
     int *members = cells->items, kept = 0;
     for (int i = 0; i < cells->count; i++) {
         if (sorter->element_of_cell[members[i]] >= 0) {
@@ -111,7 +107,7 @@ static bool have_same_corners(const member_sorter *sorter, mesh_list a, mesh_lis
 // unless it would be the same.
 static void set_cells_apart(member_sorter *sorter, int index) {
     mesh_builder *builder = sorter->builder;
-    const char *name = label_at(sorter, index)->name;
+    const char *name = mesh_label_at(sorter->builder, index)->name;
     mesh_label *apart = mesh_add_derived_label(
         builder, mesh_join(builder, mesh_word_of(name), mesh_word_of(" (elements)")));
     if (!apart) {
@@ -121,7 +117,7 @@ static void set_cells_apart(member_sorter *sorter, int index) {
     sort_cells(sorter, index, builder->labels.count - 1);
     sort_vertices(sorter, &apart->vertices);
     apart->is_of_cells = true;
-    mesh_label *listed = label_at(sorter, index);
+    mesh_label *listed = mesh_label_at(sorter->builder, index);
     if (apart->vertices.count && !have_same_corners(sorter, apart->vertices, listed->vertices)) {
         return;
     }
@@ -132,7 +128,7 @@ static void set_cells_apart(member_sorter *sorter, int index) {
 }
 
 static void sort_members(member_sorter *sorter, int index) {
-    mesh_label *label = label_at(sorter, index);
+    mesh_label *label = mesh_label_at(sorter->builder, index);
     sorter->turn++;
     label->is_of_cells = !label->vertices.count;
     take_free_faces(sorter, index);

@@ -1,13 +1,9 @@
-// Turns labels into the groups and vertex sets of a mesh.
+// A mesh's groups and vertex sets: how they are made from labels, and found by name.
 #include "mesh/builder.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static mesh_label *label_at(const mesh_builder *builder, int index) {
-    return (mesh_label *)builder->labels.items + index;
-}
 
 // ---- Names ----
 
@@ -48,7 +44,7 @@ static void unite(mesh_builder *builder, const named_set *parts, int count) {
     whole->number = -1; // which no physical group has
     whole->is_of_cells = true;
     for (int i = 0; i < count; i++) {
-        mesh_label *part = label_at(builder, parts[i].label);
+        mesh_label *part = mesh_label_at(builder, parts[i].label);
         mesh_add_ints(builder, &whole->vertices, &part->vertices);
         mesh_add_rings(builder, whole, part);
         part->name = name_by_number(builder, part);
@@ -65,7 +61,7 @@ static void unite_namesakes(mesh_builder *builder) {
     }
     int count = 0;
     for (int i = 0; i < label_count; i++) {
-        const mesh_label *label = label_at(builder, i);
+        const mesh_label *label = mesh_label_at(builder, i);
         if (label->dimension >= 0 && label->name && *label->name && label->vertices.count) {
             sets[count++] = (named_set){label->name, i};
         }
@@ -105,7 +101,7 @@ static bool is_unmarked(const mesh_label *label) { return !label->name && label-
 
 static void add_groups(mesh_builder *builder, condense_mesh *mesh) {
     for (int k = 0; k < builder->labels.count; k++) {
-        mesh_label *label = label_at(builder, k);
+        mesh_label *label = mesh_label_at(builder, k);
         const bool is_trivial = is_unmarked(label) && label->cells.count == mesh->element_count;
         if (!label->cells.count || is_trivial) {
             continue;
@@ -130,7 +126,7 @@ static bool holds_a_corner(const condense_mesh *mesh, mesh_list vertices) {
 static void add_node_sets(mesh_builder *builder, condense_mesh *mesh, bool with_corners) {
     for (int dimension = 2; dimension >= MESH_DERIVED; dimension--) {
         for (int k = 0; k < builder->labels.count; k++) {
-            mesh_label *label = label_at(builder, k);
+            mesh_label *label = mesh_label_at(builder, k);
             if (label->dimension != dimension || !label->vertices.count || !label->vertices.items ||
                 is_unmarked(label) || holds_a_corner(mesh, label->vertices) != with_corners) {
                 continue;
@@ -165,4 +161,24 @@ void mesh_make_sets(mesh_builder *builder, condense_mesh *mesh) {
         }
     }
     add_node_sets(builder, mesh, false);
+}
+
+const condense_mesh_set *condense_mesh_find_set(const condense_mesh_set *sets, int set_count,
+                                                const char *name, int number) {
+    const condense_mesh_set *any_case = NULL, *in_instance = NULL;
+    int instances = 0;
+    for (int i = 0; i < set_count; i++) {
+        const condense_mesh_set *set = sets + i;
+        if (name ? *name && strcmp(set->name, name) == 0 : set->number == number) {
+            return set;
+        }
+        const char *dot = strchr(set->name, '.');
+        if (name && *name && !any_case && mesh_word_is(mesh_word_of(set->name), name)) {
+            any_case = set;
+        } else if (name && dot && mesh_word_is(mesh_word_of(dot + 1), name)) {
+            in_instance = set;
+            instances++;
+        }
+    }
+    return any_case || instances != 1 ? any_case : in_instance;
 }

@@ -13,10 +13,6 @@ typedef struct {
     int own, bare;
 } surface_labels;
 
-static mesh_label *label_at(const abaqus_reader *reader, int index) {
-    return (mesh_label *)reader->builder->labels.items + index;
-}
-
 static mesh_word with_suffix(abaqus_reader *reader, mesh_word name) {
     return mesh_word_of(mesh_join(reader->builder, name, mesh_word_of(SUFFIX)));
 }
@@ -176,7 +172,8 @@ static mesh_label *open_surface(abaqus_reader *reader, mesh_word name, bool is_c
     if (!bare) {
         return NULL;
     }
-    const surface_labels labels = {builder->labels.count, (int)(bare - label_at(reader, 0))};
+    const surface_labels labels = {builder->labels.count,
+                                   (int)(bare - mesh_label_at(reader->builder, 0))};
     mesh_label *own = mesh_abaqus_set(reader, with_suffix(reader, name));
     surface_labels *stored = own && builder->labels.count > labels.own
                                  ? mesh_add_item(builder, &reader->surfaces, sizeof *stored)
@@ -223,8 +220,8 @@ static void swap_lists(mesh_list *a, mesh_list *b) {
 void mesh_abaqus_name_surfaces(abaqus_reader *reader) {
     const surface_labels *surfaces = reader->surfaces.items;
     for (int i = 0; i < reader->surfaces.count; i++) {
-        mesh_label *own = label_at(reader, surfaces[i].own);
-        mesh_label *bare = label_at(reader, surfaces[i].bare);
+        mesh_label *own = mesh_label_at(reader->builder, surfaces[i].own);
+        mesh_label *bare = mesh_label_at(reader->builder, surfaces[i].bare);
         if (own->is_left_out) {
             continue;
         }

@@ -29,8 +29,7 @@ static void label_cells_from(obj_reader *reader, int first) {
     mesh_builder *builder = reader->builder;
     for (size_t k = 0; k < MESH_COUNT_OF(reader->labels); k++) {
         for (int cell = first; reader->labels[k] >= 0 && cell < builder->cells.count; cell++) {
-            mesh_add_int(builder, &((mesh_label *)builder->labels.items)[reader->labels[k]].cells,
-                         cell);
+            mesh_add_int(builder, &mesh_label_at(builder, reader->labels[k])->cells, cell);
         }
     }
 }

@@ -29,16 +29,6 @@ static int list_rings(const cell_shape *shape, int dimension, ring rings[MOST_RI
     return count;
 }
 
-// The element's node that lies where a node of the ring's cell does, or -1.
-static int find_node(scene_cell element, const ring *part, const cell_shape *shape, int node) {
-    unsigned mask = 0;
-    for (int c = 0; c < part->count; c++) {
-        mask |= (cell_node_mask(shape, node) >> c & 1) << part->corners[c];
-    }
-    const int found = cell_node_amid(cell_layout_of(element.kind), mask);
-    return found < 0 ? -1 : element.nodes[found];
-}
-
 static bool cuts_corner(const force_region *region, int from, int to, scene_cell element) {
     const condense_mesh *mesh = region->mesh;
     const double length = region_distance(mesh, from, to);
@@ -60,7 +50,9 @@ static listed_cell describe(const force_region *region, scene_cell element, cons
     for (int kind = (int)first, node = 0; cell_layout_of(kind)->first_order == first; kind++) {
         const cell_layout *layout = cell_layout_of(kind);
         for (; node < layout->node_count; node++) {
-            listed.nodes[node] = find_node(element, part, layout->shape, node);
+            const int found =
+                cell_node_of_part(cell_layout_of(element.kind), layout->shape, part->corners, node);
+            listed.nodes[node] = found < 0 ? -1 : element.nodes[found];
         }
         listed.kind = listed.nodes[node - 1] >= 0 ? (condense_cell_kind)kind : listed.kind;
     }
