@@ -13,7 +13,7 @@ static bool make_editable(condense_fem *fem) {
 
 solver_error condense_fem_attach(condense_fem *fem, solver_handle *solver, int *ids) {
     if (!fem || !solver) {
-        return fem ? fem_fail(fem, SOLVER_BAD_ARGUMENT, "solver is NULL") : SOLVER_BAD_ARGUMENT;
+        return fem_fail(fem, SOLVER_BAD_ARGUMENT, "solver is NULL");
     }
     const solver_error error =
         make_editable(fem) ? fem_adopt_solver(fem, solver) : fem_out_of_memory(fem);

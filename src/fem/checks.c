@@ -16,6 +16,9 @@ ABI_ENDS_WITH(condense_fem_edit, kinds);
 static const double MOST_MASS = 1e290;
 
 solver_error fem_fail(condense_fem *fem, solver_error error, const char *format, ...) {
+    if (!fem) {
+        return error;
+    }
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(fem->message, sizeof fem->message, format, arguments);

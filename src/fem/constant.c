@@ -63,9 +63,7 @@ double fem_vary_constant(condense_fem_material *material, condense_fem_constant 
 solver_error fem_check_reversal(condense_fem *fem, const solver_handle *solver,
                                 condense_fem_constant constant, const double *gradient) {
     if (!fem || !solver || !gradient) {
-        return fem ? fem_fail(fem, SOLVER_BAD_ARGUMENT, "%s is NULL",
-                              solver ? "gradient" : "solver")
-                   : SOLVER_BAD_ARGUMENT;
+        return fem_fail(fem, SOLVER_BAD_ARGUMENT, "%s is NULL", solver ? "gradient" : "solver");
     }
     return (unsigned)constant < CONDENSE_FEM_CONSTANT_COUNT
                ? SOLVER_OK

@@ -24,16 +24,6 @@ static inline int fem_feed_point_count(const fem_part *part) {
     return part->constants.form.scheme == FEM_QUADRATURE ? part->constants.rule->point_count : 1;
 }
 
-// sqrt(3/2) times the norm of the deviator.
-static inline double fem_von_mises(const double stress[FEM_STRESS_SIZE]) {
-    double sum = 0;
-    for (int i = 0; i < 3; i++) {
-        const double difference = stress[i] - stress[(i + 1) % 3];
-        sum += 0.5 * difference * difference + 3 * stress[3 + i] * stress[3 + i];
-    }
-    return sqrt(sum);
-}
-
 // Takes a NULL handle, as an error.
 solver_error fem_check_positions(condense_fem *fem, const double *x);
 

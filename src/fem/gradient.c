@@ -174,9 +174,8 @@ solver_error condense_fem_reverse_density(condense_fem *fem, const double *masse
                                           const double *gravity, const double *forces,
                                           double *gradient) {
     if (!fem || !masses || !gradient || !gravity != !forces) {
-        return fem ? fem_fail(fem, SOLVER_BAD_ARGUMENT,
-                              "give masses and gradient, and both gravity and forces or neither")
-                   : SOLVER_BAD_ARGUMENT;
+        return fem_fail(fem, SOLVER_BAD_ARGUMENT,
+                        "give masses and gradient, and both gravity and forces or neither");
     }
     for (int p = 0; p < fem->part_count; p++) {
         const fem_part *part = fem->parts[p];

@@ -54,6 +54,7 @@ struct condense_fem {
 
 enum { FEM_REMOVED = -1 };
 
+// Returns `error`, and records the cause unless the handle is NULL.
 __attribute__((format(printf, 3, 4))) solver_error fem_fail(condense_fem *fem, solver_error error,
                                                             const char *format, ...);
 solver_error fem_out_of_memory(condense_fem *fem);

@@ -1,6 +1,7 @@
 // Stress, volume ratio and energy, in one pass over the elements.
 #include "fem/material.h"
 #include "fem/stress.h"
+#include "space/stress.h"
 
 // Puts each element's mean readings in the place of its first point's.
 static void average_points(int point_count, fem_feed *feed) {
@@ -30,7 +31,7 @@ static void store_means(const fem_part *part, int first, fem_feed *feed,
             stress[k] = feed->readings[k][lane];
         }
         to->von_mises[part->places[first + lane]] =
-            feed->energy[lane] == INFINITY ? INFINITY : fem_von_mises(stress);
+            feed->energy[lane] == INFINITY ? INFINITY : stress_von_mises(stress);
     }
     for (int lane = 0; to->volume_ratios && lane < feed->count; lane++) {
         to->volume_ratios[part->places[first + lane]] =

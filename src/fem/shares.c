@@ -5,7 +5,7 @@
 solver_error condense_fem_shares(condense_fem *fem, int count, const condense_cells *cells,
                                  double *shares) {
     if (!fem || (count > 0 && !shares)) {
-        return fem ? fem_fail(fem, SOLVER_BAD_ARGUMENT, "shares is NULL") : SOLVER_BAD_ARGUMENT;
+        return fem_fail(fem, SOLVER_BAD_ARGUMENT, "shares is NULL");
     }
     const solver_error error =
         fem_check_cells(fem, "cell", count, cells, (fem_dimensions){1, fem->dimension});
@@ -33,9 +33,7 @@ static void correct_cell(const condense_fem *fem, const fem_cell *cell, const do
 solver_error condense_fem_correct_gravity(condense_fem *fem, const double *gravity,
                                           double *forces) {
     if (!fem || !gravity || !forces) {
-        return fem ? fem_fail(fem, SOLVER_BAD_ARGUMENT, "%s is NULL",
-                              gravity ? "forces" : "gravity")
-                   : SOLVER_BAD_ARGUMENT;
+        return fem_fail(fem, SOLVER_BAD_ARGUMENT, "%s is NULL", gravity ? "forces" : "gravity");
     }
     for (int p = 0; p < fem->part_count; p++) {
         const fem_part *part = fem->parts[p];

@@ -4,6 +4,7 @@
 #include "fem/hourglass.h"
 #include "fem/memory.h"
 #include "fem/solid.h"
+#include "space/stress.h"
 
 // One material's sum at one vertex. It is unused while it has no volume.
 typedef struct fem_tally {
@@ -166,8 +167,8 @@ static void take_highest(const fem_smoothing *s, int vertex, double *stress) {
     const tally *highest = &s->tallies[vertex];
     for (int t = highest->next; t; t = s->tallies[t].next) {
         const tally *other = &s->tallies[t];
-        if (!(fem_von_mises(other->stress) / other->volume <=
-              fem_von_mises(highest->stress) / highest->volume)) {
+        if (!(stress_von_mises(other->stress) / other->volume <=
+              stress_von_mises(highest->stress) / highest->volume)) {
             highest = other;
         }
     }

@@ -75,7 +75,7 @@ void fem_add_lump(condense_fem *fem, int vertex, fem_lump lump) {
 
 solver_error condense_fem_add_masses(condense_fem *fem, const double *masses) {
     if (!fem || !masses) {
-        return fem ? fem_fail(fem, SOLVER_BAD_ARGUMENT, "masses is NULL") : SOLVER_BAD_ARGUMENT;
+        return fem_fail(fem, SOLVER_BAD_ARGUMENT, "masses is NULL");
     }
     for (int v = 0; v < fem->vertex_count; v++) {
         const solver_error error = fem_check_mass(fem, "vertex", v, masses[v]);

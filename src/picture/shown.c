@@ -1,4 +1,5 @@
 #include "picture/shown.h"
+#include "space/stress.h"
 #include "space/vector.h"
 
 void shown_points(const shown_fields *from, const scene_description *scene, double *points) {
@@ -7,26 +8,20 @@ void shown_points(const shown_fields *from, const scene_description *scene, doub
     }
 }
 
-static double von_mises(const float stress[SHOWN_TENSOR]) {
-    double sum = 0;
-    for (int k = 0; k < 3; k++) {
-        const double difference = (double)stress[k] - stress[(k + 1) % 3], shear = stress[3 + k];
-        sum += difference * difference / 2 + 3 * shear * shear;
-    }
-    return sqrt(sum);
-}
-
 static double value_at(const shown_fields *from, scene_picture_field field, size_t vertex) {
-    const float *stress = from->stresses + SHOWN_TENSOR * vertex;
+    double stress[SHOWN_TENSOR];
+    for (int k = 0; k < SHOWN_TENSOR; k++) {
+        stress[k] = from->stresses[SHOWN_TENSOR * vertex + k];
+    }
     switch (field) {
     case SCENE_FIELD_VON_MISES:
-        return von_mises(stress);
+        return stress_von_mises(stress);
     case SCENE_FIELD_DISPLACEMENT:
         return vector_length(from->displacements + 3 * vertex);
     case SCENE_FIELD_VELOCITY:
         return vector_length(from->velocities + 3 * vertex);
     case SCENE_FIELD_PRESSURE:
-        return -((double)stress[0] + stress[1] + stress[2]) / 3;
+        return -(stress[0] + stress[1] + stress[2]) / 3;
     default:
         return stress[field - SCENE_FIELD_STRESS];
     }

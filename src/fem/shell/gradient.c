@@ -53,17 +53,14 @@ static solver_error finish(sheet_variation *job, solver_error error, double *gra
     return error;
 }
 
-static int material_at(const condense_fem_sheet *sheet, int triangle) {
-    return sheet->material_of ? sheet->material_of[triangle] : 0;
-}
-
 // Curvature is fitted across an edge only between equal stiffnesses, so the weights jump there.
 static solver_error check_seams(const sheet_variation *job) {
     sheet_draft s = {job->fem, job->sheet, job->materials, NULL};
     solver_error error = sheet_find_neighbours(&s) ? SOLVER_OK : fem_out_of_memory(job->fem);
     for (int side = 0; !error && side < 3 * s.given.count; side++) {
         const int other = s.across[side] == SHEET_BORDER ? side : s.across[side];
-        const int a = material_at(&s.given, side / 3), b = material_at(&s.given, other / 3);
+        const int a = sheet_material_index(&s.given, side / 3),
+                  b = sheet_material_index(&s.given, other / 3);
         const fem_moduli own = sheet_moduli_of(&s.materials[a]),
                          next = sheet_moduli_of(&s.materials[b]);
         if (a != b && 2 * own.mu + own.lambda == 2 * next.mu + next.lambda) {
@@ -124,13 +121,12 @@ solver_error condense_fem_reverse_sheet(condense_fem *fem, solver_handle *solver
 solver_error condense_fem_reverse_sheet_density(condense_fem *fem, const condense_fem_sheet *sheet,
                                                 const double *masses, double *gradient) {
     if (!fem || !masses || !gradient) {
-        return fem ? fem_fail(fem, SOLVER_BAD_ARGUMENT, "give masses and gradient")
-                   : SOLVER_BAD_ARGUMENT;
+        return fem_fail(fem, SOLVER_BAD_ARGUMENT, "give masses and gradient");
     }
     sheet_variation job = {.fem = fem};
     const solver_error error = begin(&job, sheet);
     for (int corner = 0; !error && corner < 3 * job.sheet.count; corner++) {
-        job.sums[material_at(&job.sheet, corner / 3)] +=
+        job.sums[sheet_material_index(&job.sheet, corner / 3)] +=
             job.version->sheet_records[corner / 3].volume / 3 * masses[job.sheet.triangles[corner]];
     }
     return finish(&job, error, gradient);

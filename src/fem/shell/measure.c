@@ -2,6 +2,7 @@
 #include "fem/feed.h"
 #include "fem/memory.h"
 #include "fem/shell/sheet.h"
+#include "space/stress.h"
 
 // One vertex's sum, by volume.
 typedef struct {
@@ -51,7 +52,7 @@ static void read_membrane(measurement *m, const fem_part *part, int row, const f
     push_forward(feed, lane, S - m->bending[t], J, front);
     push_forward(feed, lane, S + m->bending[t], J, back);
     if (m->von_mises) {
-        m->von_mises[t] = fmax(fem_von_mises(front), fem_von_mises(back));
+        m->von_mises[t] = fmax(stress_von_mises(front), stress_von_mises(back));
     }
     if (m->volume_ratios) {
         m->volume_ratios[t] = J;

@@ -201,7 +201,7 @@ sheet_record sheet_record_of(const sheet_draft *s, int t) {
     sheet_record record = {.volume = area * thickness};
     find_root(s, t, area, record.row_stresses);
     for (int k = 0; k < PLATE_ROWS; k++) {
-        record.row_stresses[k] = 6 / (record.volume * thickness) * record.row_stresses[k];
+        record.row_stresses[k] *= 6 / (record.volume * thickness);
         record.row_stresses[k][2] *= M_SQRT1_2;
     }
     return record;

@@ -48,7 +48,7 @@ static solver_error check_numbers(condense_fem *fem, const condense_fem_sheet *g
 
 static solver_error check_triangle(const sheet_draft *s, int t) {
     condense_fem *fem = s->fem;
-    const int index = s->given.material_of ? s->given.material_of[t] : 0;
+    const int index = sheet_material_index(&s->given, t);
     if (index < 0 || index >= s->given.material_count) {
         return fem_fail(fem, SOLVER_BAD_ARGUMENT,
                         "triangle %d: material %d is out of range: there are %d materials", t,

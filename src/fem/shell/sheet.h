@@ -24,8 +24,12 @@ static inline vec sheet_position(const sheet_draft *s, int side, int ahead) {
     return vec_load(s->fem->rest, 3, sheet_corner(s, side, ahead));
 }
 
+static inline int sheet_material_index(const condense_fem_sheet *sheet, int t) {
+    return sheet->material_of ? sheet->material_of[t] : 0;
+}
+
 static inline const condense_fem_material *sheet_material(const sheet_draft *s, int t) {
-    return s->materials + (s->given.material_of ? s->given.material_of[t] : 0);
+    return s->materials + sheet_material_index(&s->given, t);
 }
 
 // ---- shape.c ----
