@@ -40,8 +40,7 @@ static condense_mesh *read_file(mesh_scanner file) {
         return mesh;
     }
     mesh_error unspoilt = {0};
-    mesh_scanner start = file;
-    start.error = &unspoilt;
+    const mesh_scanner start = mesh_trial(&file, &unspoilt);
     const mesh_format *found = mesh_format_of_content(&start);
     return found && found != named ? try_format(file, found) : NULL;
 }

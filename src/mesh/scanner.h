@@ -58,6 +58,14 @@ void mesh_fail_expecting(mesh_scanner *in, const char *what);
 // Fails with "out of memory" unless `allocated`, which it returns.
 bool mesh_check_memory(mesh_scanner *in, bool allocated);
 
+// A copy of the scanner, whose errors go to `error` and leave the file's own alone.
+static inline mesh_scanner mesh_trial(const mesh_scanner *in, mesh_error *error) {
+    mesh_scanner copy = *in;
+    copy.error = error;
+    copy.file = NULL; // so that no line is counted for a message
+    return copy;
+}
+
 // The start of a word, in printable characters, for messages.
 typedef struct {
     char text[48];
@@ -70,6 +78,7 @@ static inline bool mesh_is_line_end(char c) { return c == '\n' || c == '\r'; }
 static inline bool mesh_is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 // Only for ASCII, because a locale may disagree about the letter I.
 static inline char mesh_lower(char c) { return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c); }
+static inline bool mesh_is_letter(char c) { return mesh_lower(c) >= 'a' && mesh_lower(c) <= 'z'; }
 
 mesh_word mesh_word_of(const char *text);
 mesh_word mesh_trim(mesh_word word); // of white space, then of double quotes

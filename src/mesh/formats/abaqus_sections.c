@@ -8,9 +8,7 @@ void mesh_abaqus_read_section(abaqus_reader *reader, const abaqus_card *card) {
         mesh_abaqus_find_set(reader, reader->scope, mesh_abaqus_parameter(card, "elset"));
     // The mesh is whole without its sections, so one that cannot be read gives no thickness.
     mesh_error ignored = {0};
-    mesh_scanner data = card->data;
-    data.error = &ignored;
-    data.file = NULL;
+    mesh_scanner data = mesh_trial(&card->data, &ignored);
     if (!set || !mesh_seek_word(&data) || mesh_abaqus_parameter(card, "composite").text ||
         mesh_abaqus_parameter(card, "nodalthickness").text) {
         return;

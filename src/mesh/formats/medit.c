@@ -64,9 +64,7 @@ static void read_vertices(medit_reader *reader) {
     }
 }
 
-static bool at_keyword(mesh_scanner *in) {
-    return mesh_has_more(in) && mesh_lower(*in->at) >= 'a' && mesh_lower(*in->at) <= 'z';
-}
+static bool at_keyword(mesh_scanner *in) { return mesh_has_more(in) && mesh_is_letter(*in->at); }
 
 // Returns how many there are before the next keyword.
 static int64_t pass_numbers(mesh_scanner *in) {

@@ -35,16 +35,9 @@ static void label_cells_from(obj_reader *reader, int first) {
 }
 
 // A mesh is of use without its texture, so faults there are no errors.
-static mesh_scanner lenient(const mesh_scanner *in, mesh_error *ignored) {
-    mesh_scanner copy = *in;
-    copy.error = ignored;
-    copy.file = NULL; // so that no line is counted for a message
-    return copy;
-}
-
 static void read_texture_point(obj_reader *reader) {
     mesh_error ignored = {0};
-    mesh_scanner line = lenient(reader->in, &ignored);
+    mesh_scanner line = mesh_trial(reader->in, &ignored);
     double *uv = mesh_add_item(reader->builder, &reader->texture, sizeof(double[2]));
     for (int k = 0; uv && k < 2; k++) {
         uv[k] = line_has_more(&line) ? mesh_scan_real(&line) : 0;
@@ -66,7 +59,7 @@ static int scan_corner(obj_reader *reader, const double **uv) {
     *uv = NULL;
     if (*in->at == '/' && reader->texture.count && in->at[1] != '/' && !mesh_is_space(in->at[1])) {
         mesh_error ignored = {0};
-        mesh_scanner field = lenient(in, &ignored);
+        mesh_scanner field = mesh_trial(in, &ignored);
         field.at++;
         const int64_t point = counted_from_one(mesh_scan_integer(&field), reader->texture.count);
         if (point >= 1 && point <= reader->texture.count) {
@@ -153,7 +146,7 @@ static void read_statement(obj_reader *reader) {
             label_named(builder, mesh_trim(mesh_scan_line(&rest)));
     } else if (mesh_word_is(keyword, "surf")) {
         mesh_fail(in, "free-form surfaces are not supported: export polygons");
-    } else if (mesh_lower(*keyword.text) < 'a' || mesh_lower(*keyword.text) > 'z') {
+    } else if (!mesh_is_letter(*keyword.text)) {
         in->at = keyword.text;
         mesh_fail_expecting(in, "a statement such as v or f");
     }

@@ -2,8 +2,6 @@
 
 #include "mesh/formats/vtk_cells.h"
 
-static const mesh_number_type byte = {MESH_UNSIGNED, 1};
-
 // Passes the rest of this line and `count` more, which may be blank.
 static void skip_lines(mesh_scanner *in, int64_t count) {
     for (int64_t i = 0; i <= count && in->at < in->end; i++) {
@@ -31,7 +29,7 @@ static void skip_binary_strings(mesh_scanner *in, int64_t count) {
     for (int64_t i = 0; i < count && mesh_ok(in); i++) {
         const mesh_number_type type = {MESH_UNSIGNED, 8 >> ((unsigned char)*in->at >> 6)};
         const int64_t mask = (INT64_C(1) << (8 * type.size - 2)) - 1;
-        mesh_skip_numbers(in, byte, mesh_scan_typed_integer(in, type) & mask);
+        mesh_skip_numbers(in, MESH_BYTE, mesh_scan_typed_integer(in, type) & mask);
     }
 }
 
@@ -42,7 +40,7 @@ static void pass_array(mesh_scanner *in, mesh_vtk_attributes *attributes, mesh_w
     if (mesh_word_is(type_name, "string")) {
         (in->binary ? skip_binary_strings : skip_lines)(in, count);
     } else if (mesh_word_is(type_name, "bit")) {
-        mesh_skip_numbers(in, byte, in->binary ? (count + 7) / 8 : count);
+        mesh_skip_numbers(in, MESH_BYTE, in->binary ? (count + 7) / 8 : count);
     } else {
         const mesh_number_type type = mesh_vtk_number_type(in, type_name);
         mesh_vtk_label_array *best = attributes->best;
@@ -84,7 +82,7 @@ static void pass_colours(mesh_scanner *in, int factor) {
     mesh_scan_word(in);
     const int64_t count = mesh_scan_count(in, "colours");
     mesh_start_data(in);
-    mesh_skip_numbers(in, byte, count * factor);
+    mesh_skip_numbers(in, MESH_BYTE, count * factor);
 }
 
 static bool pass_vectors(mesh_scanner *in, mesh_vtk_attributes *attributes) {

@@ -226,9 +226,9 @@ void mesh_vtk_scan_types(mesh_builder *builder, mesh_vtk_piece *piece, mesh_numb
     }
 }
 
-static bool holds_whole_numbers(mesh_scanner in, mesh_number_type type, int count) {
+static bool holds_whole_numbers(const mesh_scanner *array, mesh_number_type type, int count) {
     mesh_error ignored = {0};
-    in.error = &ignored;
+    mesh_scanner in = mesh_trial(array, &ignored);
     for (int i = 0; i < count && mesh_ok(&in); i++) {
         const double value = mesh_scan_typed_real(&in, type);
         if (!(fabs(value) <= INT_MAX) || value != (int)value) {
@@ -242,7 +242,7 @@ void mesh_vtk_scan_labels(mesh_builder *builder, const mesh_vtk_piece *piece, me
                           bool on_cells) {
     const int count = on_cells ? piece->cells.count : piece->vertex_count;
     // Such a name may also be on a field of real numbers.
-    if (type.kind == MESH_FLOATING && !holds_whole_numbers(builder->in, type, count)) {
+    if (type.kind == MESH_FLOATING && !holds_whole_numbers(&builder->in, type, count)) {
         return;
     }
     for (int i = 0; i < count && mesh_ok(&builder->in); i++) {
