@@ -1,4 +1,5 @@
 #include "scene/field.h"
+#include "scene/spelling.h"
 #include "space/vector.h"
 
 #include <stdarg.h>
@@ -16,6 +17,20 @@ bool field_fail(field value, const char *format, ...) {
     vsnprintf(cause.text, sizeof cause.text, format, arguments);
     va_end(arguments);
     return scene_fail(value.error, "%s%s%s", value.path, *value.path ? ": " : "", cause.text);
+}
+
+bool field_fail_unknown(field value, const char *kind, const char *name, const char *const *names) {
+    const char *nearest = spelling_nearest(name, names);
+    if (nearest) {
+        return field_fail(value, "unknown %s \"%.80s\"; did you mean \"%s\"?", kind, name, nearest);
+    }
+    char list[512] = "";
+    size_t length = 0;
+    for (; *names && length < sizeof list; names++) {
+        length += snprintf(list + length, sizeof list - length, "%s%s", length ? ", " : "", *names);
+    }
+    return field_fail(value, "unknown %s \"%.80s\"; %s%s", kind, name,
+                      length ? "choose from " : "there are none", list);
 }
 
 field field_member(field object, const char *key) {

@@ -92,8 +92,7 @@ static scene_message describe_unjoined(const scene_bodies *bodies, int dimension
         const bool more = i + 1 == TOUCHES_IN_NOTICE && i + 1 < bodies->touch_count;
         scene_append(
             &notice,
-            "; at %s, the body of element %d around %s meets that of element %d "
-            "around %s%s",
+            "; at %s, the body of element %d around %s meets that of element %d around %s%s",
             scene_print_point(touch->position, dimension).text, touch->bodies[0].element,
             scene_print_point(touch->bodies[0].center, dimension).text, touch->bodies[1].element,
             scene_print_point(touch->bodies[1].center, dimension).text, more ? "; ..." : "");

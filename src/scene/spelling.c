@@ -1,5 +1,4 @@
-// Refuses a name that is not known, with a guess at what was meant.
-#include "scene/field.h"
+#include "scene/spelling.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -28,7 +27,7 @@ static int edit_distance(const char *a, const char *b) {
     return cost[rows][columns];
 }
 
-static const char *nearest_name(const char *name, const char *const *names) {
+const char *spelling_nearest(const char *name, const char *const *names) {
     const char *nearest = NULL;
     double least = 0.55; // of the longer name's letters
     for (; *names; names++) {
@@ -42,18 +41,4 @@ static const char *nearest_name(const char *name, const char *const *names) {
         }
     }
     return nearest;
-}
-
-bool field_fail_unknown(field value, const char *kind, const char *name, const char *const *names) {
-    const char *nearest = nearest_name(name, names);
-    if (nearest) {
-        return field_fail(value, "unknown %s \"%.80s\"; did you mean \"%s\"?", kind, name, nearest);
-    }
-    char list[512] = "";
-    size_t length = 0;
-    for (; *names && length < sizeof list; names++) {
-        length += snprintf(list + length, sizeof list - length, "%s%s", length ? ", " : "", *names);
-    }
-    return field_fail(value, "unknown %s \"%.80s\"; %s%s", kind, name,
-                      length ? "choose from " : "there are none", list);
 }
