@@ -20,7 +20,7 @@ void basis_clear(basis *b) {
     patch_destroy(ctx, b->patch);
     snapshot_clear(ctx, &b->held);
     snapshot_clear(ctx, &b->next);
-    arena_clear(ctx, &b->subspace.memory);
+    buffer_clear(ctx, &b->subspace.memory);
     arena_clear(ctx, &b->memory);
     basis_init(b, b->m, &plan, b->stats);
     b->version = version + 1;
@@ -37,6 +37,7 @@ factor_request basis_request(const basis *b, const vec4 *pose) {
                             .form = b->plan.packs && !b->too_coarse && !m->contacts.tethered
                                         ? FACTOR_PACKED
                                         : FACTOR_DOUBLES,
+                            .stays_inside = b->plan.loop != NULL,
                             .expects_changes = b->plan.expects_changes,
                             .blas_threads = MAX(b->plan.blas_threads, 1)};
 }

@@ -95,6 +95,12 @@ static bool compute_factor(basis *b, solver_rebuild_cause cause) {
         if (good && (b->untested == 0 || b->checked) && !test_precision(b, &good)) {
             return false;
         }
+        while (!good && request.shift == 0 && factor_sharpen(b->factor)) {
+            if (!assemble_and_factor(b, &request) || !test_precision(b, &good)) {
+                return false;
+            }
+            good &= request.shift == 0;
+        }
         b->too_coarse = !good;
         if (b->too_coarse && !assemble_and_factor(b, &request)) {
             return false;
@@ -124,7 +130,7 @@ static bool build(basis *b, const vec4 *x, solver_rebuild_cause cause, bool chec
     b->builds++;
     b->assembly = b->m->assemblies;
     b->stats->rebuild_cause = cause;
-    b->built = !b->plan.loop || subspace_build(b);
+    b->built = !b->plan.loop || b->plan.loop->build(b);
     return b->built;
 }
 
@@ -138,7 +144,7 @@ bool basis_build_checked(basis *b, const vec4 *x) {
 
 bool basis_begin_rebuild(basis *b, const vec4 *x) {
     model *m = b->m;
-    if (b->facts.exact) {
+    if (b->facts.exact || b->plan.loop) {
         return true;
     }
     if (!snapshot_allocate(m->ctx, &b->next)) {

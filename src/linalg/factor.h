@@ -1,5 +1,5 @@
-// The inverse of a symmetric block matrix. CHOLMOD's factor in doubles and the packed one stand
-// behind these functions.
+// The inverse of a symmetric block matrix. CHOLMOD's factor in doubles, the packed one and a host's
+// external one stand behind these functions.
 #ifndef LINALG_FACTOR_H
 #define LINALG_FACTOR_H
 
@@ -25,6 +25,7 @@ typedef struct {
     // changes to `fixed` need no marks.
     const unsigned char *changed;
     factor_form form;
+    bool stays_inside;    // never an external factor, which has no selected inverse
     bool expects_changes; // later requests may have `changed`, so it keeps what those need
     int blas_threads;
 } factor_request;
@@ -46,6 +47,9 @@ typedef enum { FACTOR_UNDER_WAY, FACTOR_REPLACED, FACTOR_INDEFINITE } factor_pro
 bool factor_begin(factor *f, const factor_request *request, bool *begun);
 bool factor_continue(factor *f, double share, factor_progress *progress);
 
+// Makes later factors of this form more precise. Returns false if they cannot be.
+bool factor_sharpen(factor *f);
+
 // x = A^-1 b, zero on fixed axes. `x` may be `b`.
 bool factor_solve(factor *f, const vec4 *b, vec4 *x);
 // The same in place, for `count` vectors that lie one after another. The factor must be in doubles.
@@ -64,8 +68,8 @@ bool factor_solve_turned(factor *f, const vec4 *b, vec4 *x);
 bool factor_condense(factor *f, bool turned, int known, int count, const int *vertices, double *G,
                      size_t stride);
 
-// The blocks of A^-1 where A has blocks, from a factor in doubles. Leaves fixed vertices' alone.
-bool factor_selected_inverse(const factor *f, double *values);
+// The blocks of A^-1 where A has blocks, as factor_solve applies it. Leaves fixed vertices' alone.
+bool factor_selected_inverse(factor *f, double *values);
 
 // Of the factor that is held. Costs are nanoseconds on one core, counted and not timed.
 typedef struct {

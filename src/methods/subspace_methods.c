@@ -20,10 +20,16 @@ static const double DESCENT_SHARE = 0.5;
 // solve: at this age, and each time that it has doubled. Contacts make that dearer, so they skip
 // one. A sheet, which is what has guides, is stiff only in its own plane, and is fitted every time.
 enum { FIRST_REFIT = 8 };
+// While a static solve strides on, its residual is the false stress of straight steps, which a new
+// basis would only take in. So the basis is not judged, unless less than this share of a direction
+// could be taken, or the strides have cost this many rebuilds.
+static const double LEAST_STRIDE = 0.04, MOST_STRIDING = 2;
 
 typedef struct {
     inverse base;
     policy policy;
+    int strides;     // in this solve, on this basis
+    unsigned builds; // of that basis
 } subspace_method;
 
 typedef struct {
@@ -79,7 +85,7 @@ static void update_coordinates(void *data, int part, int begin, int end) {
 static bool run_loop(inverse *inv, const vec4 *q, vec4 *z) {
     basis *b = &inv->basis;
     basis_to_frame(b, q, z);
-    if (!subspace_project(b, z, b->work[0])) {
+    if (!b->plan.loop->project(b, z, b->work[0])) {
         return false;
     }
     tasks_over_vertices(b->m->ctx, update_coordinates, &(coordinate_loop){inv, z, b->work[0], z});
@@ -116,12 +122,23 @@ static basis_plan set_up(inverse *inv) {
     ((subspace_method *)inv)->policy =
         (policy){&inv->basis, o, given->substitute, .substitute_data = given->substitute_data};
     return (basis_plan){.loop = collapses ? NULL : form,
+                        .refreshes_blocks = o->block_refresh != SOLVER_BLOCKS_WITH_BASIS,
                         .noise = given->basis_noise,
-                        .packs = collapses && o->precision == SOLVER_PRECISION_AUTO,
+                        .packs = !is_explicit && o->precision == SOLVER_PRECISION_AUTO,
                         .corotates = options_corotate(o),
                         .tracks_edits = true,
                         .patches = collapses && o->basis_policy == SOLVER_POLICY_ADAPTIVE,
-                        .expects_changes = o->rebuild_steps > 1};
+                        .expects_changes = collapses && o->rebuild_steps > 1};
+}
+
+static bool is_striding(subspace_method *method, const inverse_moment *now) {
+    const basis *b = &method->base.basis;
+    if (b->m->weight > 0 || now->age > 0 || now->step < LEAST_STRIDE) {
+        return false;
+    }
+    method->strides = method->builds == b->builds ? method->strides + 1 : 1;
+    method->builds = b->builds;
+    return method->strides <= MOST_STRIDING * policy_rebuild_cost(&method->policy);
 }
 
 static bool begin_iteration(inverse *inv, policy *p, const inverse_moment *now, bool *changed) {
@@ -133,11 +150,16 @@ static bool begin_iteration(inverse *inv, policy *p, const inverse_moment *now, 
     if (renews_blocks || doubled || b->m->mostly_guided) {
         basis_follow(b, now->it->x);
     }
+    if (is_striding((subspace_method *)inv, now)) {
+        policy_restart_measure(p);
+    }
+    const unsigned builds = b->builds;
     if (!policy_adapt(p, now->it->x, now->progress, now->step, changed)) {
         return false;
     }
-    return !renews_blocks || blocks == SOLVER_BLOCKS_WITH_BASIS ||
-           subspace_refresh_blocks(b, now->it->x);
+    // A basis that was just built has its blocks.
+    return !renews_blocks || !b->plan.refreshes_blocks || b->builds != builds ||
+           b->plan.loop->refresh(b, now->it->x);
 }
 
 static bool refresh(inverse *inv, inverse_reason reason, const inverse_moment *now, bool *changed) {
@@ -150,6 +172,7 @@ static bool refresh(inverse *inv, inverse_reason reason, const inverse_moment *n
         return policy_begin(p, x);
     case INVERSE_SOLVE_BEGINS:
         inv->basis.version++;
+        ((subspace_method *)inv)->strides = 0;
         return policy_begin(p, x);
     case INVERSE_ITERATION_BEGINS:
         return begin_iteration(inv, p, now, changed);
@@ -180,7 +203,9 @@ static bool basis_serves(const inverse *inv, inverse_grade grade) {
 }
 
 static double rebuild_cost(const inverse *inv) {
-    const bool replaceable = !inv->basis.plan.loop && !keeps_basis(inv);
+    const solver_options *o = inv->given.options;
+    const bool replaceable =
+        o->method == SOLVER_CC && o->basis_form != SOLVER_BASIS_EXPLICIT && !keeps_basis(inv);
     return replaceable ? policy_rebuild_cost(&((const subspace_method *)inv)->policy) : 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdbool.h>
 #include <string.h>
 
 // Insertions, deletions, substitutions and swaps of neighbours, in any letter case.
