@@ -2,7 +2,7 @@
 #ifndef COLLISION_PAIR_H
 #define COLLISION_PAIR_H
 
-#include "space/vec.h"
+#include "collision/vector.h"
 
 // A point and a triangle if `split` is 1, and two edges if it is 2. A triangle that repeats its
 // last corner is an edge or a point, which is all that there is in two dimensions.

@@ -2,7 +2,7 @@
 #ifndef COLLISION_PLACEMENT_H
 #define COLLISION_PLACEMENT_H
 
-#include "space/vec.h"
+#include "collision/vector.h"
 
 // Takes p to rows p + translation.
 typedef struct {

@@ -60,10 +60,10 @@ int fem_parameter_count(const fem_constants *constants) {
                                             : fem_hourglass_parameter_count(constants->rule));
 }
 
-vec fem_fibre_of(const condense_fem *fem, const fem_cell *cell) {
+fem_vector fem_fibre_of(const condense_fem *fem, const fem_cell *cell) {
     const int d = fem->dimension;
-    const vec own = fem->fibres ? fem->fibres[cell->index] : (vec){0};
-    return vec_length(own) != 0 ? own : vec_load(fem->materials[cell->material].fibre, d, 0);
+    const fem_vector own = fem->fibres ? fem->fibres[cell->index] : (fem_vector){{0}};
+    return vector_length(own) != 0 ? own : vector_load(fem->materials[cell->material].fibre, d, 0);
 }
 
 // ---- Parameters ----
@@ -73,15 +73,15 @@ static void pack_simplex(const condense_fem *fem, const fem_constants *constants
     const int d = fem->dimension, model = constants->form.model;
     const fem_jacobian shape = fem_jacobian_at(fem, constants->rule, 0, cell->nodes);
     const bool triangular = fem_shape_is_triangular(model);
-    vec axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    fem_vector axes[3] = {{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}};
     if (triangular) { // right-handed axes in which the gradients form an upper triangular matrix
-        axes[0] = vec_unit(shape.tangents[0]);
-        axes[2] = vec_unit(vec_across_unit(shape.gradients[2], axes[0]));
-        axes[1] = vec_cross(axes[2], axes[0]);
+        axes[0] = vector_unit(shape.tangents[0]);
+        axes[2] = vector_unit(vector_across(shape.gradients[2], axes[0]));
+        axes[1] = vector_cross(axes[2], axes[0]);
     }
     for (int a = 0; a < d; a++) {
         for (int k = triangular ? a : 0; k < d; k++) {
-            *parameters++ = vec_dot(shape.gradients[a], axes[k]);
+            *parameters++ = vector_dot(shape.gradients[a], axes[k]);
         }
     }
     if (!constants->shared_moduli) {
@@ -124,7 +124,7 @@ static void pack_material(const condense_fem *fem, const fem_form *form, const f
     }
     if (form->fibres) {
         double *fibre = parameters + fem_fibre_offset(form->model);
-        vec_store(vec_unit(fem_fibre_of(fem, cell)), 3, fibre);
+        vector_store(vector_unit(fem_fibre_of(fem, cell)), 3, fibre);
         fibre[FEM_FIBRE_STIFFNESS] = material->fibre_stiffness;
         fibre[FEM_ACTIVE_STRESS] = material->active_stress;
         fibre[FEM_FIBRE_MATERIAL] = cell->material;
@@ -138,7 +138,7 @@ static void pack_points(const condense_fem *fem, const fem_rule *rule, const int
         const fem_jacobian jacobian = fem_jacobian_at(fem, rule, q, nodes);
         *parameters++ = thickness * rule->weights[q] * fabs(jacobian.determinant);
         for (int k = 0; k < d; k++, parameters += d) {
-            vec_store(jacobian.gradients[k], d, parameters);
+            vector_store(jacobian.gradients[k], d, parameters);
         }
     }
 }

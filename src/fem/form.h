@@ -26,6 +26,6 @@ void fem_pack(const condense_fem *fem, const fem_constants *constants, const fem
 // Lambda over mu, in a FEM_MEAN_GRADIENT element's hourglass modes.
 double fem_hourglass_ratio(const condense_fem_material *material);
 // An element's own direction if it has one, or else its material's. It may be zero.
-vec fem_fibre_of(const condense_fem *fem, const fem_cell *cell);
+fem_vector fem_fibre_of(const condense_fem *fem, const fem_cell *cell);
 
 #endif

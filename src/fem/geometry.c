@@ -27,40 +27,41 @@ static bool prepare_rules(condense_fem *fem, condense_cell_kind kind) {
 
 // `slopes` are those of the shape functions at some point, node after node.
 static void find_tangents(const condense_fem *fem, const fem_rule *rule, const double *slopes,
-                          const int *nodes, vec tangents[3]) {
-    const vec origin = vec_load(fem->rest, fem->dimension, nodes[0]);
-    tangents[0] = tangents[1] = (vec){0};
-    tangents[2] = (vec){0, 0, rule->dimension < 3};
+                          const int *nodes, fem_vector tangents[3]) {
+    const fem_vector origin = vector_load(fem->rest, fem->dimension, nodes[0]);
+    tangents[0] = tangents[1] = (fem_vector){{0}};
+    tangents[2] = (fem_vector){{0, 0, rule->dimension < 3}};
     for (int a = 1; a < rule->node_count; a++) {
-        const vec offset = vec_load(fem->rest, fem->dimension, nodes[a]) - origin;
+        const fem_vector offset =
+            vector_minus(vector_load(fem->rest, fem->dimension, nodes[a]), origin);
         for (int k = 0; k < 3; k++) {
-            tangents[k] += slopes[3 * a + k] * offset;
+            tangents[k] = vector_add(tangents[k], slopes[3 * a + k], offset);
         }
     }
 }
 
-fem_jacobian fem_jacobian_from(const vec tangents[3]) {
+fem_jacobian fem_jacobian_from(const fem_vector tangents[3]) {
     fem_jacobian jacobian = {.determinant =
-                                 vec_dot(tangents[0], vec_cross(tangents[1], tangents[2]))};
+                                 vector_dot(tangents[0], vector_cross(tangents[1], tangents[2]))};
     for (int k = 0; k < 3; k++) {
         jacobian.tangents[k] = tangents[k];
-        jacobian.gradients[k] =
-            1 / jacobian.determinant * vec_cross(tangents[(k + 1) % 3], tangents[(k + 2) % 3]);
+        jacobian.gradients[k] = vector_scale(
+            1 / jacobian.determinant, vector_cross(tangents[(k + 1) % 3], tangents[(k + 2) % 3]));
     }
     return jacobian;
 }
 
 fem_jacobian fem_jacobian_at(const condense_fem *fem, const fem_rule *rule, int point,
                              const int *nodes) {
-    vec tangents[3];
+    fem_vector tangents[3];
     find_tangents(fem, rule, (const double *)rule->slopes[point], nodes, tangents);
     return fem_jacobian_from(tangents);
 }
 
-vec fem_gradient_of(const fem_jacobian *jacobian, const double slopes[3]) {
-    vec gradient = {0};
+fem_vector fem_gradient_of(const fem_jacobian *jacobian, const double slopes[3]) {
+    fem_vector gradient = {{0}};
     for (int k = 0; k < 3; k++) {
-        gradient += slopes[k] * jacobian->gradients[k];
+        gradient = vector_add(gradient, slopes[k], jacobian->gradients[k]);
     }
     return gradient;
 }
@@ -118,9 +119,9 @@ static double longest_chord(const condense_fem *fem, const cell_shape *shape, co
     double square = 0;
     for (int a = 0; a < shape->corner_count; a++) {
         for (int b = 0; b < a; b++) {
-            const vec chord = vec_load(fem->rest, fem->dimension, nodes[a]) -
-                              vec_load(fem->rest, fem->dimension, nodes[b]);
-            square = greater(vec_square(chord), square);
+            const fem_vector chord = vector_minus(vector_load(fem->rest, fem->dimension, nodes[a]),
+                                                  vector_load(fem->rest, fem->dimension, nodes[b]));
+            square = vector_dot(chord, chord) > square ? vector_dot(chord, chord) : square;
         }
     }
     return sqrt(square);
@@ -149,7 +150,7 @@ static volumes survey(const condense_fem *fem, const fem_rule *rule, const int *
 
 static double determinant_from(const condense_fem *fem, const fem_rule *rule, const double *slopes,
                                const int *nodes) {
-    vec tangents[3];
+    fem_vector tangents[3];
     find_tangents(fem, rule, slopes, nodes, tangents);
     return fem_jacobian_from(tangents).determinant;
 }
@@ -228,10 +229,11 @@ static bool is_curved(const condense_fem *fem, condense_cell_kind kind, const in
         const unsigned mask = cell_node_mask(layout->shape, a);
         if (__builtin_popcount(mask) == 2) {
             const int first = __builtin_ctz(mask), second = __builtin_ctz(mask & (mask - 1));
-            const vec from = vec_load(fem->rest, fem->dimension, nodes[first]);
-            const vec edge = vec_load(fem->rest, fem->dimension, nodes[second]) - from;
-            curved |= vec_distance(vec_load(fem->rest, fem->dimension, nodes[a]),
-                                   from + 0.5 * edge) > STRAIGHT * vec_length(edge);
+            const fem_vector from = vector_load(fem->rest, fem->dimension, nodes[first]);
+            const fem_vector edge =
+                vector_minus(vector_load(fem->rest, fem->dimension, nodes[second]), from);
+            curved |= vector_distance(vector_load(fem->rest, fem->dimension, nodes[a]),
+                                      vector_add(from, 0.5, edge)) > STRAIGHT * vector_length(edge);
         }
     }
     return curved;
@@ -254,13 +256,13 @@ static double integrate(const condense_fem *fem, condense_cell_kind kind, const 
     double whole = 0;
     memset(integrals, 0, rule->node_count * sizeof *integrals);
     for (int q = 0; q < rule->point_count; q++) {
-        vec t[3];
+        fem_vector t[3];
         find_tangents(fem, rule, (const double *)rule->slopes[q], nodes, t);
-        const vec span = rule->dimension == 1 ? t[0] : vec_cross(t[0], t[1]);
+        const fem_vector span = rule->dimension == 1 ? t[0] : vector_cross(t[0], t[1]);
         const double own =
             rule->weights[q] * (rule->dimension == fem->dimension && fem->dimension > 1
-                                    ? fabs(vec_dot(span, t[2]))
-                                    : vec_length(span));
+                                    ? fabs(vector_dot(span, t[2]))
+                                    : vector_length(span));
         whole += own;
         for (int a = 0; a < rule->node_count; a++) {
             integrals[a] += own * rule->values[q][a] * (squared ? rule->values[q][a] : 1);

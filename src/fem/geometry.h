@@ -6,17 +6,17 @@
 
 // The map from the reference cell, at one point.
 typedef struct {
-    vec tangents[3];  // along the reference axes; in 2D the third is the z axis
-    vec gradients[3]; // of the reference coordinates
+    fem_vector tangents[3];  // along the reference axes; in 2D the third is the z axis
+    fem_vector gradients[3]; // of the reference coordinates
     double determinant;
 } fem_jacobian;
 
 // These two are for a cell of the handle's dimension.
-fem_jacobian fem_jacobian_from(const vec tangents[3]);
+fem_jacobian fem_jacobian_from(const fem_vector tangents[3]);
 fem_jacobian fem_jacobian_at(const condense_fem *fem, const fem_rule *rule, int point,
                              const int *nodes);
 // Of a function with these slopes along the reference axes.
-vec fem_gradient_of(const fem_jacobian *jacobian, const double slopes[3]);
+fem_vector fem_gradient_of(const fem_jacobian *jacobian, const double slopes[3]);
 
 typedef struct {
     int least, most;

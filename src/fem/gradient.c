@@ -163,8 +163,8 @@ static double reverse_cell_density(const condense_fem *fem, const fem_cell *cell
         const int v = cell->nodes[a];
         sum += lumps[a] * masses[v];
         if (corrected) {
-            sum +=
-                (shares[a] - lumps[a]) * vec_dot(vec_load(gravity, d, 0), vec_load(forces, d, v));
+            sum += (shares[a] - lumps[a]) *
+                   vector_dot(vector_load(gravity, d, 0), vector_load(forces, d, v));
         }
     }
     return fem_thickness_of(&fem->materials[cell->material]) * sum;

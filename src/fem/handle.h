@@ -3,7 +3,7 @@
 #define FEM_HANDLE_H
 
 #include "fem/kernels.h"
-#include "space/vec.h"
+#include "fem/vector.h"
 #include <condense/fem.h>
 #include <stdbool.h>
 
@@ -25,13 +25,13 @@ struct condense_fem {
     double *rest, *masses;
     bool *joined; // to an element
     fem_lump *without_solids;
-    box bounds; // of the rest positions
+    fem_box bounds; // of the rest positions
 
     int material_count, solid_count;
     condense_fem_material *materials;
     double *activations;         // of each material
     int *material_of;            // each solid element, or FEM_REMOVED
-    vec *fibres;                 // each one's own direction, or zero; NULL until one has any
+    fem_vector *fibres;          // each one's own direction, or zero; NULL until one has any
     size_t node_total;           // of all those elements, removed ones included
     fem_rule *rules[CELL_KINDS]; // the coarse and the fine one, for each kind that has come up
 

@@ -12,10 +12,10 @@ typedef struct {
     int incompatible_count, field_count;
     fem_jacobian jacobians[MOST_POINTS];
     double volume, volumes[MOST_POINTS];
-    vec mean_gradients[CELL_MAX_CORNERS];
+    fem_vector mean_gradients[CELL_MAX_CORNERS];
     double modes[FEM_MOST_HOURGLASSES][CELL_MAX_CORNERS];
-    vec gradients[MOST_POINTS][MOST_FIELDS]; // each with a mean of zero
-    double stiffness[MOST_SIZE * MOST_SIZE]; // with the incompatible fields eliminated
+    fem_vector gradients[MOST_POINTS][MOST_FIELDS]; // each with a mean of zero
+    double stiffness[MOST_SIZE * MOST_SIZE];        // with the incompatible fields eliminated
 } bending;
 
 static void find_means(const condense_fem *fem, const int *nodes, bending *b) {
@@ -26,8 +26,9 @@ static void find_means(const condense_fem *fem, const int *nodes, bending *b) {
     }
     for (int q = 0; q < rule->point_count; q++) {
         for (int a = 0; a < rule->node_count; a++) {
-            b->mean_gradients[a] +=
-                b->volumes[q] / b->volume * fem_gradient_of(&b->jacobians[q], rule->slopes[q][a]);
+            b->mean_gradients[a] =
+                vector_add(b->mean_gradients[a], b->volumes[q] / b->volume,
+                           fem_gradient_of(&b->jacobians[q], rule->slopes[q][a]));
         }
     }
 }
@@ -42,11 +43,11 @@ static bool has_product(const fem_rule *rule, unsigned axes) {
 static void add_incompatible_fields(bending *b) {
     const fem_rule *rule = b->rule;
     const double share = 1.0 / rule->point_count; // the points weigh the same
-    vec tangents[3] = {0};
+    fem_vector tangents[3] = {0};
     double middle[3] = {0};
     for (int q = 0; q < rule->point_count; q++) {
         for (int k = 0; k < 3; k++) {
-            tangents[k] += share * b->jacobians[q].tangents[k];
+            tangents[k] = vector_add(tangents[k], share, b->jacobians[q].tangents[k]);
             middle[k] += share * rule->points[q][k];
         }
     }
@@ -61,7 +62,7 @@ static void add_incompatible_fields(bending *b) {
                 slopes[i] = rule->points[q][j] - middle[j];
                 slopes[j] = rule->points[q][i] - middle[i];
                 b->gradients[q][b->field_count] =
-                    share * b->volume / b->volumes[q] * fem_gradient_of(&mean, slopes);
+                    vector_scale(share * b->volume / b->volumes[q], fem_gradient_of(&mean, slopes));
             }
             b->incompatible_count = ++b->field_count;
         }
@@ -118,10 +119,10 @@ static void add_hourglass_fields(bending *b) {
     const fem_rule *rule = b->rule;
     for (int m = 0; m < fem_hourglass_count(rule); m++, b->field_count++) {
         for (int q = 0; q < rule->point_count; q++) {
-            vec *sum = &b->gradients[q][b->field_count];
+            fem_vector *sum = &b->gradients[q][b->field_count];
             for (int a = 0; a < rule->node_count; a++) {
-                const vec own = fem_gradient_of(&b->jacobians[q], rule->slopes[q][a]);
-                *sum += b->modes[m][a] * (own - b->mean_gradients[a]);
+                const fem_vector own = fem_gradient_of(&b->jacobians[q], rule->slopes[q][a]);
+                *sum = vector_add(*sum, b->modes[m][a], vector_minus(own, b->mean_gradients[a]));
             }
         }
     }
@@ -136,7 +137,7 @@ static void find_stiffness(bending *b, double ratio) {
             for (int q = 0; q < b->rule->point_count; q++) {
                 for (int k = 0; k < 9; k++) {
                     moments[k / 3][k % 3] +=
-                        b->volumes[q] * b->gradients[q][f][k / 3] * b->gradients[q][g][k % 3];
+                        b->volumes[q] * b->gradients[q][f].at[k / 3] * b->gradients[q][g].at[k % 3];
                 }
             }
             const double trace = moments[0][0] + moments[1][1] + moments[2][2];
@@ -171,7 +172,7 @@ void fem_hourglass_pack(const condense_fem *fem, const fem_rule *rule, const int
     *parameters++ = thickness * b.volume;
     for (int k = 0; k < rule->node_count - 1; k++) {
         for (int a = 0; a < rule->node_count; a++) {
-            *parameters++ = k < d ? b.mean_gradients[a][k] : b.modes[k - d][a];
+            *parameters++ = k < d ? b.mean_gradients[a].at[k] : b.modes[k - d][a];
         }
     }
     for (int row = first; row < size; row++) {
@@ -193,11 +194,11 @@ void fem_hourglass_stress(const condense_fem *fem, const fem_rule *rule, const i
             amplitude -= b.stiffness[row * size + column] * amplitudes[column - first];
         }
         for (int q = 0; q < rule->point_count; q++) {
-            const vec slope = amplitude * b.gradients[q][row / d];
+            const fem_vector slope = vector_scale(amplitude, b.gradients[q][row / d]);
             for (int k = 0; k < 3; k++) {
-                stresses[q][row % d][k] += slope[k];
-                stresses[q][k][row % d] += slope[k];
-                stresses[q][k][k] += ratio * slope[row % d];
+                stresses[q][row % d][k] += slope.at[k];
+                stresses[q][k][row % d] += slope.at[k];
+                stresses[q][k][k] += ratio * slope.at[row % d];
             }
         }
     }

@@ -6,9 +6,9 @@
 #include <math.h>
 
 // From the first end to the second.
-static vec rest_offset(const condense_fem *fem, const int *ends) {
-    return vec_load(fem->rest, fem->dimension, ends[1]) -
-           vec_load(fem->rest, fem->dimension, ends[0]);
+static fem_vector rest_offset(const condense_fem *fem, const int *ends) {
+    return vector_minus(vector_load(fem->rest, fem->dimension, ends[1]),
+                        vector_load(fem->rest, fem->dimension, ends[0]));
 }
 
 static solver_error check_bars(condense_fem *fem, const condense_fem_bars *bars) {
@@ -21,7 +21,7 @@ static solver_error check_bars(condense_fem *fem, const condense_fem_bars *bars)
     }
     solver_error error = fem_check_stencils(fem, "bar", bars->count, 2, bars->ends);
     for (int e = 0; e < bars->count && !error; e++) {
-        const double length = vec_length(rest_offset(fem, bars->ends + 2 * (size_t)e));
+        const double length = vector_length(rest_offset(fem, bars->ends + 2 * (size_t)e));
         if (!fem_is_positive(length)) {
             error = fem_fail(fem, SOLVER_BAD_ARGUMENT, "bar %d has a rest length of %g", e, length);
         } else {
@@ -74,17 +74,17 @@ solver_error condense_fem_add_bars(condense_fem *fem, const condense_fem_bars *b
     }
     for (int e = 0; e < own.count; e++) {
         const int *ends = own.ends + 2 * (size_t)e;
-        const vec offset = rest_offset(fem, ends);
-        const double length = vec_length(offset);
+        const fem_vector offset = rest_offset(fem, ends);
+        const double length = vector_length(offset);
         double *parameters = set_link(part, e, ends, own.young * own.area / length, length);
-        vec_store(vec_unit(offset), d, parameters + 2);
+        vector_store(vector_unit(offset), d, parameters + 2);
     }
     return commit_links(fem, part, own.density * own.area);
 }
 
 static double spring_length(const condense_fem *fem, const condense_fem_springs *springs, int e) {
     return springs->lengths ? springs->lengths[e]
-                            : vec_length(rest_offset(fem, springs->ends + 2 * (size_t)e));
+                            : vector_length(rest_offset(fem, springs->ends + 2 * (size_t)e));
 }
 
 static solver_error check_springs(condense_fem *fem, const condense_fem_springs *springs) {

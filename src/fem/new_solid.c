@@ -43,7 +43,7 @@ static solver_error stage_element(condense_fem *fem, const condense_fem_solid *s
     }
     fem->material_of[fem->solid_count + e] = fem->material_count + index;
     if (solid->fibres) {
-        fem->fibres[fem->solid_count + e] = vec_load(solid->fibres, fem->dimension, e);
+        fem->fibres[fem->solid_count + e] = vector_load(solid->fibres, fem->dimension, e);
     }
     const fem_cell cell = staged_cell(fem, solid, e);
     return fem_solid_check_cell(fem, e, &cell);

@@ -23,11 +23,11 @@ static const char *fault_of(const condense_fem_obstacle *given, int dimension) {
     if (given->shape != CONDENSE_FEM_PLANE && given->shape != CONDENSE_FEM_SPHERE) {
         return "the shape is not a condense_fem_shape";
     }
-    if (!isfinite(vec_length(vec_load(given->point, dimension, 0)))) {
+    if (!isfinite(vector_length(vector_load(given->point, dimension, 0)))) {
         return "the point is not finite";
     }
     if (given->shape == CONDENSE_FEM_PLANE &&
-        !fem_is_positive(vec_length(vec_load(given->normal, dimension, 0)))) {
+        !fem_is_positive(vector_length(vector_load(given->normal, dimension, 0)))) {
         return "the normal must be finite and not zero";
     }
     if (given->shape == CONDENSE_FEM_SPHERE && !fem_is_positive(given->radius)) {
@@ -43,14 +43,14 @@ static bool create_obstacle(condense_fem *fem, fem_part *part, const condense_fe
     if (!FEM_RESERVE(fem, part->obstacle, 1)) {
         return false;
     }
-    *part->obstacle =
-        (fem_obstacle){.fem = fem,
-                       .index = index,
-                       .shape = given->shape,
-                       .point = vec_load(given->point, d, 0),
-                       .normal = plane ? vec_unit(vec_load(given->normal, d, 0)) : (vec){1},
-                       .radius = plane ? 0 : given->radius,
-                       .friction = given->friction};
+    *part->obstacle = (fem_obstacle){.fem = fem,
+                                     .index = index,
+                                     .shape = given->shape,
+                                     .point = vector_load(given->point, d, 0),
+                                     .normal = plane ? vector_unit(vector_load(given->normal, d, 0))
+                                                     : (fem_vector){{1}},
+                                     .radius = plane ? 0 : given->radius,
+                                     .friction = given->friction};
     part->term.update = fem_obstacle_update;
     return true;
 }

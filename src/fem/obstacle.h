@@ -8,7 +8,7 @@ struct fem_obstacle {
     condense_fem *fem;
     int index; // among the obstacles
     condense_fem_shape shape;
-    vec point, normal;
+    fem_vector point, normal;
     double radius, friction;
     solver_contact *contacts; // by rising vertex
     int count;

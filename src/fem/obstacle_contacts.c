@@ -13,33 +13,34 @@ static const double LEAST_FREEDOM = 1e-6; // that pins must leave a vertex along
 // In statics, a sphere's tangent plane follows its vertex to within this angle.
 static const double SETTLED_ANGLE = 1e-4;
 
-static double gap_at(const fem_obstacle *obstacle, vec x) {
-    const vec offset = x - obstacle->point;
-    return obstacle->shape == CONDENSE_FEM_PLANE ? vec_dot(offset, obstacle->normal)
-                                                 : vec_length(offset) - obstacle->radius;
+static double gap_at(const fem_obstacle *obstacle, fem_vector x) {
+    const fem_vector offset = vector_minus(x, obstacle->point);
+    return obstacle->shape == CONDENSE_FEM_PLANE ? vector_dot(offset, obstacle->normal)
+                                                 : vector_length(offset) - obstacle->radius;
 }
 
-static vec normal_at(const fem_obstacle *obstacle, vec x) {
-    const vec offset = x - obstacle->point;
-    const bool curved = obstacle->shape == CONDENSE_FEM_SPHERE && vec_length(offset) > 0;
-    return curved ? vec_unit(offset) : obstacle->normal;
+static fem_vector normal_at(const fem_obstacle *obstacle, fem_vector x) {
+    const fem_vector offset = vector_minus(x, obstacle->point);
+    const bool curved = obstacle->shape == CONDENSE_FEM_SPHERE && vector_length(offset) > 0;
+    return curved ? vector_unit(offset) : obstacle->normal;
 }
 
 // Whether the straight path comes within `reach`, and the normal where it first does. A time step
 // keeps that plane: one that followed a fast vertex would lead it round to the far side.
-static bool sweep(const fem_obstacle *obstacle, vec from, vec to, double reach, vec *normal) {
+static bool sweep(const fem_obstacle *obstacle, fem_vector from, fem_vector to, double reach,
+                  fem_vector *normal) {
     if (obstacle->shape == CONDENSE_FEM_PLANE) {
         *normal = obstacle->normal;
         return gap_at(obstacle, to) <= reach;
     }
-    const vec offset = from - obstacle->point, path = to - from;
-    const double radius = obstacle->radius + reach, approach = -vec_dot(offset, path);
-    const double outside = vec_square(offset) - radius * radius;
-    const double square = approach * approach - vec_square(path) * outside;
+    const fem_vector offset = vector_minus(from, obstacle->point), path = vector_minus(to, from);
+    const double radius = obstacle->radius + reach, approach = -vector_dot(offset, path);
+    const double outside = vector_dot(offset, offset) - radius * radius;
+    const double square = approach * approach - vector_dot(path, path) * outside;
     const bool aimed = approach > 0 && square >= 0;
     const double share = outside <= 0 ? 0 : aimed ? outside / (approach + sqrt(square)) : INFINITY;
     if (share <= 1) {
-        *normal = normal_at(obstacle, from + share * path);
+        *normal = normal_at(obstacle, vector_add(from, share, path));
     }
     return share <= 1;
 }
@@ -52,37 +53,40 @@ typedef struct {
     double touching;
 } visit;
 
-static vec free_part(const visit *job, int vertex, vec direction) {
-    return vec_without(direction, job->update->pins[vertex]);
+static fem_vector free_part(const visit *job, int vertex, fem_vector direction) {
+    for (int axis = 0; axis < 3; axis++) {
+        direction.at[axis] = job->update->pins[vertex] >> axis & 1 ? 0 : direction.at[axis];
+    }
+    return direction;
 }
 
-static vec start_of(const visit *job, int vertex) {
-    return vec_load(job->update->start, job->dimension, vertex);
+static fem_vector start_of(const visit *job, int vertex) {
+    return vector_load(job->update->start, job->dimension, vertex);
 }
 
-static vec end_of(const visit *job, int vertex) {
-    const vec x = vec_load(job->update->x, job->dimension, vertex);
+static fem_vector end_of(const visit *job, int vertex) {
+    const fem_vector x = vector_load(job->update->x, job->dimension, vertex);
     const double *dx = job->update->dx;
-    return dx ? x + vec_load(dx, job->dimension, vertex) : x;
+    return dx ? vector_add(x, 1, vector_load(dx, job->dimension, vertex)) : x;
 }
 
-static bool can_be_pushed(const visit *job, int vertex, vec normal) {
+static bool can_be_pushed(const visit *job, int vertex, fem_vector normal) {
     const condense_fem *fem = job->obstacle->fem;
     return (fem->masses[vertex] > 0 || fem->joined[vertex]) &&
-           vec_dot(free_part(job, vertex, normal), normal) > LEAST_FREEDOM;
+           vector_dot(free_part(job, vertex, normal), normal) > LEAST_FREEDOM;
 }
 
-static void set_plane(const visit *job, vec normal, solver_contact *c) {
-    const vec offset = start_of(job, c->vertices[0]) - job->obstacle->point;
-    vec_store(normal, 3, c->normal);
-    c->gap = vec_dot(offset, normal) - job->obstacle->radius;
+static void set_plane(const visit *job, fem_vector normal, solver_contact *c) {
+    const fem_vector offset = vector_minus(start_of(job, c->vertices[0]), job->obstacle->point);
+    vector_store(normal, 3, c->normal);
+    c->gap = vector_dot(offset, normal) - job->obstacle->radius;
     c->form =
         job->obstacle->shape == CONDENSE_FEM_SPHERE ? SOLVER_CONTACT_CURVED : SOLVER_CONTACT_FLAT;
     job->update->changed = 1;
 }
 
 static bool pushes(const solver_contact *c) {
-    return vec_dot(vec_load(c->force, 3, 0), vec_load(c->normal, 3, 0)) > 0;
+    return vector_dot(vector_load(c->force, 3, 0), vector_load(c->normal, 3, 0)) > 0;
 }
 
 static int by_vertex(const void *a, const void *b) {
@@ -94,7 +98,7 @@ static solver_error list_arrivals(const visit *job, double reach, double *deepes
     fem_obstacle *obstacle = job->obstacle;
     const int known = obstacle->count;
     for (int v = 0, next = 0; v < obstacle->fem->vertex_count; v++) {
-        vec normal;
+        fem_vector normal;
         if (next < known && obstacle->contacts[next].vertices[0] == v) {
             next++;
         } else if (sweep(obstacle, start_of(job, v), end_of(job, v), reach, &normal) &&
@@ -121,7 +125,7 @@ static solver_error begin(const visit *job) {
     obstacle->count = 0;
     for (int k = 0; k < before; k++) {
         solver_contact c = obstacle->contacts[k];
-        const vec normal = normal_at(obstacle, start_of(job, c.vertices[0]));
+        const fem_vector normal = normal_at(obstacle, start_of(job, c.vertices[0]));
         if (pushes(&c) && can_be_pushed(job, c.vertices[0], normal)) {
             set_plane(job, normal, &c);
             obstacle->contacts[obstacle->count++] = c;
@@ -144,8 +148,8 @@ static solver_error begin(const visit *job) {
 static void follow_vertices(const visit *job) {
     for (int k = 0; k < job->obstacle->count; k++) {
         solver_contact *c = &job->obstacle->contacts[k];
-        const vec normal = normal_at(job->obstacle, end_of(job, c->vertices[0]));
-        if (pushes(c) && vec_distance(normal, vec_load(c->normal, 3, 0)) > SETTLED_ANGLE) {
+        const fem_vector normal = normal_at(job->obstacle, end_of(job, c->vertices[0]));
+        if (pushes(c) && vector_distance(normal, vector_load(c->normal, 3, 0)) > SETTLED_ANGLE) {
             set_plane(job, normal, c);
         }
     }
@@ -160,7 +164,7 @@ static solver_error extend(const visit *job) {
     return widens ? list_arrivals(job, deepest, &deepest) : error;
 }
 
-static bool is_inside_any_obstacle(const condense_fem *fem, vec x) {
+static bool is_inside_any_obstacle(const condense_fem *fem, fem_vector x) {
     bool inside = false;
     for (int p = 0; p < fem->part_count; p++) {
         inside |= fem->parts[p]->obstacle && gap_at(fem->parts[p]->obstacle, x) < 0;
@@ -172,17 +176,17 @@ static void push_out(const visit *job) {
     for (int k = 0; k < job->obstacle->count; k++) {
         const solver_contact *c = &job->obstacle->contacts[k];
         const int v = c->vertices[0];
-        const vec x = end_of(job, v), normal = vec_load(c->normal, 3, 0);
-        const vec back = start_of(job, v) - x, free = free_part(job, v, normal);
-        const double depth = vec_dot(back, normal) - c->gap;
+        const fem_vector x = end_of(job, v), normal = vector_load(c->normal, 3, 0);
+        const fem_vector back = vector_minus(start_of(job, v), x), free = free_part(job, v, normal);
+        const double depth = vector_dot(back, normal) - c->gap;
         if (depth <= 0 && gap_at(job->obstacle, x) >= 0) {
             continue;
         }
-        vec push = (depth + job->touching) / vec_square(free) * free;
-        if (is_inside_any_obstacle(job->obstacle->fem, x + push)) { // as in a wedge
+        fem_vector push = vector_scale((depth + job->touching) / vector_dot(free, free), free);
+        if (is_inside_any_obstacle(job->obstacle->fem, vector_add(x, 1, push))) { // as in a wedge
             push = free_part(job, v, back);
         }
-        vec_store(push, job->dimension, job->update->correction + v * job->dimension);
+        vector_store(push, job->dimension, job->update->correction + v * job->dimension);
     }
 }
 
@@ -210,9 +214,9 @@ static solver_error run_phase(const visit *job) {
 int fem_obstacle_update(void *user, solver_update *update) {
     fem_obstacle *obstacle = ((fem_part *)user)->obstacle;
     const condense_fem *fem = obstacle->fem;
-    const double size = vec_length(obstacle->point) + obstacle->radius;
+    const double size = vector_length(obstacle->point) + obstacle->radius;
     const visit job = {obstacle, update, fem->dimension,
-                       TOUCHING * box_diagonal(fem->bounds) + 1e-13 * size + DBL_MIN};
+                       TOUCHING * fem_box_diagonal(fem->bounds) + 1e-13 * size + DBL_MIN};
     obstacle->count = (int)update->contact_count;
     solver_error error = FEM_RESERVE(fem, obstacle->contacts, update->contact_count + 1)
                              ? SOLVER_OK

@@ -12,7 +12,7 @@ static const double FLAT_RIM = 1e-3;
 // Sums over the faces' edges at a vertex, in which an edge and its return cancel.
 typedef struct {
     uint64_t opening; // nonzero on the rim
-    vec along;        // the rim's direction
+    fem_vector along; // the rim's direction
 } outline;
 
 typedef struct {
@@ -32,11 +32,11 @@ static uint64_t scramble(int vertex) {
 
 static void add_edge(const patch *p, int from, int to) {
     const double *rest = p->fem->rest;
-    const vec edge = vec_load(rest, 3, to) - vec_load(rest, 3, from);
+    const fem_vector edge = vector_minus(vector_load(rest, 3, to), vector_load(rest, 3, from));
     p->outlines[from].opening += scramble(to);
     p->outlines[to].opening -= scramble(from);
-    p->outlines[from].along += edge;
-    p->outlines[to].along += edge;
+    p->outlines[from].along = vector_add(p->outlines[from].along, 1, edge);
+    p->outlines[to].along = vector_add(p->outlines[to].along, 1, edge);
 }
 
 static void add_outline(const patch *p, condense_cell_kind kind, const int *nodes) {
@@ -65,7 +65,7 @@ static void list_rim(const patch *p, fem_rim_vertex *rim) {
         }
         *rim = (fem_rim_vertex){.vertex = v};
         for (int axis = 0; axis < 3; axis++) {
-            const bool across = fabs(own->along[axis]) <= FLAT_RIM * vec_length(own->along);
+            const bool across = fabs(own->along.at[axis]) <= FLAT_RIM * vector_length(own->along);
             rim->axes_across |= (unsigned)across << axis;
         }
         rim++;

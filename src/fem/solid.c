@@ -45,7 +45,7 @@ solver_error fem_solid_check_material(condense_fem *fem, int element, int materi
 
 solver_error fem_solid_check_cell(condense_fem *fem, int element, const fem_cell *cell) {
     const condense_fem_material *material = &fem->materials[cell->material];
-    if (fem_has_fibres(material) && !fem_is_positive(vec_length(fem_fibre_of(fem, cell)))) {
+    if (fem_has_fibres(material) && !fem_is_positive(vector_length(fem_fibre_of(fem, cell)))) {
         return fem_fail(fem, SOLVER_BAD_ARGUMENT,
                         "element %d: its fibres need a direction that is finite and not zero",
                         element);

@@ -24,9 +24,9 @@ static solver_error make_room(condense_fem *fem, int count) {
 static void append(condense_fem *fem, int count, const double *rest) {
     const int d = fem->dimension;
     for (int v = 0; v < count; v++) {
-        const vec position = vec_load(rest, d, v);
-        vec_store(position, d, fem->rest + fem->vertex_count++ * d);
-        box_include(&fem->bounds, position);
+        const fem_vector position = vector_load(rest, d, v);
+        vector_store(position, d, fem->rest + fem->vertex_count++ * d);
+        fem_box_include(&fem->bounds, position);
     }
 }
 
@@ -34,7 +34,7 @@ solver_error fem_create_vertices(condense_fem *fem, int count, const double *res
     solver_error error = check_count(fem, count);
     error = error ? error : make_room(fem, count);
     if (!error) {
-        fem->bounds = box_empty();
+        fem->bounds = fem_box_empty();
         append(fem, count, rest);
     }
     return error;

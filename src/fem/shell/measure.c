@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     const condense_fem *fem;
     const double *x;
-    vec *bending; // each triangle's stress from that, on its back: S_11, S_22 and S_12
+    fem_vector *bending; // each triangle's stress from that, on its back: S_11, S_22 and S_12
     tally *tallies;
     double *von_mises, *volume_ratios;
 } measurement;
@@ -20,19 +20,19 @@ typedef struct {
 static void read_plate(measurement *m, const fem_part *part, int row, const fem_feed *feed) {
     const int t = part->sheet_places[row];
     for (int k = 0; k < PLATE_ROWS; k++) {
-        m->bending[t] +=
-            feed->readings[k][row % SOLVER_LANES] * m->fem->sheet_records[t].row_stresses[k];
+        m->bending[t] = vector_add(m->bending[t], feed->readings[k][row % SOLVER_LANES],
+                                   m->fem->sheet_records[t].row_stresses[k]);
     }
 }
 
 // Cauchy's stress, F S F' / J.
-static void push_forward(const fem_feed *feed, int lane, vec S, double J,
+static void push_forward(const fem_feed *feed, int lane, fem_vector S, double J,
                          double stress[FEM_STRESS_SIZE]) {
     const double(*F)[SOLVER_LANES] = feed->readings + MEMBRANE_READING_AXES;
     for (int entry = 0; entry < FEM_STRESS_SIZE; entry++) {
         const int i = entry % 3, j = entry < 3 ? i : (i + 1) % 3;
-        stress[entry] = (F[i][lane] * (S[0] * F[j][lane] + S[2] * F[3 + j][lane]) +
-                         F[3 + i][lane] * (S[2] * F[j][lane] + S[1] * F[3 + j][lane])) /
+        stress[entry] = (F[i][lane] * (S.at[0] * F[j][lane] + S.at[2] * F[3 + j][lane]) +
+                         F[3 + i][lane] * (S.at[2] * F[j][lane] + S.at[1] * F[3 + j][lane])) /
                         J;
     }
 }
@@ -44,13 +44,13 @@ static void read_membrane(measurement *m, const fem_part *part, int row, const f
     const double thinning =
         feed->parameters[MEMBRANE_LAMBDA][lane] / (2 * feed->parameters[MEMBRANE_MU][lane]);
     const double J = pow(feed->readings[MEMBRANE_READING_AREA][lane], 1 - thinning);
-    vec S = {0};
+    fem_vector S;
     for (int k = 0; k < 3; k++) {
-        S[k] = feed->readings[MEMBRANE_READING_STRESS + k][lane] / volume;
+        S.at[k] = feed->readings[MEMBRANE_READING_STRESS + k][lane] / volume;
     }
     double front[FEM_STRESS_SIZE], back[FEM_STRESS_SIZE];
-    push_forward(feed, lane, S - m->bending[t], J, front);
-    push_forward(feed, lane, S + m->bending[t], J, back);
+    push_forward(feed, lane, vector_add(S, -1, m->bending[t]), J, front);
+    push_forward(feed, lane, vector_add(S, 1, m->bending[t]), J, back);
     if (m->von_mises) {
         m->von_mises[t] = fmax(stress_von_mises(front), stress_von_mises(back));
     }

@@ -30,32 +30,34 @@ fem_moduli sheet_moduli_of(const condense_fem_material *material) {
 
 sheet_shape sheet_shape_of(const sheet_draft *s, int t) {
     const double upright = 1e-6; // a direction this near the normal has no bearing in the plane
-    const vec origin = sheet_position(s, 3 * t, 0);
-    const vec edges[2] = {sheet_position(s, 3 * t, 1) - origin,
-                          sheet_position(s, 3 * t, 2) - origin};
-    const vec doubled = vec_cross(edges[0], edges[1]), normal = vec_unit(doubled);
+    const fem_vector origin = sheet_position(s, 3 * t, 0);
+    const fem_vector edges[2] = {vector_minus(sheet_position(s, 3 * t, 1), origin),
+                                 vector_minus(sheet_position(s, 3 * t, 2), origin)};
+    const fem_vector doubled = vector_cross(edges[0], edges[1]), normal = vector_unit(doubled);
     const double *directions = s->given.warp_directions;
-    const vec wanted = directions ? vec_load(directions, 3, t) : edges[0];
-    const vec along = vec_across_unit(wanted, normal);
-    const vec warp = vec_unit(vec_length(along) > upright * vec_length(wanted) ? along : edges[0]);
-    sheet_shape shape = {.axes = {warp, vec_cross(normal, warp), normal},
-                         .area = vec_length(doubled) / 2};
+    const fem_vector wanted = directions ? vector_load(directions, 3, t) : edges[0];
+    const fem_vector along = vector_across(wanted, normal);
+    const fem_vector warp =
+        vector_unit(vector_length(along) > upright * vector_length(wanted) ? along : edges[0]);
+    sheet_shape shape = {.axes = {warp, vector_cross(normal, warp), normal},
+                         .area = vector_length(doubled) / 2};
     for (int k = 0; k < 2; k++) {
-        shape.corners[1][k] = vec_dot(edges[0], shape.axes[k]);
-        shape.corners[2][k] = vec_dot(edges[1], shape.axes[k]);
+        shape.corners[1].at[k] = vector_dot(edges[0], shape.axes[k]);
+        shape.corners[2].at[k] = vector_dot(edges[1], shape.axes[k]);
     }
     for (int a = 0; a < 3; a++) {
-        const vec facing = shape.corners[(a + 2) % 3] - shape.corners[(a + 1) % 3];
-        shape.gradients[a] = vec_cross((vec){0, 0, 0.5 / shape.area}, facing);
+        const fem_vector facing =
+            vector_minus(shape.corners[(a + 2) % 3], shape.corners[(a + 1) % 3]);
+        shape.gradients[a] = vector_cross((fem_vector){{0, 0, 0.5 / shape.area}}, facing);
     }
     return shape;
 }
 
 // From the side's edge into its triangle.
-static vec inward(const sheet_draft *s, int side) {
-    const vec from = sheet_position(s, side, 1);
-    const vec along = vec_unit(sheet_position(s, side, 2) - from);
-    return vec_unit(vec_across_unit(sheet_position(s, side, 0) - from, along));
+static fem_vector inward(const sheet_draft *s, int side) {
+    const fem_vector from = sheet_position(s, side, 1);
+    const fem_vector along = vector_unit(vector_minus(sheet_position(s, side, 2), from));
+    return vector_unit(vector_across(vector_minus(sheet_position(s, side, 0), from), along));
 }
 
 // Of the triangles on one edge, each bends against the one that is nearest to going straight on. A
@@ -69,7 +71,7 @@ static int choose_neighbour(const sheet_draft *s, const edge_use *uses, int coun
         if (sheet_corner(s, other, 0) == sheet_corner(s, side, 0)) {
             continue;
         }
-        const double cosine = count > 2 ? vec_dot(inward(s, side), inward(s, other)) : 0;
+        const double cosine = count > 2 ? vector_dot(inward(s, side), inward(s, other)) : 0;
         if (cosine < least) {
             least = cosine;
             best = other;

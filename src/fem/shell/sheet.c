@@ -66,10 +66,11 @@ static solver_error check_triangle(const sheet_draft *s, int t) {
     const double area = sheet_shape_of(s, t).area, *directions = s->given.warp_directions;
     double longest = 0;
     for (int a = 0; a < 3; a++) {
-        longest = fmax(longest,
-                       vec_distance(sheet_position(s, 3 * t, a), sheet_position(s, 3 * t, a + 1)));
+        longest = fmax(
+            longest, vector_distance(sheet_position(s, 3 * t, a), sheet_position(s, 3 * t, a + 1)));
     }
-    if (!isfinite(area) || (directions && !isfinite(vec_length(vec_load(directions, 3, t))))) {
+    if (!isfinite(area) ||
+        (directions && !isfinite(vector_length(vector_load(directions, 3, t))))) {
         return fem_fail(fem, SOLVER_NOT_FINITE,
                         "triangle %d: a rest position or its warp is not finite, or too large", t);
     }

@@ -20,8 +20,8 @@ static inline int sheet_corner(const sheet_draft *s, int side, int ahead) {
     return s->given.triangles[side - side % 3 + (side + ahead) % 3];
 }
 
-static inline vec sheet_position(const sheet_draft *s, int side, int ahead) {
-    return vec_load(s->fem->rest, 3, sheet_corner(s, side, ahead));
+static inline fem_vector sheet_position(const sheet_draft *s, int side, int ahead) {
+    return vector_load(s->fem->rest, 3, sheet_corner(s, side, ahead));
 }
 
 static inline int sheet_material_index(const condense_fem_sheet *sheet, int t) {
@@ -36,9 +36,9 @@ static inline const condense_fem_material *sheet_material(const sheet_draft *s, 
 
 // A triangle at rest, on axes along its warp, its weft and its normal.
 typedef struct {
-    vec axes[3];
-    vec corners[3];   // the first is at the origin
-    vec gradients[3]; // of the corners' functions
+    fem_vector axes[3];
+    fem_vector corners[3];   // the first is at the origin
+    fem_vector gradients[3]; // of the corners' functions
     double area;
 } sheet_shape;
 
@@ -67,7 +67,7 @@ sheet_bend sheet_hinge(const sheet_draft *s, int side);
 // What measuring needs of a triangle.
 typedef struct sheet_record {
     double volume;
-    vec row_stresses[PLATE_ROWS]; // S_11, S_22 and S_12 on its back, for a unit of each row
+    fem_vector row_stresses[PLATE_ROWS]; // S_11, S_22 and S_12 on its back, for a unit of each row
 } sheet_record;
 
 sheet_record sheet_record_of(const sheet_draft *s, int t);

@@ -61,8 +61,8 @@ static void describe_membrane(const sheet_draft *s, int t, double p[MEMBRANE_GUI
     const condense_fem_material *material = sheet_material(s, t);
     const fem_moduli moduli = sheet_moduli_of(material);
     const double volume = shape.area * given->thickness, stretch = given->strain_limit;
-    vec_store(shape.gradients[1], 2, p + MEMBRANE_SHAPE);
-    vec_store(shape.gradients[2], 2, p + MEMBRANE_SHAPE + 2);
+    vector_store(shape.gradients[1], 2, p + MEMBRANE_SHAPE);
+    vector_store(shape.gradients[2], 2, p + MEMBRANE_SHAPE + 2);
     p[MEMBRANE_MU] = volume * moduli.mu;
     p[MEMBRANE_LAMBDA] = volume * moduli.lambda;
     p[MEMBRANE_THREADS] = volume * given->warp;

@@ -13,20 +13,22 @@ static const double FLAT = 1e-12;
 
 // The vertex's barycentric coordinates among its anchors. Returns whether it has any.
 static bool find_weights(const condense_fem *fem, const int *vertices, double weights[ANCHORS]) {
-    vec arms[ARITY];
+    fem_vector arms[ARITY];
     for (int a = 0; a < ARITY; a++) {
-        arms[a] = vec_load(fem->rest, 3, vertices[a]) - vec_load(fem->rest, 3, vertices[1]);
+        arms[a] = vector_minus(vector_load(fem->rest, 3, vertices[a]),
+                               vector_load(fem->rest, 3, vertices[1]));
     }
-    const vec *edges = arms + 2;
-    const double volume = vec_dot(edges[0], vec_cross(edges[1], edges[2]));
+    const fem_vector *edges = arms + 2;
+    const double volume = vector_dot(edges[0], vector_cross(edges[1], edges[2]));
     weights[0] = 1;
     for (int k = 0; k < 3; k++) {
         weights[1 + k] =
-            vec_dot(arms[0], vec_cross(edges[(k + 1) % 3], edges[(k + 2) % 3])) / volume;
+            vector_dot(arms[0], vector_cross(edges[(k + 1) % 3], edges[(k + 2) % 3])) / volume;
         weights[0] -= weights[1 + k];
     }
-    return isfinite(weights[0]) &&
-           fabs(volume) > FLAT * vec_length(edges[0]) * vec_length(edges[1]) * vec_length(edges[2]);
+    return isfinite(weights[0]) && fabs(volume) > FLAT * vector_length(edges[0]) *
+                                                      vector_length(edges[1]) *
+                                                      vector_length(edges[2]);
 }
 
 static solver_error check_ties(condense_fem *fem, const condense_fem_ties *ties) {

@@ -1,6 +1,6 @@
-// Positions and directions as values, which + - and * work on. Axes past the dimension hold zero.
-#ifndef SPACE_VEC_H
-#define SPACE_VEC_H
+// Positions and directions. Axes past the dimension hold zero.
+#ifndef COLLISION_VECTOR_H
+#define COLLISION_VECTOR_H
 
 #include <math.h>
 #include <stdbool.h>
@@ -13,19 +13,20 @@ static inline double greater(double a, double b) { return a > b ? a : b; }
 
 static inline vec vec_load(const double *array, int dimension, int vertex) {
     const double *first = array + (long)vertex * dimension;
-    return (vec){first[0], dimension > 1 ? first[1] : 0, dimension > 2 ? first[2] : 0, 0};
+    return (vec){first[0], first[1], dimension > 2 ? first[2] : 0, 0};
 }
 
 static inline void vec_store(vec a, int dimension, double *entries) {
-    for (int i = 0; i < 3 && i < dimension; i++) {
-        entries[i] = a[i];
+    entries[0] = a[0];
+    entries[1] = a[1];
+    if (dimension > 2) {
+        entries[2] = a[2];
     }
 }
 
 static inline double vec_dot(vec a, vec b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 static inline double vec_square(vec a) { return vec_dot(a, a); }
 static inline double vec_length(vec a) { return sqrt(vec_square(a)); }
-static inline double vec_distance(vec a, vec b) { return vec_length(a - b); }
 static inline bool vec_equal(vec a, vec b) { return a[0] == b[0] && a[1] == b[1] && a[2] == b[2]; }
 static inline bool vec_is_finite(vec a) { return isfinite(a[0] + a[1] + a[2]); }
 static inline vec vec_between(vec a, vec b, double share) { return a + share * (b - a); }
@@ -51,8 +52,6 @@ static inline vec vec_across(vec a, vec direction) {
     return square > 0 ? a - direction * (vec_dot(a, direction) / square) : a;
 }
 
-static inline vec vec_across_unit(vec a, vec unit) { return a - vec_dot(a, unit) * unit; }
-
 static inline vec vec_without(vec a, unsigned axes) {
     return (vec){axes & 1 ? 0 : a[0], axes & 2 ? 0 : a[1], axes & 4 ? 0 : a[2], 0};
 }
@@ -70,15 +69,6 @@ static inline void box_include(box *b, vec point) {
         b->low[i] = lesser(b->low[i], point[i]);
         b->high[i] = greater(b->high[i], point[i]);
     }
-}
-
-// It does not overflow, and is 0 for an empty box.
-static inline double box_diagonal(box b) {
-    double diagonal = 0;
-    for (int i = 0; i < 3; i++) {
-        diagonal = hypot(diagonal, fmax(0, b.high[i] - b.low[i]));
-    }
-    return diagonal;
 }
 
 #endif
