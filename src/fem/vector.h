@@ -1,4 +1,7 @@
 // Scalar vectors for set-up and bookkeeping. Axes past the dimension hold zero.
+//
+// They are structs, and not GCC's vectors as in collision/vector.h. With those, under GCC 12, the
+// checks of a solid's shapes and a sheet's set-up were slow enough to add 3 to 5% to a short run.
 #ifndef FEM_VECTOR_H
 #define FEM_VECTOR_H
 
@@ -52,11 +55,6 @@ static inline fem_vector vector_unit(fem_vector a) { return vector_scale(1 / vec
 // The part of a that is perpendicular to a unit normal.
 static inline fem_vector vector_across(fem_vector a, fem_vector normal) {
     return vector_add(a, -vector_dot(a, normal), normal);
-}
-
-static inline fem_vector vector_clamp(fem_vector a, double most) {
-    const double length = vector_length(a);
-    return length > most ? vector_scale(most / length, a) : a;
 }
 
 typedef struct {
