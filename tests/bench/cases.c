@@ -136,7 +136,7 @@ static void turn_into_cloth(const json_t *entry, bench_case *c) {
     scene_pins *pins = &c->scene->pins;
     c->cloth = make_grid(entry, 2);
     c->elements = c->cloth->element_count;
-    mesh->vertex_count = c->cloth->vertex_count;
+    mesh->vertex_count = c->scene->offsets[1].vertex = c->cloth->vertex_count;
     mesh->element_count = pins->count = 0;
     for (int v = 0; v < mesh->vertex_count; v++) {
         if (hypot(mesh->positions[3 * v] - 0.5, mesh->positions[3 * v + 1] - 0.5) <= 0.3) {
