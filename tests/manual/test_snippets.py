@@ -40,7 +40,7 @@ def test_a_program_runs_and_a_fragment_compiles(text, shell, tmp_path):
         (tmp_path / "snippet.c").write_text(text)
         shell(f"{compiler} $(pkg-config --libs {MODULES}) && ./a.out")
         return
-    functions, statements = re.fullmatch(r"((?:static .*?^}\n)*)(.*)", text, re.S | re.M).groups()
+    functions, statements = re.fullmatch(r"(?ms)((?:static .*?^}\n)*)(.*)", text).groups()
     (tmp_path / "snippet.c").write_text(
         f'#include "context.h"\n{functions}int snippet(void) {{\n{statements}return 0;\n}}\n'
     )
@@ -78,7 +78,7 @@ def check_what_it_names(commands):
     )
     for name in re.findall(r"(?:-D|--target |-R )(\w+)", commands):
         assert name in build_files
-    for path in re.findall(r"(?:^| )((?:\.ci|tests|examples|\./src)/[\w/-]+)", commands, re.M):
+    for path in re.findall(r"(?m)(?:^| )((?:\.ci|tests|examples|\./src)/[\w/-]+)", commands):
         assert (ROOT / path).exists()
 
 
