@@ -8,6 +8,13 @@ bool input_check_amount(condense_collision *c, const char *owner, const char *na
            fail(c, SOLVER_BAD_ARGUMENT, "%s: its %s is %g, which is negative", owner, name, value);
 }
 
+bool input_check_count(condense_collision *c, const char *owner, const char *name, int held,
+                       int more) {
+    return more <= INPUT_MOST_ITEMS - held ||
+           fail(c, SOLVER_TOO_LARGE, "%s: there would be more than %d %s in all", owner,
+                INPUT_MOST_ITEMS, name);
+}
+
 bool input_add_faces(condense_collision *c, const char *owner, int count, const int *corners,
                      range points) {
     const int d = c->dimension;
@@ -15,7 +22,8 @@ bool input_add_faces(condense_collision *c, const char *owner, int count, const 
         return fail(c, SOLVER_BAD_ARGUMENT, "%s: it has %d faces%s", owner, count,
                     count < 0 ? "" : ", but they are NULL");
     }
-    if (!RESERVE(&c->pool, c->faces, (size_t)c->faces.count + count)) {
+    if (!input_check_count(c, owner, "faces", c->faces.count, count) ||
+        !RESERVE(&c->pool, c->faces, (size_t)c->faces.count + count)) {
         return false;
     }
     for (int f = 0; f < count; f++) {

@@ -4,6 +4,10 @@
 
 #include "collision/handle.h"
 
+enum { INPUT_MOST_ITEMS = 200000000 }; // vertices or faces, of surfaces and obstacles together
+
+bool input_check_count(condense_collision *c, const char *owner, const char *name, int held,
+                       int more);
 // That it is finite and not negative.
 bool input_check_amount(condense_collision *c, const char *owner, const char *name, double value);
 // Appends all the faces or none. Their corners are counted from the first of `points`.

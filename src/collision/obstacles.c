@@ -91,6 +91,9 @@ static bool add_mesh(condense_collision *c, const char *name, barrier *o,
     if (given->vertex_count <= 0 || given->face_count == 0 || !given->positions) {
         return fail(c, SOLVER_BAD_ARGUMENT, "%s: its mesh needs positions and faces", name);
     }
+    if (!input_check_count(c, name, "vertices", c->points.count, given->vertex_count)) {
+        return false;
+    }
     point *points = new_points(c, o, given->vertex_count);
     for (int v = 0; points && v < given->vertex_count; v++) {
         points[v].rest = vec_load(given->positions, c->dimension, v);

@@ -49,7 +49,7 @@ static void cut_piece(void *data, int index, int worker) {
 bool dissection_run(context *ctx, const graph *g, const vec4 *x, int count, const int *vertices,
                     int *stage) {
     const int most_pieces = count / LEAST_PIECE + 1;
-    dissection d = {.whole = {g, x}, .stage = stage};
+    dissection d = {.whole = {.g = g, .x = x}, .stage = stage};
     buffer scratch = {0};
     if (!BUFFER_DIRTY(ctx, &scratch, PART(d.whole.states, ctx->vertex_count),
                       PART(d.whole.band, count), PART(d.whole.steps, count), PART(d.order, count),

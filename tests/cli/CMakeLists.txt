@@ -13,6 +13,11 @@ condense_test(command_contact SOURCES test_command_contact.c collisions.c obstac
 condense_test(command_elements SOURCES test_command_elements.c element_contact.c elements.c
               materials.c vibrations.c LINK command_harness)
 
+condense_test(scene_memory SOURCES test_scene_memory.c LINK command_harness condense_picture)
+target_compile_definitions(test_scene_memory PRIVATE SEED_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/fuzz")
+target_link_options(test_scene_memory PRIVATE
+                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strndup)
+
 condense_test(bundled_scenes SOURCES test_bundled_scenes.c LINK command_harness)
 target_compile_definitions(test_bundled_scenes PRIVATE
                            BUNDLED_SCENES="${PROJECT_SOURCE_DIR}/examples/scenes")

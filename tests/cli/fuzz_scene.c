@@ -6,10 +6,13 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-// Every scene gets the one small mesh, so that none can name another file on the machine.
+// Every scene gets one of a few small meshes, so that none can name another file on the machine.
 condense_mesh *fuzz_read_mesh(const char *path, char *message, size_t message_size);
 condense_mesh *fuzz_read_mesh(const char *path, char *message, size_t message_size) {
-    const char *name = strstr(path, "sheet") ? FUZZ_FOLDER "/sheet.msh" : FUZZ_FOLDER "/block.msh";
+    const char *name = strstr(path, "sheet")    ? FUZZ_FOLDER "/sheet.msh"
+                       : strstr(path, "cloth")  ? FUZZ_FOLDER "/cloth.obj"
+                       : strstr(path, "bricks") ? FUZZ_FOLDER "/bricks.inp"
+                                                : FUZZ_FOLDER "/block.msh";
     return condense_mesh_read(name, message, message_size);
 }
 

@@ -3,6 +3,7 @@
 #include "cli/suites.h"
 #include "scene/scene.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -127,6 +128,7 @@ static const struct {
     {WITH("'modes': 1.5"), "modes: expected a whole number from 0 to 200"},
     {WITH("'modes': 28, 'pins': [{'box': [[0, 0, 0], [0.95, 1, 1]]}]"),
      "modes: the bodies have only 27 coordinates that are free"},
+    {WITH("'modes': 201"), "modes: expected a whole number from 0 to 200"},
     {"{" BAR "}", "needs either \"time\" or \"static\""},
     {"{" BAR ", 'time': {'dt': 1, 'steps': 1e12}}", "time.steps: expected a whole number"},
     {"{'mesh': 'absent.msh', " RUBBER ", " ONE_STEP "}", "absent.msh"},
@@ -141,6 +143,37 @@ static void scene_errors_name_the_key_and_the_cause(void **state) {
         if (!strstr(message.text, BAD_SCENES[i].message)) {
             fail_msg("expected \"%s\" in: %s", BAD_SCENES[i].message, message.text);
         }
+    }
+}
+
+// The entries are zeros, so that any other message would show that one was read first.
+static void long_lists_are_refused_before_their_entries(void **state) {
+    (void)state;
+    static const struct {
+        const char *before, *after, *name;
+        int limit;
+    } lists[] = {{"'obstacles':", "", "obstacles", 1000},
+                 {"'probes':", "", "probes", 1000},
+                 {"'springs':", "", "springs", 10000},
+                 {"'materials':", "", "materials", 1000},
+                 {"'pins':", "", "pins", 1000},
+                 {"'forces':", "", "forces", 1000},
+                 {"'pressures':", "", "pressures", 1000},
+                 {"'attach':", "", "attach", 1000},
+                 {"'gravity': {'curve':", "}", "gravity.curve", 100000}};
+    static char zeros[2 * 100000 + 1];
+    for (size_t i = 0; i + 1 < sizeof zeros; i++) {
+        zeros[i] = i % 2 ? ',' : '0';
+    }
+    for (size_t k = 0; k < sizeof lists / sizeof *lists; k++) {
+        char expected[80];
+        const int limit = lists[k].limit;
+        harness_scene(WITH("%s [%.*s0]%s"), lists[k].before, 2 * limit, zeros, lists[k].after);
+        snprintf(expected, sizeof expected, "%s: %d entries; the limit is %d", lists[k].name,
+                 limit + 1, limit);
+        scene_message message;
+        assert_null(scene_read("scene.json", &message));
+        assert_non_null(strstr(message.text, expected));
     }
 }
 
@@ -224,6 +257,7 @@ static void info_counts_the_mesh(void **state) {
 
 int run_input_tests(void) {
     const struct CMUnitTest tests[] = {HARNESS_TEST(scene_errors_name_the_key_and_the_cause),
+                                       HARNESS_TEST(long_lists_are_refused_before_their_entries),
                                        HARNESS_TEST(a_scene_saved_another_way_is_the_same_scene),
                                        HARNESS_TEST(a_box_includes_bounds_that_scaling_rounds),
                                        HARNESS_TEST(an_oversized_scene_is_refused),

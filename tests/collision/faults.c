@@ -223,6 +223,20 @@ static void bad_obstacles_are_refused(void **state) {
     condense_collision_destroy(c);
 }
 
+// The arrays are far shorter than the counts, so a refusal must come before they are read.
+static void counts_past_the_limit_are_refused(void **state) {
+    (void)state;
+    condense_collision *c;
+    assert_false(condense_collision_create(2, 4, SQUARE, NULL, &c));
+    const condense_collision_surface surface = {sizeof surface, 200000001, .faces = (int[]){0, 1}};
+    expect(c, condense_collision_add_surface(c, &surface), SOLVER_TOO_LARGE, "200000000 faces");
+    const condense_collision_obstacle mesh = {
+        sizeof mesh,     CONDENSE_COLLISION_MESH, .vertex_count = 199999997,
+        .face_count = 1, .positions = SQUARE,     .faces = surface.faces};
+    expect(c, condense_collision_add_obstacle(c, &mesh), SOLVER_TOO_LARGE, "200000000 vertices");
+    condense_collision_destroy(c);
+}
+
 typedef struct {
     long requests, failing, live;
     size_t bytes; // ever given
@@ -314,6 +328,7 @@ int main(void) {
         cmocka_unit_test(obstacles_that_force_a_crossing_are_refused),
         cmocka_unit_test(bad_handles_and_surfaces_are_refused),
         cmocka_unit_test(bad_obstacles_are_refused),
+        cmocka_unit_test(counts_past_the_limit_are_refused),
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(a_thousand_spheres_take_little_memory)};
     return cmocka_run_group_tests(tests, NULL, NULL);

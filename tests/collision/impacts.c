@@ -222,7 +222,9 @@ static void threads_and_units_change_nothing(void **state) {
     }
 }
 
-int main(void) {
+// An argument picks tests by name, with * as a wildcard.
+int main(int argc, char **argv) {
+    cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(spikes_meet_tip_to_tip),
         cmocka_unit_test(wedges_meet_edge_on_edge),

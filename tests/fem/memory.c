@@ -3,6 +3,7 @@
 #include "fem/laws.h"
 #include "fem/twin.h"
 
+#include <condense/gradient.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -230,6 +231,75 @@ static void cells_and_pressure_are_all_or_nothing(void **state) {
     block_destroy(&b);
 }
 
+// A tet, with a sheet of two triangles that is tied to it.
+enum { KITE_VERTICES = 8, KITE_SIZE = 3 * KITE_VERTICES, KITE_GRADIENTS = 5 };
+static const double KITE[KITE_SIZE] = {0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1,
+                                       0, 0, 2, 1, 0, 2, 1, 1, 2, 0, 1, 2.1};
+
+#define UNTIL_GRANTED(call)                                                                        \
+    while (was_refused(call, condense_fem_message(fem))) {                                         \
+    }
+
+static void fly_kite(condense_fem *fem, solver_handle *solver, double gradients[KITE_GRADIENTS]) {
+    const condense_fem_material material = {sizeof material, .young = 100, .poisson = 0.3,
+                                            .density = 1, .damping = 0.1};
+    const condense_fem_solid solid = {sizeof solid, 1, .elements = (int[]){0, 1, 2, 3},
+                                      .materials = &material};
+    const condense_fem_sheet sheet = {sizeof sheet, 2, .triangles = (int[]){4, 5, 6, 4, 6, 7},
+                                      .materials = &material, .thickness = 0.1};
+    const condense_fem_pressure pressure = {
+        sizeof pressure, 1,
+        .faces = {(unsigned char[]){CONDENSE_TRIANGLE3}, (int[]){0, 3}, sheet.triangles},
+        .pressure = 0.1};
+    const condense_fem_ties ties = {sizeof ties, 1, (int[]){4, 0, 1, 2, 3}, (double[]){10}};
+    UNTIL_GRANTED(condense_fem_add_solid(fem, &solid))
+    UNTIL_GRANTED(condense_fem_add_sheet(fem, &sheet))
+    UNTIL_GRANTED(condense_fem_add_pressure(fem, &pressure))
+    UNTIL_GRANTED(condense_fem_add_ties(fem, &ties))
+
+    double x[KITE_SIZE], v[KITE_SIZE] = {[11] = -1}, by_x[KITE_SIZE] = {[11] = 1, [20] = 1};
+    double by_v[KITE_SIZE] = {0}, by_masses[KITE_VERTICES] = {0};
+    const solver_adjoint adjoint = {sizeof adjoint, by_x, by_v, .masses = by_masses};
+    solver_status status;
+    memcpy(x, KITE, sizeof x);
+    books.in_solve = true;
+    assert_false(condense_fem_install(fem, solver) || solver_record(solver, 1) ||
+                 solver_step(solver, 0.1, x, v, &status) ||
+                 solver_reverse(solver, &adjoint, &status));
+    books.in_solve = false;
+    UNTIL_GRANTED(condense_fem_reverse(fem, solver, CONDENSE_FEM_YOUNG, gradients))
+    UNTIL_GRANTED(condense_fem_reverse(fem, solver, CONDENSE_FEM_PRESSURE, gradients + 1))
+    UNTIL_GRANTED(condense_fem_reverse_density(fem, by_masses, NULL, NULL, gradients + 2))
+    UNTIL_GRANTED(
+        condense_fem_reverse_sheet(fem, solver, &sheet, CONDENSE_FEM_YOUNG, gradients + 3))
+    UNTIL_GRANTED(condense_fem_reverse_sheet_density(fem, &sheet, by_masses, gradients + 4))
+}
+
+// A refused call that had added anything would be counted twice.
+static void ties_and_gradients_are_all_or_nothing(void **state) {
+    (void)state;
+    double undisturbed[KITE_GRADIENTS];
+    for (int failing = 0; failing <= 1 || books.failing < 0; failing++) {
+        condense_fem *fem = NULL;
+        solver_handle *solver = NULL;
+        double gradients[KITE_GRADIENTS] = {0};
+        books = (ledger){0};
+        assert_false(condense_fem_create_with_host(3, KITE_VERTICES, KITE, &FOR_FEM, &fem));
+        assert_false(solver_create(3, KITE_VERTICES, &FOR_SOLVER, &solver));
+        books.failing = books.requests + failing;
+        fly_kite(fem, solver, gradients);
+        for (int k = 0; k < KITE_GRADIENTS; k++) {
+            undisturbed[k] = failing == 0 ? gradients[k] : undisturbed[k];
+            assert_true(gradients[k] != 0);
+            assert_near(gradients[k] / undisturbed[k], 1, 1e-9);
+        }
+        solver_destroy(solver);
+        condense_fem_destroy(fem);
+        assert_int_equal(books.live, 0);
+    }
+    assert_true(books.requests < books.failing); // none went unreported
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(installing_is_all_or_nothing),
@@ -237,6 +307,7 @@ int main(void) {
         cmocka_unit_test(undoing_an_edit_needs_no_memory),
         cmocka_unit_test(endless_edits_stop_asking_for_memory),
         cmocka_unit_test(cells_and_pressure_are_all_or_nothing),
+        cmocka_unit_test(ties_and_gradients_are_all_or_nothing),
         cmocka_unit_test(half_an_allocator_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -253,10 +253,26 @@ def write_surfaces():
     surface_rows.extend(f"{name} {len(skin.points)} {len(skin.cells[0].data)}" for name in names)
 
 
+def write_scraps():
+    """Two cells of each kind, since the fuzzer cuts long files short. Returns their names."""
+    kinds = [kind for _, _, some in RINGS.values() for kind in some if kind]
+    names = []
+    for kind in (kind for kind in kinds if not kind.startswith("wedge1")):
+        source = meshio.read(f"ring_{kind}_2.msh", "gmsh")
+        used, cells = np.unique(source.cells_dict[kind][:2], return_inverse=True)
+        scrap = meshio.Mesh(source.points[used], [(kind, cells.reshape(2, -1).astype("i4"))])
+        forms = [("msh", "gmsh"), ("vtk", "vtk"), ("vtu", "vtu")]
+        forms += [("stl", "stl"), ("ply", "ply")] if kind == "triangle" else []
+        for (extension, file_format), binary in product(forms, (False, True)):
+            names.append(f"scrap_{kind}_{binary}.{extension}")
+            meshio.write(names[-1], scrap, file_format, binary=binary)
+    return names
+
+
 def write_seeds():
     """The fuzzer's input is an extension, a line end and a file. TetGen's has parts between NULs."""
     Path("seeds").mkdir()
-    for path in (Path(row.split()[0]) for row in rows + curved_rows + surface_rows):
+    for path in (Path(row.split()[0]) for row in rows + curved_rows + surface_rows + write_scraps()):
         parts = [path]
         if path.suffix in (".node", ".ele"):
             parts = [path.with_suffix(suffix) for suffix in (".node", ".ele", ".face")]

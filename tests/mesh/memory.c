@@ -86,6 +86,10 @@ static void each_allocation_may_fail(void **state) {
 
 #define GMSH "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n"
 #define VTK "# vtk DataFile Version 2.0\n\nBINARY\nDATASET UNSTRUCTURED_GRID\n"
+#define PLY(format, vertices, faces)                                                               \
+    "ply\nformat " format " 1.0\nelement vertex " vertices                                         \
+    "\nproperty float x\nproperty float y\n"                                                       \
+    "element face " faces "\nproperty list int int vertex_indices\nend_header\n"
 #define VTU(options, count, data)                                                                  \
     "<VTKFile type='UnstructuredGrid' " options "><UnstructuredGrid><Piece NumberOfCells='1' "     \
     "NumberOfPoints='" count "'><Points><DataArray type='Float64' NumberOfComponents='3' "         \
@@ -100,6 +104,9 @@ static void claims_allocate_nothing(void **state) {
         {"claim.msh", GMSH "$Elements\n4294967297\n", "past the limit of 200000000"},
         {"claim.node", "99999999 3 0 0\n", "cannot fit"},
         {"claim.mesh", "MeshVersionFormatted 1\nTetrahedra 99999999\n", "cannot fit"},
+        {"claim.ply", PLY("ascii", "99999999", "1"), "cannot fit"},
+        {"claim.ply", PLY("ascii", "100000001", "1"), "past the limit of 100000000"},
+        {"claim.ply", PLY("binary_big_endian", "0", "200000001"), "past the limit of 200000000"},
         {"claim.vtk", VTK "POINTS 99999999 double\n", "cannot fit"},
         {"claim.vtk", VTK "FIELD f 1\na 2000000000 2000000000 double\n", "ends early"},
         {"claim.vtu", VTU("", "99999999", "/////w=="), "holds 0 bytes"},
@@ -119,20 +126,39 @@ static void claims_allocate_nothing(void **state) {
     assert_in_range(largest_request, 1, 4096);
 }
 
-static void sets_past_the_limit_are_refused(void **state) {
+#define TRIANGLE "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
+
+static void lists_past_their_limits_are_refused(void **state) {
+    static const struct {
+        const char *path, *start, *before_number, *after_number;
+        int count;
+        const char *place, *cause;
+    } lists[] = {
+        {"many.obj", "", "o ", "\n", 100001, "line 100001", "past the limit of 100000"},
+        {"many.obj", TRIANGLE "g", " ", "", 17, "line 4", "past the limit of 16"},
+        {"many.obj", TRIANGLE "f", " 1/", "", 257, "line 4", "past the limit of 256"},
+        {"many.ply", PLY("ascii", "3", "1") "0 0\n1 0\n0 1\n257", " ", "", 257, "line 12",
+         "past the limit of 256"},
+        {"many.inp", "*NODE\n1,0,0\n", "*INSTANCE,PART=a,NAME=", "\n*END INSTANCE\n", 10001,
+         "many.inp", "past the limit of 10000"},
+        {"many.inp", "*NODE\n1,0,0\n*NSET,NSET=", "n", "", 99, "line 3", "past the limit of 255"}};
     (void)state;
-    FILE *file = fopen("many.obj", "w");
-    REQUIRE(file);
-    for (int i = 0; i <= CONDENSE_MESH_MAX_SETS; i++) {
-        (void)fprintf(file, "o %d\n", i);
+    for (size_t k = 0; k < COUNT_OF(lists); k++) {
+        FILE *file = fopen(lists[k].path, "w");
+        REQUIRE(file);
+        (void)fputs(lists[k].start, file);
+        for (int i = 1; i <= lists[k].count; i++) {
+            (void)fprintf(file, "%s%d%s", lists[k].before_number, i, lists[k].after_number);
+        }
+        (void)fputs("\n", file);
+        assert_int_equal(fclose(file), 0);
+        assert_refused(lists[k].path, lists[k].place, lists[k].cause);
     }
-    assert_int_equal(fclose(file), 0);
-    assert_refused("many.obj", "line 100001", "past the limit of 100000");
 }
 
 int test_memory(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_allocation_may_fail),
                                        cmocka_unit_test(claims_allocate_nothing),
-                                       cmocka_unit_test(sets_past_the_limit_are_refused)};
+                                       cmocka_unit_test(lists_past_their_limits_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -33,6 +33,7 @@ static void bad_sheets_are_named(void **state) {
     (void)state;
     static const int second_material[32] = {[5] = 1};
     ASSERT_REFUSED(sheet.thickness = 0, "the thickness is 0");
+    ASSERT_REFUSED(sheet.count = 715827883, "at most 715827882 triangles");
     ASSERT_REFUSED(sheet.bending = -1, "bending is -1");
     ASSERT_REFUSED(sheet.strain_limit = INFINITY, "strain_limit is inf");
     ASSERT_REFUSED((sheet.warp = 1, sheet.warp_directions = NULL), "need warp_directions");

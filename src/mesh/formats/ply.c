@@ -96,12 +96,18 @@ static void declare_element(ply_reader *reader) {
     mesh_scanner *in = reader->in;
     const mesh_word name = mesh_scan_word(in);
     const int first = reader->properties.count;
-    ply_element element = {mesh_word_is(name, "face") ? FACES : OTHERS,
-                           mesh_check_count(in, mesh_scan_integer(in), "items", INT32_MAX, 1),
-                           first, first, 0};
+    const int64_t count = mesh_scan_integer(in);
+    ply_element element = {OTHERS, 0, first, first, 0};
     if (mesh_word_is(name, "vertex")) {
         element.kind = VERTICES;
-    } else if (mesh_word_is(name, "tristrips") && element.count) {
+        element.count = mesh_check_count(in, count, "vertices", CONDENSE_MESH_MAX_VERTICES, 1);
+    } else if (mesh_word_is(name, "face")) {
+        element.kind = FACES;
+        element.count = mesh_check_count(in, count, "faces", CONDENSE_MESH_MAX_ELEMENTS, 1);
+    } else {
+        element.count = mesh_check_count(in, count, "items", INT32_MAX, 1);
+    }
+    if (mesh_word_is(name, "tristrips") && element.count) {
         mesh_fail(in, "triangle strips are not supported: export faces");
     }
     ply_element *stored = mesh_add_item(reader->builder, &reader->elements, sizeof element);
