@@ -40,7 +40,7 @@ static void select_faces(field entry, scene_body *body, condense_fem_pressure *l
     const condense_mesh_boundary *boundary = NULL;
     const condense_mesh_boundary sheet = {.face_count = body->mesh->element_count,
                                           .cells = body->mesh->cells};
-    if (scene_body_is_shell(body)) {
+    if (field_ok(entry) && scene_body_is_shell(body)) {
         boundary = &sheet;
         load->pressure = -load->pressure; // it pushes towards the front, so that a balloon inflates
     } else if (field_ok(entry) && selection.set) {

@@ -3,12 +3,19 @@
 #include "cli/harness.h"
 #include "picture/still.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 static long until_failure; // the request that fails, counted from 1
 
-static bool grant(void) { return until_failure <= 0 || --until_failure > 0; }
+static bool grant(void) {
+    if (until_failure > 0 && --until_failure == 0) {
+        errno = ENOMEM;
+        return false;
+    }
+    return true;
+}
 
 #define WATCH(type, name, parameters, arguments)                                                   \
     type real_##name parameters __asm__("__real_" #name);                                          \

@@ -117,16 +117,18 @@ bool region_has_depth(const force_region *region) {
 }
 
 // The library's rules are exact for curved cells too.
-static bool integrate_whole(const force_region *region, scene_cell cell, double *integrals) {
+static bool integrate_whole(force_region *region, scene_cell cell, double *integrals) {
     const condense_cells list = {&(unsigned char){cell.kind}, (int[]){0, cell.count}, cell.nodes};
-    return condense_fem_shares(region->fem, 1, &list, integrals) == SOLVER_OK;
+    const solver_error error = condense_fem_shares(region->fem, 1, &list, integrals);
+    region->out_of_memory |= error == SOLVER_NO_MEMORY;
+    return !error;
 }
 
 void region_load(force_region *region, scene_cell cell) {
     double integrals[CELL_MAX_NODES];
     if ((common_marks(region, cell) & (IN_SET | BEYOND)) != IN_SET ||
-        !(region_is_whole(region, cell) ? integrate_whole : integrals_within)(region, cell,
-                                                                              integrals)) {
+        !(region_is_whole(region, cell) ? integrate_whole(region, cell, integrals)
+                                        : integrals_within(region, cell, integrals))) {
         return;
     }
     for (int i = 0; i < cell.count; i++) {

@@ -16,6 +16,7 @@ typedef struct {
     unsigned short *marks; // of each vertex
     double *weights;       // of each vertex: its part of the volume, area or length loaded so far
     condense_fem *fem;     // with the mesh's vertices, and no elements
+    bool out_of_memory;    // so that the weights lack a cell
 } force_region;
 
 // After a failure, for want of memory, the caller still frees it.

@@ -12,7 +12,6 @@ typedef struct {
     const condense_mesh_boundary *boundary;
     bool has_depth;
     bool has_strays; // it may: a box that reaches into the body, and no set to narrow it
-    bool out_of_memory;
 } spreading;
 
 // Whether the whole cells just loaded are the selection's shape, or only chance parts of a thinner
@@ -29,7 +28,7 @@ static bool is_skin(spreading *self) {
     const condense_mesh *mesh = region->mesh;
     bool *on_boundary = calloc(mesh->vertex_count, sizeof *on_boundary);
     if (!on_boundary) {
-        self->out_of_memory = true;
+        self->region.out_of_memory = true;
         return false;
     }
     for (int i = 0; i < self->boundary->cells.starts[self->boundary->face_count]; i++) {
@@ -86,7 +85,7 @@ static bool as_surface(spreading *self) {
                                                 : SIDES_SPILL_NEVER;
     const int whole_faces = sides_load(region, self->boundary, spill);
     if (whole_faces < 0) {
-        self->out_of_memory = true;
+        self->region.out_of_memory = true;
         return false;
     }
     if (self->has_strays) {
@@ -103,7 +102,7 @@ static bool as_slab(spreading *self) {
     }
     size_t face_count = 0;
     listed_cell *faces = cells_list(&self->region, 2, &face_count);
-    self->out_of_memory |= !faces;
+    self->region.out_of_memory |= !faces;
     free(faces);
     if (face_count == 0) {
         return false;
@@ -116,7 +115,7 @@ static bool as_slab(spreading *self) {
 static bool as_line(spreading *self) {
     size_t count = 0, kept = 0;
     listed_cell *edges = cells_list(&self->region, 1, &count);
-    self->out_of_memory |= !edges;
+    self->region.out_of_memory |= !edges;
     for (size_t i = 0; edges && i < count; i++) {
         if (!edges[i].cuts_corner) {
             region_load(&self->region, cells_view(&edges[i]));
@@ -169,11 +168,11 @@ static int share_out(const spreading *self, double *shares) {
 int spread_force(const condense_mesh *mesh, const condense_mesh_boundary *boundary,
                  const scene_selection *selection, double *shares) {
     spreading self = {.boundary = boundary};
-    self.out_of_memory = !region_create(&self.region, mesh, selection);
-    if (!self.out_of_memory && self.region.corner_count > 1) {
+    const bool created = region_create(&self.region, mesh, selection);
+    if (created && self.region.corner_count > 1) {
         find_shape(&self);
     }
-    const int strays = self.out_of_memory ? -1 : share_out(&self, shares);
+    const int strays = !created || self.region.out_of_memory ? -1 : share_out(&self, shares);
     region_free(&self.region);
     return strays;
 }
