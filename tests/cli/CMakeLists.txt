@@ -6,8 +6,9 @@ target_compile_definitions(command_harness PRIVATE COMMAND_PATH="$<TARGET_FILE:c
 target_link_libraries(command_harness PUBLIC condense_scene PkgConfig::JANSSON PkgConfig::CMOCKA)
 add_dependencies(command_harness condense)
 
-condense_test(command SOURCES test_command.c bodies.c body_lists.c boxes.c curves.c forces.c input.c
-              physics.c pictures.c results.c saved_runs.c LINK command_harness PkgConfig::GD)
+condense_test(command SOURCES test_command.c bodies.c body_lists.c boxes.c curves.c drawing.c
+              forces.c input.c physics.c pictures.c results.c saved_runs.c
+              LINK command_harness condense_picture condense_plot)
 condense_test(command_contact SOURCES test_command_contact.c collisions.c obstacles.c
               LINK command_harness)
 condense_test(command_elements SOURCES test_command_elements.c element_contact.c elements.c

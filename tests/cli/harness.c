@@ -127,16 +127,17 @@ int harness_leave(void **state) {
 }
 
 void harness_write(const char *path, const char *format, ...) {
-    char text[4096];
+    char *text;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    assert_true(vasprintf(&text, format, arguments) >= 0);
     va_end(arguments);
     FILE *file = fopen(path, "w");
     assert_non_null(file);
     for (const char *letter = text; *letter; letter++) {
         fputc(*letter == '\'' ? '"' : *letter, file);
     }
+    free(text);
     fclose(file);
 }
 

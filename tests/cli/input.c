@@ -3,13 +3,16 @@
 #include "cli/suites.h"
 #include "scene/scene.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define ONE_STEP "'time': {'dt': 0.01, 'steps': 1}"
 #define WITH(keys) "{" BAR ", " ONE_STEP ", " keys "}"
+#define PLANE(keys) "{'mesh': 'sheet.msh', " RUBBER ", " ONE_STEP ", " keys "}"
 #define LISTING(entries) "{" RUBBER ", " ONE_STEP ", 'bodies': [{'mesh': 'bar.msh'}, " entries "]}"
 #define SECOND(keys) LISTING("{'mesh': 'bar.msh', " keys "}")
 #define OBSTACLE(keys) WITH("'obstacles': [{" keys "}]")
@@ -128,6 +131,13 @@ static const struct {
     {WITH("'modes': 1.5"), "modes: expected a whole number from 0 to 200"},
     {WITH("'modes': 28, 'pins': [{'box': [[0, 0, 0], [0.95, 1, 1]]}]"),
      "modes: the bodies have only 27 coordinates that are free"},
+    {WITH("'tolerance': 1"), "tolerance: is relative and must be below 1"},
+    {WITH("'springs': [{'between': [[0, 0, 0]]}]"), "springs[0].between: expected two points"},
+    {WITH("'picture': {'range': [1]}"), "picture.range: expected [low, high]"},
+    {"{'mesh': '\xe9'}", "save the scene as UTF-8"},
+    {PLANE("'pins': [{" LEFT_END ", 'axes': 'z'}]"), "names no axis of this 2-dimensional mesh"},
+    {PLANE("'rotate': {'axis': [1, 0, 0], 'center': [0, 0], 'degrees': 1}"), "must lie along z"},
+    {PLANE("'picture': {'camera': {'from': [1, 0, 0]}}"), "a plane mesh is always seen along z"},
     {WITH("'modes': 201"), "modes: expected a whole number from 0 to 200"},
     {"{" BAR "}", "needs either \"time\" or \"static\""},
     {"{" BAR ", 'time': {'dt': 1, 'steps': 1e12}}", "time.steps: expected a whole number"},
@@ -215,12 +225,26 @@ static void an_oversized_scene_is_refused(void **state) {
     assert_false(harness_exists("out"));
 }
 
+static void a_folder_that_another_run_holds_is_refused(void **state) {
+    (void)state;
+    harness_scene("{" BAR ", " ONE_STEP "}");
+    assert_int_equal(mkdir("out", 0777), 0);
+    const int held = open("out", O_RDONLY | O_CLOEXEC);
+    assert_int_equal(flock(held, LOCK_EX), 0);
+    harness_expect("run scene.json --out out", 2, "another condense is writing to out");
+    assert_false(harness_exists("out/frame_0000.vtu"));
+    close(held);
+}
+
 static void flat_elements_are_refused_by_number_or_dropped(void **state) {
     (void)state;
     harness_write("flat.node", "5 3 0 0\n1 0 0 0\n2 1 0 0\n3 0 1 0\n4 0 0 1\n5 1 1 0\n");
     harness_write("flat.ele", "2 4 0\n1 1 2 3 4\n2 1 2 3 5\n");
     harness_scene("{'mesh': 'flat.node', " RUBBER ", " ONE_STEP "}");
     harness_expect("run scene.json", 2, "flat elements: 1 (numbers 2)");
+    harness_expect("info flat.node --json", 0, "");
+    const json_t *flat = json_object_get(harness_json("output"), "degenerate_elements");
+    assert_int_equal(json_integer_value(json_array_get(flat, 0)), 2);
     harness_scene("{'mesh': 'flat.node', 'flat_elements': 'drop', " RUBBER ", " ONE_STEP "}");
     harness_expect("run scene.json", 0, "flat elements dropped: 1");
     assert_int_equal(harness_number(harness_json("out/scene/summary.json"), "elements"), 1);
@@ -261,6 +285,7 @@ int run_input_tests(void) {
                                        HARNESS_TEST(a_scene_saved_another_way_is_the_same_scene),
                                        HARNESS_TEST(a_box_includes_bounds_that_scaling_rounds),
                                        HARNESS_TEST(an_oversized_scene_is_refused),
+                                       HARNESS_TEST(a_folder_that_another_run_holds_is_refused),
                                        HARNESS_TEST(flat_elements_are_refused_by_number_or_dropped),
                                        HARNESS_TEST(bad_command_lines_exit_with_2),
                                        HARNESS_TEST(info_counts_the_mesh)};

@@ -7,6 +7,7 @@ int run_body_list_tests(void);
 int run_box_tests(void);
 int run_collision_tests(void);
 int run_curve_tests(void);
+int run_drawing_tests(void);
 int run_element_tests(void);
 int run_element_contact_tests(void);
 int run_force_tests(void);

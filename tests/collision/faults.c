@@ -293,6 +293,44 @@ static void each_allocation_may_fail(void **state) {
     } while (books.failing > 0);
 }
 
+// A crossed start, a moving box, a sphere and a corner between planes each have lists of their own.
+static void each_allocation_for_crossings_and_obstacles_may_fail(void **state) {
+    (void)state;
+    for (int d = 2; d <= 3; d++) {
+        ledger books = {0};
+        const solver_host host = {sizeof host, &books, allocate, .release = release};
+        const stage_plan plan = {
+            .dimension = d,
+            .host = &host,
+            .block_count = 2,
+            .blocks = {{.velocity = {-5, -5}}, {.at = {0.6, 0.23, 0.12}}},
+            .obstacle_count = 4,
+            .obstacles = {
+                stage_floor(0),
+                {.normal = {1}},
+                {.shape = CONDENSE_COLLISION_SPHERE, .points = {{0.3, 1.05, 0.6}}, .radius = 0.1},
+                {.shape = CONDENSE_COLLISION_BOX, .points = {{1.65, 0.5, 0}, {3, 1, 1}}}}};
+        int crossings = 0;
+        do {
+            stage s;
+            solver_error error = stage_try_open(&plan, &s);
+            if (!error) {
+                stage_place_obstacle(&s, 3, -0.1, 0);
+                error = try_step(&s, 0.02);
+                assert_false(error && try_step(&s, 0.02));
+                const int found = condense_collision_crossing_count(s.collision);
+                crossings = books.failing == 0 ? found : crossings;
+                assert_true(found > 0 && found == crossings);
+            }
+            const bool failed = books.failing > 0 && books.requests >= books.failing;
+            assert_int_equal(error, failed ? SOLVER_NO_MEMORY : SOLVER_OK);
+            stage_close(&s);
+            assert_int_equal(books.live, 0);
+            books = (ledger){.failing = books.requests >= books.failing ? books.failing + 1 : 0};
+        } while (books.failing > 0);
+    }
+}
+
 static void a_thousand_spheres_take_little_memory(void **state) {
     (void)state;
     ledger books = {0};
@@ -320,7 +358,8 @@ static void a_thousand_spheres_take_little_memory(void **state) {
     stage_close(&s);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_crossed_start_is_named_and_ignored_until_it_parts),
         cmocka_unit_test(a_sphere_that_starts_through_a_face_is_named),
@@ -330,6 +369,7 @@ int main(void) {
         cmocka_unit_test(bad_obstacles_are_refused),
         cmocka_unit_test(counts_past_the_limit_are_refused),
         cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(each_allocation_for_crossings_and_obstacles_may_fail),
         cmocka_unit_test(a_thousand_spheres_take_little_memory)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

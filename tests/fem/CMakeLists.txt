@@ -16,4 +16,8 @@ foreach(set baseline avx2)
     add_test(NAME fem_${name}_${set} COMMAND test_fem_${name})
     set_tests_properties(fem_${name}_${set} PROPERTIES ENVIRONMENT CONDENSE_ISA=${set})
   endforeach()
+  # The sanitizers see the pressure's kernels in this one test, and need not watch whole solves again.
+  add_test(NAME fem_pressure_kernels_${set} COMMAND test_fem_pressure derivatives*)
+  set_tests_properties(fem_pressure_kernels_${set} PROPERTIES ENVIRONMENT CONDENSE_ISA=${set})
+  set_tests_properties(fem_pressure_${set} PROPERTIES LABELS no_sanitizer)
 endforeach()

@@ -275,6 +275,40 @@ static void fly_kite(condense_fem *fem, solver_handle *solver, double gradients[
     UNTIL_GRANTED(condense_fem_reverse_sheet_density(fem, &sheet, by_masses, gradients + 4))
 }
 
+// Where materials meet, a vertex needs room for the stress of each.
+static void stresses_of_many_materials_are_all_or_nothing(void **state) {
+    (void)state;
+    const condense_cell_kind kinds[] = {CONDENSE_TET4, CONDENSE_TET10};
+    for (int k = 0; k < 2; k++) {
+        block b = block_create((block_plan){kinds[k], {1, 1, 1}, .material.young = 1});
+        const condense_fem_material law = law_material(CONDENSE_FEM_STVK, 0.3);
+        const condense_fem_solid solid = {sizeof solid,
+                                          b.cells.count,
+                                          .materials = (condense_fem_material[]){law, law, law},
+                                          .material_count = 3,
+                                          .material_of = (int[]){0, 1, 2, 0, 1, 2},
+                                          .cells = block_view(&b.cells)};
+        assert_true(b.cells.count <= 6 && b.count <= 27);
+        block_disturb(&b, 0.01);
+        double stresses[2][6 * 27];
+        condense_fem *fem = NULL;
+        books = (ledger){0};
+        assert_false(condense_fem_create_with_host(3, b.count, b.rest, &FOR_FEM, &fem) ||
+                     condense_fem_add_solid(fem, &solid) ||
+                     condense_fem_stress(fem, b.x, CONDENSE_FEM_ALL_MATERIALS, stresses[0]));
+        int failing = 0;
+        do {
+            books.failing = books.requests + ++failing;
+            UNTIL_GRANTED(condense_fem_stress(fem, b.x, CONDENSE_FEM_ALL_MATERIALS, stresses[1]))
+            assert_memory_equal(stresses[0], stresses[1], b.count * sizeof(double[6]));
+        } while (books.failing < 0);
+        assert_true(failing > 2);
+        condense_fem_destroy(fem);
+        assert_int_equal(books.live, 0);
+        block_destroy(&b);
+    }
+}
+
 // A refused call that had added anything would be counted twice.
 static void ties_and_gradients_are_all_or_nothing(void **state) {
     (void)state;
@@ -308,6 +342,7 @@ int main(void) {
         cmocka_unit_test(endless_edits_stop_asking_for_memory),
         cmocka_unit_test(cells_and_pressure_are_all_or_nothing),
         cmocka_unit_test(ties_and_gradients_are_all_or_nothing),
+        cmocka_unit_test(stresses_of_many_materials_are_all_or_nothing),
         cmocka_unit_test(half_an_allocator_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -210,7 +210,9 @@ static void changing_pressure_keeps_the_basis(void **state) {
     block_destroy(&b);
 }
 
-int main(void) {
+// An argument picks tests by name, with * as a wildcard.
+int main(int argc, char **argv) {
+    cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(derivatives_match_differences),
         cmocka_unit_test(pressure_all_round_is_the_stress_within),

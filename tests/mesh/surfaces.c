@@ -110,6 +110,12 @@ static void bad_surfaces_are_refused_at_the_fault(void **state) {
         {"bad.ply", PLY FACE "3 0 1 2\n3 2 1 0\n", "line 13", "more data than the header"},
         {"bad.ply", PLY "property real z\n" FACE, "line 6", "a type of number"},
         {"bad.ply", PLY "element tristrips 1\n" FACE, "line 6", "strips are not supported"},
+        {"bad.ply", PLY "colour red\n" FACE, "line 6", "an element, a property or end_header"},
+        {"bad.ply", "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\n" FACE, "line 7",
+         "lack the properties x and y"},
+        {"bad.ply", PLY "element face 1\nproperty int flags\nend_header\n0 0\n1 0\n0 1\n1\n",
+         "bad.ply", "lack the property vertex_indices"},
+        {"bad.obj", "v 0 0 0\nsurf 0 1 0 1 1\n", "line 2", "free-form surfaces"},
         {"bad.stl", "solid\nfacet\nouter loop\nvertex 0 0 0\nvertex 0,5 0 0\n", "line 5",
          "decimal point"}};
     (void)state;
