@@ -21,6 +21,12 @@ function(condense_test name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
+# Those of a program's tests that start threads. Only the thread sanitizer runs them on their own.
+function(condense_thread_test name program pattern)
+  add_test(NAME ${name} COMMAND test_${program} ${pattern} CONFIGURATIONS threads)
+  set_tests_properties(${name} PROPERTIES LABELS threads TIMEOUT 600)
+endfunction()
+
 add_subdirectory(core)
 add_subdirectory(fem)
 add_subdirectory(gradient)

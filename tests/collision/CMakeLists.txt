@@ -17,6 +17,5 @@ target_link_libraries(collision_stage
 foreach(name faults hertz impacts obstacles physics sheets)
   condense_test(collision_${name} SOURCES ${name}.c LINK collision_stage)
 endforeach()
-add_test(NAME collision_threads COMMAND test_collision_impacts threads*)
-set_tests_properties(collision_threads PROPERTIES LABELS threads)
+condense_thread_test(collision_threads collision_impacts threads*)
 set_tests_properties(collision_hertz PROPERTIES LABELS slow)

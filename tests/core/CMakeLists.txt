@@ -21,7 +21,9 @@ foreach(set baseline avx2)
   set_tests_properties(solver_${set} PROPERTIES LABELS no_sanitizer)
 endforeach()
 
-add_test(NAME solver_islands COMMAND test_solver *island*)
+condense_thread_test(solver_islands solver *island*)
+condense_thread_test(solver_factor_partial solver_factor_changes partial*)
+condense_thread_test(solver_factor_instalments solver_factor_changes *instalments*)
 
 add_subdirectory(../sweep sweep)
 
@@ -38,6 +40,6 @@ set_tests_properties(solver_factor_condense PROPERTIES LABELS threads)
 condense_test(solver_dense SOURCES test_dense.c LINK core_fixtures condense_solver_internal)
 condense_test(solver_dissection SOURCES test_dissection.c
               LINK core_fixtures condense_solver_internal)
-set_tests_properties(solver_islands solver_threads solver_factor solver_factor_changes
+set_tests_properties(solver_threads solver_factor
                      solver_dissection PROPERTIES LABELS threads)
 add_subdirectory(../process process)
