@@ -8,9 +8,9 @@
 // one.
 static const double PACKED_GRADIENT = 0.6, PLAIN_GRADIENT = 2, PACKED_HESSIAN = 0.25,
                     PLAIN_HESSIAN = 1;
-static const double VECTOR_PASSES = 15;   // of an iteration, for each vertex
-static const double SELECTED_INVERSE = 3; // a rebuild with it, over one without
-static const double LOCAL_BLOCKS = 20;    // computing them, over assembling the Hessian
+static const double VECTOR_PASSES = 15;     // of an iteration, for each vertex
+static const double SELECTED_INVERSE = 2.5; // a rebuild with it, over one without
+static const double LOCAL_BLOCKS = 3;       // computing them, over assembling the Hessian
 // jgs2 is slow even with an exact basis, so a rebuild gains it this many times less.
 static const double JGS2_HANDICAP = 100;
 
@@ -25,9 +25,10 @@ static const double REPAIR_COST = 4;
 // The contraction is trusted once this share of a rebuild has been spent, and this many iterations,
 // which bounds the loss where a rebuild does not help.
 static const double TRIAL_SHARE = 0.3, LEAST_TRIAL = 2;
-// Where a solve goes far, its straight steps stress a body that should bend. A basis built while
-// this many digits remain holds that false stress and gains little, so the old one gets longer.
-static const double FAR_DIGITS = 3, FAR_TRIAL_SHARE = 1.5;
+// Where a time step goes far, its straight steps stress a body that should bend. A basis built
+// while this many digits remain holds that false stress and gains little, so the old one gets
+// longer.
+static const double FAR_DIGITS = 3, FAR_TRIAL_SHARE = 1.25;
 // A rebuild also serves later solves, so this solve is charged only a share of it. A host that
 // spreads rebuilds cares for each solve's own time.
 static const double CHARGED_SHARE = 0.7;
@@ -240,13 +241,13 @@ static bool is_too_slow(const policy *p) {
     const basis *b = p->b;
     const policy_counts *c = &p->counts;
     // In doubles a basis saves little over Newton's method, so a hard solve becomes that.
-    if (b->too_coarse && b->stats->factorizations >= 2 && c->iterations >= 1) {
+    if (b->too_coarse && !b->plan.loop && b->stats->factorizations >= 2 && c->iterations >= 1) {
         return true;
     }
     const double cost = policy_rebuild_cost(p), digits = c->log_residuals[0];
     const double remaining = digits / fmax(-log10(b->stats->contraction), SLOWEST);
     const double charged = spreads_rebuilds(p) ? cost : CHARGED_SHARE * cost;
-    const double trial = digits > FAR_DIGITS ? FAR_TRIAL_SHARE : TRIAL_SHARE;
+    const double trial = b->m->weight > 0 && digits > FAR_DIGITS ? FAR_TRIAL_SHARE : TRIAL_SHARE;
     return c->spent >= fmax(trial * cost, LEAST_TRIAL) &&
            remaining > charged + FRESH_WORK_PER_DIGIT * digits;
 }

@@ -3,8 +3,8 @@
 #ifndef LINALG_FORM_H
 #define LINALG_FORM_H
 
+#include "linalg/condensed.h"
 #include "linalg/factor.h"
-#include "linalg/loads.h"
 
 typedef struct {
     const symbolic *s;
@@ -30,6 +30,7 @@ typedef struct {
     bool (*solve)(void *self, bool turned, const vec4 *b, vec4 *x);
     load_carrier (*carrier)(const void *self);
     double (*solve_bytes)(const void *self);
+    bool (*selected_inverse)(void *self, const vec4 *scale, double *values);
 
     // Each of these is NULL in a form that lacks it.
     // The first two compute a factor of the held one's shape aside, until a share of the work is
@@ -39,14 +40,15 @@ typedef struct {
     double (*share_reached)(const void *self, const unsigned char *changed);
     void (*set_rotations)(const void *self, int first_vertex, int count, const mat3 *rotations);
     bool (*solve_block)(void *self, int count, vec4 *vectors);
-    bool (*selected_inverse)(const void *self, double *values);
     double (*least_pivot)(const void *self);
+    bool (*sharpen)(void *self);                                    // as factor_sharpen
+    bool (*condense)(void *self, const condensed_request *request); // in place of `carrier`
 
     bool exact;
     // Nanoseconds on one core, of which only the ratios matter.
     double solve_cost_per_entry, compute_cost_per_entry, compute_cost_per_flop;
 } form_table;
 
-extern const form_table form_doubles, form_packed;
+extern const form_table form_doubles, form_packed, form_external_exact, form_external_single;
 
 #endif
