@@ -272,7 +272,8 @@ def write_scraps():
 def write_seeds():
     """The fuzzer's input is an extension, a line end and a file. TetGen's has parts between NULs."""
     Path("seeds").mkdir()
-    for path in (Path(row.split()[0]) for row in rows + curved_rows + surface_rows + write_scraps()):
+    listed = rows + curved_rows + surface_rows + write_scraps()
+    for path in (Path(row.split()[0]) for row in listed):
         parts = [path]
         if path.suffix in (".node", ".ele"):
             parts = [path.with_suffix(suffix) for suffix in (".node", ".ele", ".face")]
