@@ -6,12 +6,18 @@ target_compile_definitions(command_harness PRIVATE COMMAND_PATH="$<TARGET_FILE:c
 target_link_libraries(command_harness PUBLIC condense_scene PkgConfig::JANSSON PkgConfig::CMOCKA)
 add_dependencies(command_harness condense)
 
-condense_test(command SOURCES test_command.c bodies.c body_lists.c boxes.c curves.c forces.c input.c
-              physics.c pictures.c results.c saved_runs.c LINK command_harness PkgConfig::GD)
+condense_test(command SOURCES test_command.c bodies.c body_lists.c boxes.c curves.c drawing.c
+              forces.c input.c physics.c pictures.c results.c saved_runs.c
+              LINK command_harness condense_picture condense_plot)
 condense_test(command_contact SOURCES test_command_contact.c collisions.c obstacles.c
               LINK command_harness)
 condense_test(command_elements SOURCES test_command_elements.c element_contact.c elements.c
               materials.c vibrations.c LINK command_harness)
+
+condense_test(scene_memory SOURCES test_scene_memory.c LINK command_harness condense_picture)
+target_compile_definitions(test_scene_memory PRIVATE SEED_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/fuzz")
+target_link_options(test_scene_memory PRIVATE
+                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strndup)
 
 condense_test(bundled_scenes SOURCES test_bundled_scenes.c LINK command_harness)
 target_compile_definitions(test_bundled_scenes PRIVATE

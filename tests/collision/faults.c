@@ -223,6 +223,20 @@ static void bad_obstacles_are_refused(void **state) {
     condense_collision_destroy(c);
 }
 
+// The arrays are far shorter than the counts, so a refusal must come before they are read.
+static void counts_past_the_limit_are_refused(void **state) {
+    (void)state;
+    condense_collision *c;
+    assert_false(condense_collision_create(2, 4, SQUARE, NULL, &c));
+    const condense_collision_surface surface = {sizeof surface, 200000001, .faces = (int[]){0, 1}};
+    expect(c, condense_collision_add_surface(c, &surface), SOLVER_TOO_LARGE, "200000000 faces");
+    const condense_collision_obstacle mesh = {
+        sizeof mesh,     CONDENSE_COLLISION_MESH, .vertex_count = 199999997,
+        .face_count = 1, .positions = SQUARE,     .faces = surface.faces};
+    expect(c, condense_collision_add_obstacle(c, &mesh), SOLVER_TOO_LARGE, "200000000 vertices");
+    condense_collision_destroy(c);
+}
+
 typedef struct {
     long requests, failing, live;
     size_t bytes; // ever given
@@ -279,6 +293,44 @@ static void each_allocation_may_fail(void **state) {
     } while (books.failing > 0);
 }
 
+// A crossed start, a moving box, a sphere and a corner between planes each have lists of their own.
+static void each_allocation_for_crossings_and_obstacles_may_fail(void **state) {
+    (void)state;
+    for (int d = 2; d <= 3; d++) {
+        ledger books = {0};
+        const solver_host host = {sizeof host, &books, allocate, .release = release};
+        const stage_plan plan = {
+            .dimension = d,
+            .host = &host,
+            .block_count = 2,
+            .blocks = {{.velocity = {-5, -5}}, {.at = {0.6, 0.23, 0.12}}},
+            .obstacle_count = 4,
+            .obstacles = {
+                stage_floor(0),
+                {.normal = {1}},
+                {.shape = CONDENSE_COLLISION_SPHERE, .points = {{0.3, 1.05, 0.6}}, .radius = 0.1},
+                {.shape = CONDENSE_COLLISION_BOX, .points = {{1.65, 0.5, 0}, {3, 1, 1}}}}};
+        int crossings = 0;
+        do {
+            stage s;
+            solver_error error = stage_try_open(&plan, &s);
+            if (!error) {
+                stage_place_obstacle(&s, 3, -0.1, 0);
+                error = try_step(&s, 0.02);
+                assert_false(error && try_step(&s, 0.02));
+                const int found = condense_collision_crossing_count(s.collision);
+                crossings = books.failing == 0 ? found : crossings;
+                assert_true(found > 0 && found == crossings);
+            }
+            const bool failed = books.failing > 0 && books.requests >= books.failing;
+            assert_int_equal(error, failed ? SOLVER_NO_MEMORY : SOLVER_OK);
+            stage_close(&s);
+            assert_int_equal(books.live, 0);
+            books = (ledger){.failing = books.requests >= books.failing ? books.failing + 1 : 0};
+        } while (books.failing > 0);
+    }
+}
+
 static void a_thousand_spheres_take_little_memory(void **state) {
     (void)state;
     ledger books = {0};
@@ -306,7 +358,8 @@ static void a_thousand_spheres_take_little_memory(void **state) {
     stage_close(&s);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_crossed_start_is_named_and_ignored_until_it_parts),
         cmocka_unit_test(a_sphere_that_starts_through_a_face_is_named),
@@ -314,7 +367,9 @@ int main(void) {
         cmocka_unit_test(obstacles_that_force_a_crossing_are_refused),
         cmocka_unit_test(bad_handles_and_surfaces_are_refused),
         cmocka_unit_test(bad_obstacles_are_refused),
+        cmocka_unit_test(counts_past_the_limit_are_refused),
         cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(each_allocation_for_crossings_and_obstacles_may_fail),
         cmocka_unit_test(a_thousand_spheres_take_little_memory)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
