@@ -13,9 +13,11 @@ static const double BAND_SHARE = 0.3;
 
 enum { NO_PATH = -1, PATH_BEGINS = -2 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the name is declared here
 #define EACH_NEIGHBOUR(g, v, u)                                                                    \
     for (const int *u = (g)->neighbour + (g)->start[v]; u < (g)->neighbour + (g)->start[(v) + 1];  \
          u++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // ---- The plane ----
 
