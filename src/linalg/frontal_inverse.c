@@ -41,6 +41,9 @@ static void work_on_rows(granule_range r, int first_row, int size, bool shares) 
     r.begin = first_row / GRANULE;
     r.end = round_up(size, GRANULE) / GRANULE;
     if (shares) {
+        // The first granule may hold rows of the panel, which all the others write to.
+        work_on(&r, r.begin, MIN(r.begin + 1, r.end));
+        r.begin = MIN(r.begin + 1, r.end);
         tasks_run(r.inv->ctx, round_up(r.end - r.begin, CHUNK_GRANULES) / CHUNK_GRANULES,
                   work_on_chunk, &r);
     } else {
