@@ -11,6 +11,7 @@ static const double NEW_MEASURE = 3;
 // An iteration that leaves under the first share of the residual leaves about that share of its own
 // move too. Some vertices gain less than the whole, so no less than the second is believed.
 static const double BRISK_CONTRACTION = 0.4, LEAST_CONTRACTION = 0.1;
+static const double ROUNDED_FACTOR = 1.01; // by which 16 bits may understate a move
 
 static void note_error(engine *e, const balance_answer *answer) {
     e->s.shortfall = answer->error;
@@ -19,7 +20,7 @@ static void note_error(engine *e, const balance_answer *answer) {
 
 static bool estimate_move(engine *e, balance_question *q, balance_answer *answer) {
     q->remaining = e->spare;
-    q->remaining_share = 1;
+    q->remaining_share = ROUNDED_FACTOR;
     if (!inverse_respond(e->inverse, e->now.g, e->spare)) {
         return false;
     }

@@ -21,6 +21,9 @@ bool contacts_review(engine *e);
 
 // course.c: after each direction that has new forces, which it may shorten.
 void course_follow(engine *e);
+// Whether nothing in the step accounts for so large a move. Contacts that contradict each other
+// have huge forces, which would throw the body through all else.
+bool course_is_thrown(const engine *e, double largest);
 
 // springs.c. The caller then evaluates `now` again.
 bool springs_are_due(const engine *e);

@@ -16,12 +16,28 @@ enum { LONG_CHASE = 60, MOST_CHANGES = 20 };
 // A stiff body that keeps turning starts afresh at each move, and gains little by any. More inertia
 // cures that.
 enum { MOST_FRESH_STARTS = 15 };
+static const double THROWN = 10; // a move, over the furthest that anything travels in the step
+
+bool course_is_thrown(const engine *e, double largest) {
+    const model *m = e->m;
+    if (m->extent == 0 || largest <= m->extent) {
+        return false;
+    }
+    double travel = 0;
+    for (int v = 0; v < e->ctx->vertex_count; v++) {
+        travel = fmax(travel, vec4_length(e->now.x[v] - m->start[v]));
+        travel = fmax(travel, vec4_length(m->predicted[v] - m->start[v]));
+    }
+    EACH_CONTACT(m, c) { travel = fmax(travel, vec4_length(c->shift)); }
+    return largest > THROWN * travel;
+}
 
 void course_follow(engine *e) {
     contact_course *course = &e->s.course;
     vec4 *last = e->pressed.last;
     const double size = sqrt(vector_dot(e->ctx, e->direction, e->direction));
-    const bool wide = vector_largest(e->ctx, e->direction) > WIDE_MOVE * e->m->extent;
+    const double largest = vector_largest(e->ctx, e->direction);
+    const bool wide = largest > WIDE_MOVE * e->m->extent;
     const bool is_new = course->moves == 0 || course->iteration != e->s.stats.iterations;
     course->moves += is_new;
     course->fresh_starts += is_new && e->s.age == 0;
@@ -48,6 +64,6 @@ void course_follow(engine *e) {
     }
     const bool chases = course->moves > LONG_CHASE && course->changes > MOST_CHANGES;
     const bool crawls = course->fresh_starts > MOST_FRESH_STARTS && !noise;
-    e->s.gave_up |= e->s.may_give_up && (chases || crawls);
+    e->s.gave_up |= e->s.may_give_up && (chases || crawls || course_is_thrown(e, largest));
     course->lost = course->wandering >= MOST_WANDERING;
 }

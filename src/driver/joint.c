@@ -1,5 +1,6 @@
 #include "driver/joint.h"
 
+#include "driver/contacts.h"
 #include "linalg/vector.h"
 
 enum { STRICT_MOVES = 3 }; // of a solve, before it makes use of the contacts' slack
@@ -90,7 +91,8 @@ static double share_to_take(engine *e) {
         course->reach =
             fmax(fmax(size, vector_largest(e->ctx, e->spare)), LEAST_REACH * e->m->extent);
     }
-    e->s.gave_up |= e->s.may_give_up && size > WILD * course->reach && e->s.step == 1;
+    const bool wild = size > WILD * course->reach && e->s.step == 1;
+    e->s.gave_up |= e->s.may_give_up && (wild || course_is_thrown(e, size));
     const double most =
         fmin(course->reach, before > 0 ? fmax(GROWTH * before, shortest) : INFINITY);
     course->size = fmin(size, most);
