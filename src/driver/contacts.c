@@ -105,7 +105,12 @@ bool contacts_direct(engine *e, bool *found) {
     if (outcome == FORCES_FOUND) {
         e->s.best_saved = false;
         e->s.search.reloaded = m->contacts.loads_known = true;
+        bool thrown;
+        if (!course_refuse_throw(e, &thrown)) {
+            return false;
+        }
         course_follow(e);
+        e->s.course.lost |= thrown;
     }
     e->too_many_rows = outcome == FORCES_TOO_MANY ? e->pressed.problem.rows : 0;
     e->s.gave_up |= e->s.course.lost && e->s.may_give_up;

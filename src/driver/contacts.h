@@ -21,9 +21,10 @@ bool contacts_review(engine *e);
 
 // course.c: after each direction that has new forces, which it may shorten.
 void course_follow(engine *e);
-// Whether nothing in the step accounts for so large a move. Contacts that contradict each other
-// have huge forces, which would throw the body through all else.
-bool course_is_thrown(const engine *e, double largest);
+// Contacts that contradict each other have huge forces, which would throw the body through all
+// else. If nothing in the time step accounts for the direction's length, this drops it and the
+// forces, before any callback sees them, and gives the step up if it may.
+bool course_refuse_throw(engine *e, bool *refused);
 
 // springs.c. The caller then evaluates `now` again.
 bool springs_are_due(const engine *e);

@@ -18,9 +18,10 @@ enum { LONG_CHASE = 60, MOST_CHANGES = 20 };
 enum { MOST_FRESH_STARTS = 15 };
 static const double THROWN = 10; // a move, over the furthest that anything travels in the step
 
-bool course_is_thrown(const engine *e, double largest) {
+static bool is_thrown(const engine *e) {
     const model *m = e->m;
-    if (m->extent == 0 || largest <= m->extent) {
+    const double largest = vector_largest(e->ctx, e->direction);
+    if (m->weight == 0 || m->extent == 0 || largest <= m->extent) {
         return false;
     }
     double travel = 0;
@@ -32,12 +33,22 @@ bool course_is_thrown(const engine *e, double largest) {
     return largest > THROWN * travel;
 }
 
+bool course_refuse_throw(engine *e, bool *refused) {
+    *refused = is_thrown(e);
+    if (!*refused) {
+        return true;
+    }
+    EACH_CONTACT(e->m, c) { c->multiplier = (vec4){0}; }
+    memset(e->direction, 0, e->ctx->vertex_count * sizeof *e->direction);
+    e->s.gave_up |= e->s.may_give_up;
+    return engine_evaluate(e, e->now.x);
+}
+
 void course_follow(engine *e) {
     contact_course *course = &e->s.course;
     vec4 *last = e->pressed.last;
     const double size = sqrt(vector_dot(e->ctx, e->direction, e->direction));
-    const double largest = vector_largest(e->ctx, e->direction);
-    const bool wide = largest > WIDE_MOVE * e->m->extent;
+    const bool wide = vector_largest(e->ctx, e->direction) > WIDE_MOVE * e->m->extent;
     const bool is_new = course->moves == 0 || course->iteration != e->s.stats.iterations;
     course->moves += is_new;
     course->fresh_starts += is_new && e->s.age == 0;
@@ -64,6 +75,6 @@ void course_follow(engine *e) {
     }
     const bool chases = course->moves > LONG_CHASE && course->changes > MOST_CHANGES;
     const bool crawls = course->fresh_starts > MOST_FRESH_STARTS && !noise;
-    e->s.gave_up |= e->s.may_give_up && (chases || crawls || course_is_thrown(e, largest));
+    e->s.gave_up |= e->s.may_give_up && (chases || crawls);
     course->lost = course->wandering >= MOST_WANDERING;
 }

@@ -91,8 +91,7 @@ static double share_to_take(engine *e) {
         course->reach =
             fmax(fmax(size, vector_largest(e->ctx, e->spare)), LEAST_REACH * e->m->extent);
     }
-    const bool wild = size > WILD * course->reach && e->s.step == 1;
-    e->s.gave_up |= e->s.may_give_up && (wild || course_is_thrown(e, size));
+    e->s.gave_up |= e->s.may_give_up && size > WILD * course->reach && e->s.step == 1;
     const double most =
         fmin(course->reach, before > 0 ? fmax(GROWTH * before, shortest) : INFINITY);
     course->size = fmin(size, most);
@@ -108,6 +107,13 @@ bool joint_direct(engine *e) {
         return false;
     }
     e->history.count = 0;
+    bool thrown = false;
+    if (e->s.may_give_up && !course_refuse_throw(e, &thrown)) {
+        return false;
+    }
+    if (thrown) {
+        return true;
+    }
     const double share = share_to_take(e);
     EACH_CONTACT(m, c) {
         // The energy's springs are softer than the system's.

@@ -110,7 +110,7 @@ static void assert_settles(const scene_simulation *simulation) {
 
 static void pile(void **state) {
     (void)state;
-    run_without_crossings(harness_outside_scene("contact/pile.json"), 23, assert_settles);
+    run_without_crossings(harness_outside_scene("contact/pile.json"), 25, assert_settles);
 }
 
 // Five turns of each end, at the scene's own speed. The default material bears only a finite
