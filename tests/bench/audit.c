@@ -47,6 +47,7 @@ static double free_norm(const scene_description *scene, const condense_mesh_boun
 
 void audit_trial(const bench_case *c, const double *poses, trial *t) {
     if (c->scene->collisions && c->scene->shells.count > 0) {
+        t->worst_residual = NAN;
         return;
     }
     scene_description bare = *c->scene;
@@ -76,8 +77,11 @@ void audit_trial(const bench_case *c, const double *poses, trial *t) {
         const double residual =
             evaluated ? free_norm(c->scene, surface, x, touching, gradient) / c->tolerance
                       : INFINITY;
-        t->worst_residual = fmax(t->worst_residual, residual);
-        t->steps[step].converged &= residual <= 1.001; // this sum has its own round-off
+        // A step in parts leaves a velocity that the poses do not show, so the next is out too.
+        if (!t->steps[step].in_parts && (step == 0 || !t->steps[step - 1].in_parts)) {
+            t->worst_residual = fmax(t->worst_residual, residual);
+            t->steps[step].converged &= residual <= 1.001; // this sum has its own round-off
+        }
         for (size_t k = 0; k < size; k++) {
             predicted[k] = x[k] + (x[k] - before[k]);
         }

@@ -109,9 +109,11 @@ static void print_row(table *t, const bench_case *c, const entrant *e) {
            1e3 * own->setup_seconds);
     if (done) {
         print_time(e, own);
-        printf(" | %.1f | %.1f | %d | %d of %d | %.2f | %.*f | %s |", slowest_over_mean(own),
+        printf(" | %.1f | %.1f | %d | %d of %d%s | %s | %.*f | %s |", slowest_over_mean(own),
                (double)total.iterations / own->count, total.factorizations, total.converged,
-               own->count, own->worst_residual, decimals(ratio), ratio, job_ratio(own, cc).text);
+               own->count, total.in_parts ? bench_format(", %d in parts", total.in_parts).text : "",
+               isnan(own->worst_residual) ? "" : bench_format("%.2f", own->worst_residual).text,
+               decimals(ratio), ratio, job_ratio(own, cc).text);
     } else {
         print_unfinished(e, own, cc);
     }

@@ -63,7 +63,7 @@ static trial_step advance(const trial_request *request, scene_simulation *simula
     require(scene_advance(simulation, &stats, &message), request, &message);
     bench_watchdog(0);
     return (trial_step){stats.seconds, stats.iterations, stats.factorizations,
-                        stats.status == SOLVER_CONVERGED};
+                        stats.status == SOLVER_CONVERGED, stats.parts > 1};
 }
 
 static void work(void *data) {
@@ -117,6 +117,7 @@ trial_totals trial_total(const trial *t, int count) {
         total.iterations += step->iterations;
         total.factorizations += step->factorizations;
         total.converged += step->converged;
+        total.in_parts += step->in_parts;
     }
     return total;
 }

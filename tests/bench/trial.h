@@ -9,6 +9,7 @@ typedef struct {
     double seconds;
     int iterations, factorizations;
     bool converged; // by the solver's word, and by the recomputed residual
+    bool in_parts;  // so that its residual cannot be recomputed from whole steps' poses
 } trial_step;
 
 typedef enum { TRIAL_FAILED, TRIAL_STOPPED, TRIAL_DONE } trial_outcome;
@@ -29,7 +30,7 @@ typedef struct {
 typedef struct {
     trial_outcome outcome;
     double setup_seconds;
-    double worst_residual; // over the tolerance
+    double worst_residual; // over the tolerance; NAN where none was recomputed
     double displacement;   // the largest, at the end
     double peak_bytes, factor_entries;
     int count;
@@ -42,7 +43,7 @@ void trial_run_here(const trial_request *request, trial *result);
 
 typedef struct {
     double seconds;
-    int iterations, factorizations, converged;
+    int iterations, factorizations, converged, in_parts;
 } trial_totals;
 
 // Of the first `count` steps.
