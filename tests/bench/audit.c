@@ -77,8 +77,10 @@ void audit_trial(const bench_case *c, const double *poses, trial *t) {
         const double residual =
             evaluated ? free_norm(c->scene, surface, x, touching, gradient) / c->tolerance
                       : INFINITY;
-        // A step in parts leaves a velocity that the poses do not show, so the next is out too.
-        if (!t->steps[step].in_parts && (step == 0 || !t->steps[step - 1].in_parts)) {
+        // A time step in parts has velocities that the poses do not show, and the next starts on
+        // one.
+        const bool hidden = t->steps[step].in_parts || (step > 0 && t->steps[step - 1].in_parts);
+        if (h == 0 || !hidden) {
             t->worst_residual = fmax(t->worst_residual, residual);
             t->steps[step].converged &= residual <= 1.001; // this sum has its own round-off
         }

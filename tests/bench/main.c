@@ -79,7 +79,7 @@ static const char HELP[] =
     "run's, with the range of the runs, and includes rebuilds. A ratio is over the steps that\n"
     "both solvers took. cd is stopped at 75 times cc's time for the whole run.\n"
     "The recomputed residual leaves out vertices on a plane and, with collisions, the surface.\n"
-    "Sheets in contact, a step taken in parts and the step after it rest on the solver's word.\n\n"
+    "Sheets in contact, a time step in parts and the one after it rest on the solver's word.\n\n"
     "The pilot drops a set-up at 1.5 times the leader's time (CG: 2, with Jacobi: 3). Its first\n"
     "two and the first of each kind run in full, and the rest if those fail. The CSV has each "
     "run.\n"
