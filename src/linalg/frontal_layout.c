@@ -48,9 +48,9 @@ static void push_front(frontal *f, int k, const bool *odd, const bool *stacked, 
     }
 }
 
-// Subtrees are worked in private stacks. Their tops wait in shared memory, after the trunk's
-// stacks.
-static size_t place_fronts(frontal *f, bool *odd, bool *stacked) {
+// Subtrees are worked in private stacks. Their tops wait in shared memory, after all the stacks.
+// Returns the floats of both, and where the private stacks start.
+static size_t place_fronts(frontal *f, int workers, bool *odd, bool *stacked, size_t *private_at) {
     const symbolic *s = f->s;
     const branches *tree = &f->tree;
     for (int k = s->supernode_count - 1; k >= 0; k--) {
@@ -65,7 +65,9 @@ static size_t place_fronts(frontal *f, bool *odd, bool *stacked) {
         }
     }
     f->private_size = subtree.peak;
-    size_t shared_size = trunk.peak;
+    // A factorisation in one go ends every subtree before it begins the trunk, so they share space.
+    *private_at = f->style.fine || f->style.square ? trunk.peak : 0;
+    size_t shared_size = MAX(trunk.peak, *private_at + workers * subtree.peak);
     for (int k = 0; k < s->supernode_count; k++) {
         front *own = &f->fronts[k];
         if (own->kept) {
@@ -135,13 +137,14 @@ bool frontal_lay_out(context *ctx, const symbolic *s, frontal_style style, front
     if (style.keeps) {
         choose_kept(f, entries_at_stake);
     }
-    const size_t shared_size = place_fronts(f, odd, stacked);
+    size_t private_at;
+    const size_t shared_size = place_fronts(f, ctx->workers, odd, stacked, &private_at);
     f->work_memory.will_grow = style.keeps;
     if (!BUFFER_DIRTY(ctx, &f->work_memory, PART(f->shared, shared_size),
-                      PART(f->private, f->private_size * ctx->workers),
                       PART(f->panel_scratch, packed_scratch_floats(s) * ctx->workers))) {
         return false;
     }
+    f->private = f->shared + private_at;
     for (front *own = f->fronts; own < f->fronts + count; own++) {
         own->numbers = own->shared ? f->shared + own->offset : NULL;
     }

@@ -3,6 +3,7 @@
 #include "scene/simulation.h"
 #include "suites.h"
 
+#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,40 +19,30 @@ typedef struct {
     int copies_a_side;
 } crowd;
 
-static void *repeated(const void *items, size_t bytes, int copies) {
-    char *all = bench_allocate(copies, bytes);
-    for (int k = 0; k < copies; k++) {
-        memcpy(all + k * bytes, items, bytes);
+// The scene with its mesh as a grid of bodies.
+static const scene_description *read_copies(const crowd *c) {
+    const bench_text path = bench_format("%s/faults/%s.json", SHARED_DIR, c->name);
+    json_error_t error;
+    json_t *keys = json_load_file(path.text, 0, &error), *bodies = json_array();
+    if (!keys) {
+        bench_die("%s: %s", path.text, error.text);
     }
-    return all;
-}
-
-// It borrows from the original, and lasts until the process ends.
-static scene_description *tile(const scene_description *original, int side) {
-    const condense_mesh *one = original->mesh;
-    const int copies = side * side, n = one->vertex_count, corners = 4 * one->element_count;
-    scene_description *scene = repeated(original, sizeof *scene, 1);
-    condense_mesh *mesh = scene->mesh = repeated(one, sizeof *mesh, 1);
-    mesh->vertex_count *= copies;
-    mesh->element_count *= copies;
-    mesh->positions = repeated(one->positions, sizeof(double[3]) * n, copies);
-    mesh->elements = repeated(one->elements, sizeof(int) * corners, copies);
-    int *starts = bench_allocate(mesh->element_count + 1, sizeof *starts);
-    for (int element = 0; element <= mesh->element_count; element++) {
-        starts[element] = 4 * element;
+    for (int copy = 0; copy < c->copies_a_side * c->copies_a_side; copy++) {
+        const div_t place = div(copy, c->copies_a_side);
+        json_array_append_new(bodies, json_pack("{sOs[fff]}", "mesh", json_object_get(keys, "mesh"),
+                                                "translate", COPY_SPACING * place.quot,
+                                                COPY_SPACING * place.rem, 0.0));
     }
-    mesh->cells = (condense_cells){repeated(one->cells.kinds, one->element_count, copies), starts,
-                                   mesh->elements};
-    scene->material_of = repeated(original->material_of, sizeof(int) * one->element_count, copies);
-    scene->used = repeated(original->used, sizeof *scene->used * n, copies);
-    for (int v = 0; v < mesh->vertex_count; v++) {
-        const div_t place = div(v / n, side);
-        mesh->positions[3 * v] += COPY_SPACING * place.quot;
-        mesh->positions[3 * v + 1] += COPY_SPACING * place.rem;
+    json_object_set_new(keys, "bodies", bodies);
+    json_object_del(keys, "mesh");
+    char *text = json_dumps(keys, 0);
+    scene_message message;
+    const scene_description *scene = scene_parse(text, strlen(text), path.text, &message);
+    if (!scene) {
+        bench_die("%s", message.text);
     }
-    for (int k = 0; k < copies * corners; k++) {
-        mesh->elements[k] += k / corners * n;
-    }
+    free(text);
+    json_decref(keys);
     return scene;
 }
 
@@ -78,13 +69,7 @@ static solver_stats simulate(const scene_description *scene, int *converged) {
 
 static void measure(void *data) {
     const crowd *c = data;
-    scene_message message;
-    const scene_description *original =
-        scene_read(bench_format("%s/faults/%s.json", SHARED_DIR, c->name).text, &message);
-    if (!original) {
-        bench_die("%s", message.text);
-    }
-    const scene_description *scene = tile(original, c->copies_a_side);
+    const scene_description *scene = read_copies(c);
     solver_stats best = {.seconds = INFINITY};
     int converged = 0;
     double spent = 0;
