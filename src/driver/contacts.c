@@ -20,6 +20,9 @@ static const double UNTRIED_SLIP = 1e-3;
 // Forces this many times the load show contacts that cannot all be met, and not a body that is
 // loose.
 static const double JAMMED = 1e3;
+// A body is bulky if its factor costs this many solves. Its rounds may take so many iterations for
+// each of those.
+static const double BULKY = 30, PATIENCE = 3;
 
 static int loaded_rows(const model *m) {
     int rows = 0;
@@ -45,12 +48,20 @@ static bool may_be_joint(const engine *e) {
            !o->defer_rebuilds && o->basis_policy == SOLVER_POLICY_ADAPTIVE;
 }
 
+// Joint iterations are few, but each factors. A bulky body therefore tries rounds first, which take
+// a fraction of the time unless they drag on.
+static bool should_be_joint(const engine *e) {
+    const double solves = inverse_factor_in_solves(e->inverse);
+    const bool bulky = inverse_rebuild_cost(e->inverse) > 0 && solves >= BULKY;
+    return may_be_joint(e) && (!bulky || e->s.stats.iterations >= PATIENCE * solves);
+}
+
 // Only springs can show that contact holds a static body, and keeps it stable. So statics opens and
 // closes on them.
 void contacts_begin(engine *e) {
     contact_set *set = &e->m->contacts;
     set->spring = e->m->weight > 0 && may_be_loads(e) ? 0 : spring_for(e);
-    set->joint = set->spring > 0 && may_be_joint(e);
+    set->joint = set->spring > 0 && should_be_joint(e);
     set->tolerance = engine_options(e)->tolerance;
     set->force_tolerance = engine_options(e)->force_tolerance;
     set->stick_share = UNTRIED_SLIP;
@@ -76,7 +87,7 @@ static bool change_springs(engine *e, double spring, bool rebuilds) {
 
 static bool stay_on_springs(engine *e) {
     e->s.course.returns = MOST_RETURNS;
-    e->m->contacts.joint = may_be_joint(e);
+    e->m->contacts.joint = should_be_joint(e);
     return change_springs(e, spring_for(e), !e->m->contacts.joint);
 }
 
@@ -178,6 +189,9 @@ bool contacts_review(engine *e) {
     }
     if (engine_progress(e) <= 1) {
         return true;
+    }
+    if (m->contacts.spring > 0 && !m->contacts.joint && should_be_joint(e)) {
+        return stay_on_springs(e);
     }
     const bool due = !m->contacts.joint && springs_are_due(e);
     const double skin = m->contacts.skin;

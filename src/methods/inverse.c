@@ -87,6 +87,11 @@ double inverse_rebuild_cost(const inverse *inv) {
 
 double inverse_factor_cost(const inverse *inv) { return inv->basis.facts.compute_cost; }
 
+double inverse_factor_in_solves(const inverse *inv) {
+    const factor_facts *facts = &inv->basis.facts;
+    return facts->solve_cost > 0 ? facts->compute_cost / facts->solve_cost : 0;
+}
+
 unsigned inverse_version(const inverse *inv) { return inv->basis.version; }
 
 bool inverse_is_repaired(const inverse *inv) { return inv->basis.repair > 0; }

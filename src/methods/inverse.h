@@ -66,6 +66,8 @@ double inverse_rebuild_cost(const inverse *inv);
 
 // Of computing its factor, in nanoseconds on one core, as counted from its size.
 double inverse_factor_cost(const inverse *inv);
+// The same, over the cost of a solve with it.
+double inverse_factor_in_solves(const inverse *inv);
 
 // ---- For a faithful one, which is a symmetric matrix, once it has been applied ----
 

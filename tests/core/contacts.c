@@ -160,24 +160,37 @@ static void belt_drags_a_point_up_to_its_speed(void) {
     }
 }
 
+static problem *slide_block(solver_method method, int cells, int layers, double young) {
+    const double height = 0.05 * layers;
+    problem *p = problem_grid(3, (int[]){cells, cells, layers}, (double[]){1, 1, height});
+    problem_fill(p, 1, (condense_fem_material[]){rubber(young)}, NULL);
+    memcpy(p->gravity, (double[]){3, 4, -10}, sizeof p->gravity);
+    problem_open(p, (solver_options){.method = method});
+    contact_list list = empty_list(p);
+    for (int step = 0; step < 5; step++) {
+        meet_floor(p, 0, 0.3, &list);
+        solve_with(p, &list, 0.02);
+    }
+    expect_at_most(fabs(total_force(p, &list, 2) / (1e4 * height) - 1), 1e-3);
+    expect_at_most(fabs(p->v[3 * 55 + 1] / (0.8 * (5 - 3) * 0.1) - 1), 0.01);
+    return p;
+}
+
 // The larger has too many for the small problem, so they hang on springs.
 static void slab_on_many_contacts_slides_as_coulomb_says(void) {
     for (int k = 0; k < 4; k++) {
         const solver_method method = k % 2 ? SOLVER_NEWTON : SOLVER_CC;
         const int cells = k < 2 ? 7 : 23;
-        problem *p = problem_grid(3, (int[]){cells, cells, 1}, (double[]){1, 1, 0.05});
-        problem_fill(p, 1, (condense_fem_material[]){rubber(k < 2 ? 1e5 : 1e8)}, NULL);
-        memcpy(p->gravity, (double[]){3, 4, -10}, sizeof p->gravity);
-        problem_open(p, (solver_options){.method = method});
-        contact_list list = empty_list(p);
-        for (int step = 0; step < 5; step++) {
-            meet_floor(p, 0, 0.3, &list);
-            solve_with(p, &list, 0.02);
-        }
+        const problem *p = slide_block(method, cells, 1, k < 2 ? 1e5 : 1e8);
         expect_equal(p->stats.contacts, (cells + 1) * (cells + 1));
-        expect_at_most(fabs(total_force(p, &list, 2) / 500 - 1), 1e-3);
-        expect_at_most(fabs(p->v[3 * 55 + 1] / (0.8 * (5 - 3) * 0.1) - 1), 0.01);
     }
+}
+
+// Friction tips it enough to lift a few of its 576 lowest vertices, at the trailing corner.
+static void bulky_block_slides_on_many_contacts_with_few_factors(void) {
+    const problem *p = slide_block(SOLVER_CC, 23, 12, 1e8);
+    expect_at_most(560, p->stats.contacts);
+    expect_at_most(2 * p->stats.factorizations + 1, p->stats.iterations);
 }
 
 static void friction_holds_a_static_body_or_it_is_refused(void) {
@@ -423,6 +436,7 @@ int run_contact_tests(void) {
         TEST(random_contacts_obey_their_laws_on_every_back_end),
         TEST(belt_drags_a_point_up_to_its_speed),
         TEST(slab_on_many_contacts_slides_as_coulomb_says),
+        TEST(bulky_block_slides_on_many_contacts_with_few_factors),
         TEST(friction_holds_a_static_body_or_it_is_refused),
         TEST(contact_joins_two_islands_and_keeps_their_momentum),
         TEST(contacts_last_for_one_solve_and_stay_out_of_the_energy),
