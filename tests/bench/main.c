@@ -18,7 +18,10 @@ typedef struct {
 // `full` is all but the first.
 static const suite SUITES[] = {
     {suite_compare, {"short", "A quick look", "newton cd petsc", .steps = 20, .budget = 5}},
-    {suite_compare, {"scenes", "Five real meshes", "newton cd petsc", .budget = 30}},
+    // A short pilot can drop PETSc's best set-up.
+    {suite_compare,
+     {"scenes", "Five real meshes", "newton cd petsc", .pilot_steps = BENCH_MAX_STEPS,
+      .budget = 60}},
     {suite_compare,
      {"tolerance", "The same at the default tolerance", "default-tolerance", .budget = 10}},
     {suite_compare, {"long", "The same for 300 steps", "", .steps = 300, .runs = 1, .budget = 900}},
@@ -71,7 +74,7 @@ static const char HELP[] =
     "  --steps N      this many steps\n"
     "  --runs N       alternating runs of each solver (3)\n"
     "  --budget S     seconds after which a peer takes no further step and no run is repeated\n"
-    "  --pilot N      steps of the pilot that picks a family's set-ups (5)\n"
+    "  --pilot N      steps of the pilot that picks a family's set-ups (5; in `scenes`, all)\n"
     "  --out FOLDER   (" OUT_DIR ")\n"
     "  --list         the suites, solvers and cases\n\n"
     "Every solver stops at the same bound on the unbalanced force. The benchmark recomputes each\n"
