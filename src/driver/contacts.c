@@ -52,7 +52,7 @@ static bool may_be_joint(const engine *e) {
 // a fraction of the time unless they drag on.
 static bool should_be_joint(const engine *e) {
     const double solves = inverse_factor_in_solves(e->inverse);
-    const bool bulky = inverse_rebuild_cost(e->inverse) > 0 && solves >= BULKY;
+    const bool bulky = solves >= BULKY && inverse_rebuild_cost(e->inverse) > 0;
     return may_be_joint(e) && (!bulky || e->s.stats.iterations >= PATIENCE * solves);
 }
 

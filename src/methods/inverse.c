@@ -89,7 +89,7 @@ double inverse_factor_cost(const inverse *inv) { return inv->basis.facts.compute
 
 double inverse_factor_in_solves(const inverse *inv) {
     const factor_facts *facts = &inv->basis.facts;
-    return facts->solve_cost > 0 ? facts->compute_cost / facts->solve_cost : 0;
+    return facts->compute_cost / (facts->solve_cost + 1);
 }
 
 unsigned inverse_version(const inverse *inv) { return inv->basis.version; }
@@ -163,10 +163,8 @@ bool inverse_has_factored(inverse *inv, const vec4 *x) {
 
 // A new basis would also serve the next solve, which the old one serves no better than this.
 double inverse_steps_worth_a_factor(const inverse *inv) {
-    const factor_facts *facts = &inv->basis.facts;
     const double cost = inverse_rebuild_cost(inv);
-    return cost > 0 ? cost - inv->given.stats->iterations
-                    : facts->compute_cost / (facts->solve_cost + 1);
+    return cost > 0 ? cost - inv->given.stats->iterations : inverse_factor_in_solves(inv);
 }
 
 static bool find_fresh_factor(inverse *inv, inverse_grade grade, const vec4 *x, bool *built) {

@@ -186,7 +186,7 @@ static void slab_on_many_contacts_slides_as_coulomb_says(void) {
     }
 }
 
-// Friction tips it enough to lift a few of its 576 lowest vertices, at the trailing corner.
+// Friction tips it enough to unload a few of its 576 lowest vertices.
 static void bulky_block_slides_on_many_contacts_with_few_factors(void) {
     const problem *p = slide_block(SOLVER_CC, 23, 12, 1e8);
     expect_at_most(560, p->stats.contacts);
